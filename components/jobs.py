@@ -49,7 +49,7 @@ class Shift:
 
 @dataclass(slots=True)
 class ReplacedJob:
-    """The job that a `move` has replaced."""
+    """The job that `move`, `lead` or `buddy` has replaced."""
 
     duty: Duty
     schedule: Sequence[Shift]

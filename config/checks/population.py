@@ -5,8 +5,9 @@ from itertools import islice
 
 from ..loading.faults import Key, ValidationIssue, quote
 from ..schema.map import WHOLE_MAP
-from ..schema.population import Budget, Channel, SetSpec, SpawnerSpec, SpawnSource
+from ..schema.population import Budget, Channel, SpawnerSpec, SpawnSource
 from ..schema.scenario import Scenario
+from ..schema.sets import SetSpec
 from ..schema.sim_events import Pit, SimEvent
 from ..schema.values import Record
 from .combat import check_names

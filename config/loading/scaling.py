@@ -10,8 +10,9 @@ from ..maps.city_walls import transform_city
 from ..schema.armies import ArmySpec
 from ..schema.dungeon import PlacedPacks
 from ..schema.map import Area, MapSpec
-from ..schema.population import SetSpec, SpawnerSpec
+from ..schema.population import SpawnerSpec
 from ..schema.scenario import ActorSpec, Scenario
+from ..schema.sets import SetSpec
 from ..schema.sim_events import Pit
 from .faults import ValidationIssue
 

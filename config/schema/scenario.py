@@ -18,19 +18,16 @@ from .map import MapSpec
 from .perception import Acuity, SenseSettings
 from .population import (
     Budget,
-    Category,
     Channel,
     DistanceBand,
-    Override,
     Population,
     Removal,
-    SetSpec,
     SpawnerSpec,
-    SpawnScenario,
     SummonSpec,
     Template,
     Variables,
 )
+from .sets import Category, Override, SetSpec, SpawnScenario
 from .settings import Limits, MovementSettings, WorldSettings
 from .siege import City, SiegeSettings
 from .sim_events import Pit, SimEvent

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 
 from ...config.schema.values import Coordinate, Place, Point
 from ...systems.armies.group import TACTIC_NAMES
-from ...systems.core import fields
+from ...systems.core.field import Field
 from ...systems.core.words import FIRST_WORDS
 from .markdown import code_list
 
@@ -40,7 +40,7 @@ def of_field(field: FieldInfo, model_text: ModelText) -> str:
     return _describe(field.annotation, field.metadata, model_text)
 
 
-def of_streamed_field(field: fields.Field) -> str:
+def of_streamed_field(field: Field) -> str:
     if field.kind == "constant":
         return f"`{field.source}`"
     words = KNOWN_WORDS[field.words] if field.kind in ("word", "words") else []

@@ -1,4 +1,4 @@
-"""Gives NPCs their jobs, keeps one that a `move` replaces, and changes shifts by the hour."""
+"""Gives NPCs their jobs, keeps one that an order replaces, and changes shifts by the hour."""
 
 from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence

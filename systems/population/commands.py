@@ -9,7 +9,8 @@ from ...components.lifecycle import Corpses
 from ...components.population import FromSummon, Request
 from ...config.checks.population import budget_fault
 from ...config.schema.data import is_number
-from ...config.schema.population import MAX_VARIABLE, Levels, SpawnAdjustment, Variable
+from ...config.schema.population import MAX_VARIABLE, Levels, Variable
+from ...config.schema.sets import SpawnAdjustment
 from ...config.schema.values import (
     ActorRef,
     Angle,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...components.population import SetHistory, SetRun
-from ...config.schema.population import Role, SetSpec
+from ...config.schema.sets import Role, SetSpec
 from ...native import distance_between, walk_estimate, xyz
 from ..core import Actor, Game, Is
 from ..core.entities import find_all

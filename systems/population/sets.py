@@ -2,7 +2,7 @@
 
 from ...components.jobs import MusterTask, UseNodeTask
 from ...components.population import FromSet, Request, SetRun
-from ...config.schema.population import Role
+from ...config.schema.sets import Role
 from ...native import xyz
 from ..bands import Bands
 from ..core import Actor, Game, Is, System, event, system

@@ -13,7 +13,8 @@ from garrison.protocol.frames import Mirror
 from garrison.protocol.packed import Unpacker
 from garrison.server import World
 from garrison.server.net.subscription import field_table
-from garrison.systems.core.fields import FIELDS, Field
+from garrison.systems.core.field import Field
+from garrison.systems.core.fields import FIELDS
 
 SHIPPED = list(FIELDS["actors"])
 # Each extra field repeats one of these, so what it should hold is known.

@@ -146,7 +146,7 @@ class Release:
         self._move_route(job)
 
     def _fit_other_jobs(self, npc: Actor) -> None:
-        """Its other shifts, and the job that a `move` has replaced."""
+        """Its other shifts, and the job that an order has replaced."""
         job = npc.job
         job.schedule, job.shift = self._fit_schedule(job.schedule, job.shift)
         if replaced := job.replaced:
