@@ -40,7 +40,7 @@ class GroupColumns:
 class Group(Row):
     """A battle group. It is valid until its slot is freed.
 
-    native/src/core/world_rows.h says what each column holds.
+    native/src/core/group_rows.h says what each column holds.
     """
 
     __slots__ = ("army", "game", "name", "seen_foe", "slots", "table", "troops", "unit")

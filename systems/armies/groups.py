@@ -8,7 +8,7 @@ from ...config.loading.faults import unknown
 from ...native import SLOT_MASK, Point, enumeration, xyz
 from ..bands import Bands
 from ..core import NOWHERE, Actor, Archetype, CommandError, Game, Is, System, event, system
-from ..core.tuning import battle_rules
+from ..core.battle_rules import battle_rules
 from ..lifecycle import Deaths, Spawning
 from ..perception import Alerting
 from ..targeting import Targeting

@@ -8,6 +8,7 @@
 
 #include "core/base.h"
 #include "core/enums.h"
+#include "core/group_rows.h"
 
 // clang-format off
 // What other actors read. It is kept small, because they read it in random order.
@@ -299,22 +300,6 @@
 // The height of each fact's position. It is apart, so that a flat map never touches it.
 #define FACT_HEIGHT_COLUMNS(X)                                                                     \
     X(f32, z, 0)
-
-// An actor's part in a battle group.
-#define GROUP_MEMBER_COLUMNS(X)                                                                    \
-    X(u64, mark, 0)              /* the enemy that its group has named for it to shoot at */       \
-    X(f32, ahead, 0)             /* of its place, from the group's anchor */                       \
-    X(f32, aside, 0)                                                                               \
-    X(f32, way_x, 0)             /* for WAY_PLACE, what walls have moved that by; else a point */  \
-    X(f32, way_y, 0)                                                                               \
-    X(f32, way_z, 0)                                                                               \
-    X(u32, place, 0)             /* counted by ranks, each from its middle outward */              \
-    X(u32, charged_until, 0)     /* its next blow has the weight of a charge */                    \
-    X(u32, rests_until, 0)       /* it has come as near to its place as others let it */           \
-    X(u32, tired_until, 0)       /* after a ladder */                                              \
-    X(u16, group, MAX_GROUPS + 1)                                                                  \
-    X(u16, rank, 0)                                                                                \
-    X(u8, way, WAYS)
 
 // How a body is held and lit. All of it is 0 until Clock.posed or Clock.lit is set.
 #define POSE_COLUMNS(X)                                                                            \

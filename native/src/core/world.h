@@ -1,6 +1,7 @@
 // One world: every table and all scratch memory. The library keeps nothing outside of it.
 #pragma once
 
+#include "core/battle_rules.h"
 #include "core/memory.h"
 #include "core/spatial_hash.h"
 #include "core/surfaces.h"

@@ -2,7 +2,7 @@
 // by its number, from 1. The manual calls a member a figure.
 #pragma once
 
-#include "core/tuning.h"
+#include "core/battle_rules.h"
 
 // [python]
 // Sets the rules of all battles. Call it before gar_group_new.
