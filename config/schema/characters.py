@@ -90,6 +90,11 @@ class Speeds(Record):
     acceleration: Speed = Field(
         12.0, description="How fast the actor gains speed, in metres a second squared."
     )
+    braking: Speed = Field(
+        24.0,
+        description="How fast the actor stops or changes course, in metres a second squared. It is"
+        " never less than `acceleration`, and is doubled in a lunge or to avoid a collision.",
+    )
     follow_hurry: float = Field(
         1.35,
         ge=1,

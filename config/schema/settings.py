@@ -112,6 +112,13 @@ class MovementSettings(Record):
         description="The share of its distance from the NPC that a moving goal must move before"
         " the NPC plans a new path to it. It must also move by `replan_distance`.",
     )
+    turn_back: float = Field(
+        0.8,
+        ge=0,
+        le=10,
+        description="Seconds that an NPC's body waits before it turns back again, once it has"
+        " turned back twice in quick succession. Its head still turns. With 0, it never waits.",
+    )
     blocked_after: float = Field(
         2.0,
         ge=0.5,

@@ -62,6 +62,7 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "back_off_ticks": ticks(movement.back_off),
         "crowd_patience_ticks": ticks(movement.crowd_patience),
         "report_ticks": ticks(movement.report_seconds),
+        "turn_back_ticks": ticks(movement.turn_back) if movement.turn_back else 0,
         "link_spacing_ticks": ticks(movement.link_spacing),
         **same_names(
             senses,
@@ -210,7 +211,7 @@ def type_tuning(spec: CharacterType, world: WorldSettings, ticks: Ticks) -> dict
         "aimed_share": speed.aimed,
         **same_names(
             speed,
-            "acceleration follow_hurry follow_run_beyond formation_hurry"
+            "acceleration braking follow_hurry follow_run_beyond formation_hurry"
             " formation_run_beyond ascent",
         ),
         **_senses(spec, ticks(world.look_interval) / rate, ticks),

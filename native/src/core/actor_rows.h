@@ -85,6 +85,15 @@
     X(u8, leaping, 2)            /* in MODE_LINK: it is on a leap, and not on `link` */            \
     X(u8, partial, 2)            /* the path goes on beyond the last waypoint */
 
+// How a body has lately turned.
+#define TURNING_COLUMNS(X)                                                                         \
+    X(f32, x, 0)                 /* its heading after the last tick; 0, 0 if that is unknown */    \
+    X(f32, y, 0)                                                                                   \
+    X(u32, settled_at, 0)        /* when its turns back no longer count */                         \
+    X(u16, turned_back, 0)       /* against `side`, in 1024ths of a radian */                      \
+    X(i8, side, 0)               /* of its present turn: 1 to the right, -1 to the left */         \
+    X(u8, held, 2)               /* it was kept from turning in the last tick */
+
 #define WAYPOINT_COLUMNS(X)                                                                        \
     X(Vec, point, 0)                                                                               \
     X(f32, z, 0)                                                                                   \
@@ -275,7 +284,8 @@
     X(u16, next_action, 0)       /* that `animate` has asked for, until it begins */               \
     X(u32, band, 0)                                                                                \
     X(u64, detecting, 0)         /* the player that its detection meter is about */                \
-    X(u32, level, 0)
+    X(u32, level, 0)                                                                               \
+    X(u32, teleports, 0)         /* how many times it has jumped from one place to another */
 
 // What one actor knows of another. The position is measured from the map's origin.
 #define FACT_COLUMNS(X)                                                                            \
@@ -336,6 +346,7 @@
     X(Body, bodies, BODY_COLUMNS, 1)                                                               \
     X(Order, orders, ORDER_COLUMNS, 1)                                                             \
     X(PathState, path_states, PATH_STATE_COLUMNS, 1)                                               \
+    X(Turning, turnings, TURNING_COLUMNS, 1)                                                       \
     X(Waypoint, waypoints, WAYPOINT_COLUMNS, WAYPOINTS_PER_ACTOR)                                  \
     X(Targeting, targeting, TARGETING_COLUMNS, 1)                                                  \
     X(Act, acts, ACT_COLUMNS, 1)                                                                   \

@@ -72,7 +72,7 @@ typedef struct {
     f64 return_speed, place_slack, replan_distance, replan_share, crowd_progress, path_budget;
     f64 gravity, safe_fall, fall_damage;
     u32 blocked_ticks, back_off_ticks, crowd_patience_ticks, link_spacing_ticks, tries;
-    u32 report_ticks;
+    u32 report_ticks, turn_back_ticks;
     // [senses]
     f64 body_range, wall_muffling, door_muffling, corner_muffling, footstep_speed, sound_height;
     f64 alert_delays[ALERTS];
@@ -137,7 +137,7 @@ typedef struct {
     // body and speed
     f64 radius, height, eye;
     f64 posture_heights[POSTURES], posture_speeds[POSTURES]; // as shares
-    f64 speeds[GAIT_AUTO], aimed_share, acceleration;
+    f64 speeds[GAIT_AUTO], aimed_share, acceleration, braking;
     f64 turn_degrees, look_degrees; // in one tick
     f64 look_limit_degrees;
     f64 follow_hurry, follow_run_beyond, formation_hurry, formation_run_beyond, ascent;
@@ -240,5 +240,6 @@ typedef struct {
     u32 packed_radius;
     f64 longest_reach, longest_closing;      // of its attacks
     f64 squeezed_radius, squeezed_clearance; // against other bodies, and against walls
+    f64 agility;                             // the most that its velocity changes in a tick
     int cells;                               // how many cells wide its body is
 } ActorType;

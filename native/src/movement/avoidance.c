@@ -6,6 +6,7 @@
 #include "core/world.h"
 #include "movement/avoidance_rules.h"
 #include "movement/flight.h"
+#include "movement/inertia.h"
 #include "movement/motion.h"
 
 // Metres beyond its body within which a figure in a group avoids others.
@@ -238,12 +239,14 @@ static void move_bodies(void *world, u32 first, u32 end) {
             AvoidanceResult unhindered;
             if (!(mark & CROWDED))
                 unhindered = (AvoidanceResult){
-                    .velocity = body->travelling ? body->wish : avoidance_return(w, slot),
+                    .velocity = motion_ease(
+                        w, slot, body->travelling ? body->wish : avoidance_return(w, slot)),
                     .stalled = w->orders[slot].stalled};
             longest = max(
                 longest,
                 motion_step(w, slot, mark & CROWDED ? &w->avoidance_results[slot] : &unhindered));
         }
+        inertia_steady_heading(w, slot);
         u8 mode = w->identities[slot].mode;
         if (mode == MODE_GROUND ? motion_on_harmful_ground(w, slot) : mode != MODE_ATTACHED)
             list_actor(w, slot, 0);

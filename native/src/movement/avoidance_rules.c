@@ -3,6 +3,7 @@
 #include "core/angle.h"
 #include "core/group_table.h"
 #include "map/collision.h"
+#include "movement/inertia.h"
 #include "movement/motion.h"
 
 // Distances are in metres and times in seconds.
@@ -32,8 +33,9 @@ typedef struct {
     const Body *body;
     Vec offset, normal;
     f64 distance;
-    f64 touching;  // the distance at which the two bodies meet
-    f64 yield_gap; // the gap that this body leaves beyond that
+    f64 touching;      // the distance at which the two bodies meet
+    f64 braking_speed; // the fastest approach from which this body could stop in time
+    f64 yield_gap;     // the gap that this body leaves beyond that
 } Contact;
 
 typedef struct {
@@ -179,24 +181,22 @@ static f64 share_of_gap(const Crowd *crowd, const Contact *other) {
 // limit, so that they can separate.
 static f64 allowed_approach(const Crowd *crowd, const Contact *other) {
     if (other->distance < other->touching * DEEP_OVERLAP) return INFINITY;
-    return max(gap_to(other) - other->yield_gap, 0) * share_of_gap(crowd, other) *
-           crowd->w->settings.rate;
+    f64 closing = max(gap_to(other) - other->yield_gap, 0) * share_of_gap(crowd, other) *
+                  crowd->w->settings.rate;
+    return min(closing, other->braking_speed);
 }
 
-// Removes the part of a velocity that would carry the body into another, and separates overlaps.
-static Vec resolve_contacts(const Crowd *crowd, Vec velocity) {
+// Another body that moves away leaves more room to brake in.
+static f64 braking_speed(const Crowd *crowd, const Contact *other) {
+    f64 urgent = crowd->type->agility * URGENT_AGILITY,
+        receding = dot(other->body->velocity, other->normal);
+    f64 room = max(gap_to(other), 0) * (receding < 0 ? 0.5 : 1);
+    return max(receding, 0) + max(sqrt(urgent * crowd->w->settings.rate * room), urgent / 2);
+}
+
+// Removes the part of a velocity that would carry the body into another.
+static Vec keep_clear(const Crowd *crowd, Vec velocity) {
     const World *w = crowd->w;
-    Vec parting = vec(0, 0);
-    f64 least_room = INFINITY;
-    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
-        f64 overlap = other->yield_gap - gap_to(other);
-        least_room = min(least_room, -overlap);
-        if (overlap > 0) parting = along(parting, other->normal, -overlap * SEPARATION_RATE);
-    }
-    // Usually no other body is near enough to be reached in one tick.
-    if (least_room > 0 && square(least_room * w->settings.rate / 2) > dot(velocity, velocity))
-        return velocity;
-    velocity = add(velocity, clamp_length(parting, MAX_SEPARATION_SPEED));
     f64 share = 1;
     for (int round = 0; round < CONTACT_ROUNDS; round++) {
         for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count;
@@ -219,6 +219,40 @@ static Vec resolve_contacts(const Crowd *crowd, Vec velocity) {
     }
     // If no direction is free, slow down.
     return scale(velocity, share);
+}
+
+static bool runs_deep_into_another(const Crowd *crowd, Vec velocity) {
+    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
+        f64 approach = dot(velocity, other->normal) * crowd->w->dt;
+        if (approach > 0 && other->distance - approach < other->touching * DEEP_OVERLAP)
+            return true;
+    }
+    return false;
+}
+
+// The velocity for this tick: as near to `wanted` as inertia and other bodies allow. Overlapping
+// bodies separate. Sets `hindered` if another body has changed it.
+static Vec resolve_contacts(Crowd *crowd, Vec wanted, f64 top_speed, bool *hindered) {
+    const World *w = crowd->w;
+    Vec parting = vec(0, 0);
+    f64 least_room = INFINITY, urgent = crowd->type->agility * URGENT_AGILITY;
+    for (const Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++) {
+        f64 overlap = other->yield_gap - gap_to(other);
+        least_room = min(least_room, -overlap);
+        if (overlap > 0) parting = along(parting, other->normal, -overlap * SEPARATION_RATE);
+    }
+    if (least_room < 0)
+        wanted = clamp_length(add(wanted, clamp_length(parting, MAX_SEPARATION_SPEED)), top_speed);
+    Vec eased = motion_ease(w, crowd->slot, wanted);
+    // Usually no other body is near enough to brake for.
+    f64 closing = least_room * w->settings.rate / 2;
+    *hindered = least_room < 0;
+    if (least_room > 0 && closing * min(closing, urgent) > dot(eased, eased)) return eased;
+    for (Contact *other = crowd->contacts; other < crowd->contacts + crowd->count; other++)
+        other->braking_speed = braking_speed(crowd, other);
+    Vec clear = keep_clear(crowd, eased), braked = inertia_limit(crowd->body, clear, urgent);
+    *hindered |= !same(clear, eased);
+    return same(braked, clear) || runs_deep_into_another(crowd, braked) ? clear : braked;
 }
 
 static void detect_jam(const Crowd *crowd, Vec way, AvoidanceResult *result) {
@@ -285,8 +319,8 @@ static void avoid_moving(Crowd *crowd, AvoidanceResult *result) {
     }
     Vec bent = clamp_length(add(wish, clamp_length(bend, speed)), speed);
     result->velocity =
-        clamp_length(resolve_contacts(crowd, bent), max(speed, MAX_SEPARATION_SPEED));
-    result->jostled = !same(result->velocity, crowd->body->wish);
+        resolve_contacts(crowd, bent, max(speed, MAX_SEPARATION_SPEED), &result->jostled);
+    result->jostled |= !same(bent, crowd->body->wish);
     detect_jam(crowd, way, result);
 }
 
@@ -313,13 +347,14 @@ static bool may_step_aside(const World *w, u32 slot) {
 
 Vec avoidance_return(const World *w, u32 slot) {
     const Order *order = &w->orders[slot];
-    if (order->order != ORDER_STAND || !may_step_aside(w, slot)) return vec(0, 0);
+    if (order->order != ORDER_STAND || !may_step_aside(w, slot) || inertia_is_coasting(w, slot))
+        return vec(0, 0);
     Vec back = sub(order->next, w->bodies[slot].at);
     if (dot(back, back) < square(RETURN_TOLERANCE)) return vec(0, 0);
     return clamp_length(scale(back, w->settings.rate), w->settings.return_speed);
 }
 
-static void avoid_standing(const Crowd *crowd, AvoidanceResult *result) {
+static void avoid_standing(Crowd *crowd, AvoidanceResult *result) {
     Vec aside = vec(0, 0), spacing = vec(0, 0);
     bool passers = false;
     bool free = may_step_aside(crowd->w, crowd->slot);
@@ -339,9 +374,10 @@ static void avoid_standing(const Crowd *crowd, AvoidanceResult *result) {
         wanted = add(wanted, clamp_length(spacing, crowd->w->settings.return_speed));
         result->drifting = !passers;
     }
-    result->velocity = clamp_length(resolve_contacts(crowd, wanted), MAX_SEPARATION_SPEED);
+    bool hindered;
+    result->velocity = resolve_contacts(crowd, wanted, MAX_SEPARATION_SPEED, &hindered);
     // If another body has taken its spot, the NPC keeps its new position.
-    result->drifting |= !passers && !same(result->velocity, wanted);
+    result->drifting |= !passers && hindered;
 }
 
 // In the open, a fighting NPC goes round its allies and does not squeeze, unless that has failed.

@@ -7,6 +7,7 @@
 #include "core/neighbours.h"
 #include "map/collision.h"
 #include "movement/hit_reaction.h"
+#include "movement/inertia.h"
 #include "movement/leaping.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
@@ -59,9 +60,8 @@ static void note_progress(World *w, u32 slot, const AvoidanceResult *result, Vec
         order->tries = 0;
 }
 
-static inline bool slide(const World *w, u32 slot, Vec velocity, Spot *to) {
+static inline bool slide(const World *w, u32 slot, Vec step, Spot *to) {
     const Body *body = &w->bodies[slot];
-    Vec step = scale(velocity, w->dt);
     const Map *layer = layer_of(w, slot);
     Vec end = add(body->at, step);
     if (collision_free_near(layer, body->at, end, type_of(w, slot)->is.radius)) {
@@ -75,9 +75,24 @@ static inline bool slide(const World *w, u32 slot, Vec velocity, Spot *to) {
     return true;
 }
 
+Vec motion_ease(const World *w, u32 slot, Vec wanted) {
+    const Body *body = &w->bodies[slot];
+    f64 urgent = type_of(w, slot)->agility * URGENT_AGILITY;
+    Vec velocity = inertia_ease(w, slot, wanted);
+    if (dot(velocity, velocity) <= urgent * urgent) return velocity;
+    f64 seconds = length(velocity) / urgent * w->dt; // in which it could stop
+    Vec ahead = along(body->at, velocity, seconds);
+    if (collision_free_near(layer_of(w, slot), body->at, ahead, type_of(w, slot)->is.radius))
+        return velocity;
+    Spot to;
+    slide(w, slot, scale(velocity, seconds), &to);
+    if (distance2(to.at, ahead) < MIN_STEP * MIN_STEP) return velocity;
+    return inertia_limit(body, scale(sub(to.at, body->at), 1 / seconds), urgent);
+}
+
 Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
     Spot to;
-    if (is_zero(velocity) || !slide(w, slot, velocity, &to)) return velocity;
+    if (is_zero(velocity) || !slide(w, slot, scale(velocity, w->dt), &to)) return velocity;
     Vec left = scale(sub(to.at, w->bodies[slot].at), w->settings.rate);
     return distance2(left, velocity) > MIN_STEP * MIN_STEP ? left : velocity;
 }
@@ -88,7 +103,7 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
     Vec from = body->at, moved = vec(0, 0);
     if (!is_zero(result->velocity)) {
         Spot to;
-        slide(w, slot, result->velocity, &to);
+        slide(w, slot, scale(result->velocity, w->dt), &to);
         if (distance2(from, to.at) > MIN_STEP * MIN_STEP) {
             body->at = to.at;
             body->z = (f32)to.z;
@@ -100,7 +115,8 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
         note_progress(w, slot, result, moved, from);
     } else {
         if (result->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
-        if (result->drifting && order->order == ORDER_STAND) order->next = body->at;
+        if ((result->drifting || inertia_is_coasting(w, slot)) && order->order == ORDER_STAND)
+            order->next = body->at;
     }
     return fabs(moved.x) + fabs(moved.y);
 }
@@ -341,6 +357,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx,
     w->path_states[slot].reported_until = w->clock.tick + w->settings.report_ticks;
     if (w->clock.posed) w->poses[slot].lift = 0;
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
+    w->turnings[slot] = (Turning){0};
     if (w->identities[slot].mode != MODE_GROUND) gar_act(w, actor, ACTION_IDLE, 0, false);
     w->identities[slot].mode = MODE_GROUND;
     hit_reaction_land(w, slot);

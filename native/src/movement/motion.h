@@ -18,6 +18,9 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx,
                bool placed);
 // [/python]
 
+// The velocity that the body reaches in this tick on its way to `wanted`. It slows or turns early
+// for a wall that it would run into.
+Vec motion_ease(const World *w, u32 slot, Vec wanted);
 // The part of a velocity that is left after sliding along walls in this tick.
 Vec motion_along_walls(const World *w, u32 slot, Vec velocity);
 // Moves a body on the ground by one tick, and records its progress. Returns an upper bound on the

@@ -60,8 +60,9 @@ void mover_drive(const Mover *m, Vec way, f64 speed, f64 limit) {
     if (w->map.has_rough) speed /= map_cost(layer_of(w, m->slot), map_cell(&w->map, body->at));
     if (!m->order->aimed || !(targeting->target || targeting->aim)) {
         body->heading = angle_turn(body->heading, way, m->type->turn);
-        speed *=
-            clamp((dot(body->heading, way) - FACING_LEAST) / (FACING_FULL - FACING_LEAST), 0, 1);
+        // A body that must wait to turn steps sideways meanwhile.
+        speed *= clamp((dot(body->heading, way) - FACING_LEAST) / (FACING_FULL - FACING_LEAST),
+                       w->turnings[m->slot].held ? m->type->is.aimed_share : 0, 1);
     }
     f64 pace = min(min(speed, limit), m->order->pace + m->type->is.acceleration * w->dt);
     m->order->pace = (f32)pace;
@@ -149,7 +150,9 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
         order->stalled = 0;
         return WAITING;
     }
-    while (left <= (order->last_leg ? GOAL_TOLERANCE : WAYPOINT_TOLERANCE)) {
+    // It heads for the next waypoint when this tick's stride would take it past this one.
+    f64 stride = max(order->pace * w->dt, WAYPOINT_TOLERANCE);
+    while (left <= (order->last_leg ? GOAL_TOLERANCE : stride)) {
         if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
         if (!route_advance(w, m->slot)) return ENDED;
         left = distance(m->body->at, order->next);
@@ -157,7 +160,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
 
     Vec way = scale(sub(order->next, m->body->at), 1 / left);
     if (w->map.obstacles && handle_obstacle(m, &way, &progress)) return progress;
-    f64 limit = left * w->settings.rate;
+    f64 limit = order->last_leg ? left * w->settings.rate : INFINITY;
     f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
     if ((brakes || !order->last_leg) && braking2 < speed * speed)
         limit = min(limit, sqrt(braking2));

@@ -209,6 +209,7 @@ bool gar_type_set(World *w, u32 index, const TypeTuning *tuning) {
     w->types[index] = (ActorType){
         .squeezed_radius = min(squeezed, 0.475 * (gap - 2 * clearance)),
         .squeezed_clearance = clearance,
+        .agility = max(tuning->braking, tuning->acceleration) * w->dt,
         .is = *tuning,
         .turn = angle_vector(min(tuning->turn_degrees, 180)),
         .look_turn = angle_vector(min(tuning->look_degrees, 180)),

@@ -70,11 +70,15 @@ static void steer_on_foot(const Mover *m) {
     body->travelling = w->clock.tick >= body->held_until &&
                        !(w->clock.tick == body->held_until && w->acts[m->slot].ends_at) && steer(m);
     if (order->footwork) body->travelling |= add_footwork(w, m->slot);
-    if (!body->travelling && !was_travelling) order->pace = 0;
+    // The pace of a body that has stopped travelling runs down as it comes to rest.
+    if (!body->travelling && was_travelling) order->pace = (f32)length(body->velocity);
+    else if (!body->travelling && order->pace > 0)
+        order->pace = (f32)max(order->pace - m->type->agility, 0);
     if (order->route == ROUTE_WAITING) *m->deferred |= DEFERRED_PATH;
     // A single tick between two legs of a walk is no reason to change the animation.
     show_motion(w, m->slot,
-                body->placed ? !is_zero(body->velocity) : body->travelling || was_travelling);
+                body->placed ? !is_zero(body->velocity)
+                             : body->travelling || was_travelling || order->pace > 0);
 }
 
 static Mover mover_of(World *w, u32 slot, u32 *deferred) {
