@@ -16,7 +16,7 @@ TSC := build/typescript-$(TYPESCRIPT)/node_modules/.bin/tsc
 # The tests start Python over a hundred times, and each would compile all of the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install demo test lint test-types test-native test-threads test-python dist \
+.PHONY: help install demo test lint test-types test-native test-threads test-python test-motion dist \
 	test-wheel test-installs fuzz format pins keep bench cost docs clean
 
 help: ## List these targets
@@ -54,6 +54,9 @@ test-threads: build/thread-tests ## Run the C tests under the thread sanitizer
 
 test-python: .venv/tools ## Run the Python tests
 	$(BIN)/pytest -n auto --dist worksteal
+
+test-motion: .venv/built ## Hold the shipped scenarios to the limits of run --report; MOTION="--help" for options
+	$(BIN)/python .ci/check_motion.py $(MOTION)
 
 dist: | $(BIN)/python ## Build an sdist and its wheel into dist/
 	.ci/make-dist

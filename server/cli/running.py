@@ -18,6 +18,7 @@ from ..tools.bench_slots import bench_loads
 from ..tools.floor_view import ViewError
 from ..tools.picture import Picture
 from ..tools.printable import printable
+from ..tools.report import Report, report_lines
 from ..world.audit import AuditError
 from ..world.collector import Collector
 from ..world.world import World
@@ -55,6 +56,12 @@ def _refusing_bad_views() -> Iterator[None]:
 @click.option("--seconds", default=60.0, type=SECONDS, help="Simulated seconds to run.")
 @click.option("--audit", is_flag=True, help="Check every invariant after each tick.")
 @click.option("--events", "events_file", type=FILE, help="Write the events as JSON lines.")
+@click.option(
+    "--report",
+    "reports",
+    is_flag=True,
+    help="List the faults that a player would notice, such as shaking, with the NPC, place and tick.",
+)
 @common.record
 @common.picture
 @click.option(
@@ -77,6 +84,7 @@ def run(
     seconds: float,
     audit: bool,
     events_file: Path | None,
+    reports: bool,
     record: Path | None,
     picture_file: Path | None,
     floor: int | None,
@@ -90,6 +98,7 @@ def run(
         raise click.UsageError("--floor and --follow are for --picture.")
     world, kinds, fault = World.load(scenario, seed, audit, npcs), Counter[str](), None
     ticks, collector = round(seconds * world.rate), Collector()
+    watcher = Report(world) if reports else None
     with ExitStack() as stack:
         stack.enter_context(_refusing_bad_views())
         picture = Picture(world, ticks, floor, follow) if picture_file else None
@@ -107,6 +116,8 @@ def run(
                 lines.writelines(json.dumps(event) + "\n" for event in events)
             if picture:
                 picture.watch(events)
+            if watcher:
+                watcher.watch()
             if fault:
                 break
             if note:
@@ -123,10 +134,13 @@ def run(
         alive[actor["side"]] += actor["alive"]
     digest, counted = world.digest(), dict(sorted(kinds.items()))
     if as_json:
-        print_json({"ticks": world.tick, "digest": digest, "alive": alive, "events": counted})
+        summary = {"ticks": world.tick, "digest": digest, "alive": alive, "events": counted}
+        print_json(summary | ({"report": watcher.as_json()} if watcher else {}))
     else:
         click.echo(f"ticks   {world.tick}\ndigest  {digest}")
         click.echo(f"alive   {_counts(alive)}\nevents  {_counts(counted)}")
+        if watcher:
+            click.echo("\n".join(["", *report_lines(watcher)]))
 
 
 @click.command()
