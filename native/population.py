@@ -50,6 +50,21 @@ class Population(Handle):
     def player_distance(self, x: float, y: float, z: float, /) -> float:
         """Metres to the nearest player; infinite if there is none."""
 
+    @c_function("gar_within_walk")
+    def within_walk(
+        self,
+        x0: float,
+        y0: float,
+        z0: float,
+        x1: float,
+        y1: float,
+        z1: float,
+        radius: float,
+        metres: float,
+        /,
+    ) -> bool:
+        """Whether a body of this radius walks between two points in at most so many metres."""
+
     @c_function("gar_players")
     def players(self, /) -> list[int]:
         """The slots of all players, living or dead."""

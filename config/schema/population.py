@@ -34,6 +34,27 @@ Levels = Annotated[tuple[Level, Level], pair()]
 Distances = Annotated[tuple[Metres, Metres], pair()]
 
 
+class BuddySettings(Record):
+    """How far a player's buddies go to fight, and how they come back."""
+
+    leash: Metres = Field(
+        20.0,
+        description="Metres from its player within which a buddy fights, unless it has the order"
+        " `attack`.",
+    )
+    hold_leash: Metres = Field(
+        3.0, description="Metres from its spot within which a buddy with the order `hold` fights."
+    )
+    rejoined: Metres = Field(
+        4.0, description="Metres from its player at which a buddy that was called off is back."
+    )
+    recall_seconds: Seconds = Field(
+        8.0,
+        description="The most seconds for which a buddy that is on its way back refuses every"
+        " fight.",
+    )
+
+
 class Population(Record):
     """The spawn manager, the time of day, and what players have on screen."""
 
@@ -89,6 +110,14 @@ class Population(Record):
         description="Metres by which a place must be outside every view's range and angle to pass"
         " a predicate's `off_screen`.",
     )
+    detour: float = Field(
+        1.5,
+        ge=1,
+        le=1000,
+        description="NPCs that spawn round a point appear only where the walk from that point is"
+        " at most this many times the straight line.",
+    )
+    buddies: BuddySettings = Field(BuddySettings(), description="How a player's buddies behave.")
     leash_return: Share = Field(
         0.3,
         gt=0,

@@ -11,6 +11,7 @@ def battle_rules(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         **same_names(battles, "recovery recovery_delay depleted_morale"),
         **same_names(battles, "lock_ticks decision_ticks replan_ticks retreat_ticks bogged_ticks"),
         **same_names(sieges, "exposed tired wall_decision_ticks ram_reach gate_reach"),
+        "detour": scenario.population.detour,
         "march": battles.march.model_dump(),
         "shocks": by_enum("SHOCK", battles.shocks.model_dump()),
         "tired_ticks": ticks(sieges.tired_seconds),

@@ -59,6 +59,17 @@ class Map(Part):
             as_spot(self._npc, start), as_spot(self._npc, end), npc.type.body.radius, npc.link_rules
         )
 
+    def is_within_walk(self, start: Sequence[float], end: Sequence[float], metres: float) -> bool:
+        """Whether the NPC would walk between two points in at most so many metres, with no ladder
+        or jump. It costs less than `path_length`."""
+        npc = self._npc
+        return npc.game.core.population.within_walk(
+            *xyz(as_spot(npc, start)),
+            *xyz(as_spot(npc, end)),
+            npc.type.body.radius,
+            as_finite(metres, "metres"),
+        )
+
     def would_reach(self, heading: float, distance: float) -> Point:
         """Where the NPC would end if it walked `distance` metres along a heading in degrees,
         sliding along walls."""

@@ -1,10 +1,8 @@
 """Brings actors into the world: those that a scenario lists, and those that replace its dead."""
 
-import math
 from bisect import insort
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
 from operator import itemgetter
 
 from ...components.jobs import Job
@@ -16,8 +14,7 @@ from ...components.services import ServiceSet
 from ...components.targeting import TargetTracker
 from ...config.loading.faults import ValidationIssue
 from ...config.schema.scenario import ActorSpec
-from ...native import Point, enumeration, unit_vector, xyz, z_of
-from ...native.geometry import STOREY
+from ...native import Point, enumeration, xyz
 from ..bands import Bands
 from ..core import Actor, Archetype, Game, Is, System, event, system
 from ..inventory import Inventories
@@ -26,35 +23,15 @@ from ..map import spawn_points
 from ..movement import Mounts
 from ..planner import Blackboards
 from .ambient import make_ambient
+from .placement import crowd_places
 
 event(
     "spawned",
     "An actor has come into the world.",
     spawner="The name of the spawner that made the actor. It is left out if none did.",
 )
-# Actors are placed around a point on a sunflower spiral, each this many degrees after the last.
-GOLDEN_ANGLE = 137.50776405003785
-# With that angle, the nth place lies at this share of the spacing, times the root of n.
-SUNFLOWER_SPREAD = 0.66
-# The rise for each metre of the steepest ground that a spiral spreads over.
-STEEPEST_SPREAD = 0.3
 MAX_PLACEMENT_TRIES = 400
 RETRY_SECONDS = 1.0
-
-
-def spiral(
-    game: Game, centre: Sequence[float], radius: float, number: int, bodies: int = 1
-) -> Point | None:
-    """The place with this number on a spiral around a point, where each place has room for so many
-    bodies. None if it cannot be reached from the centre."""
-    spacing = 2 * radius + game.scenario.movement.personal_space
-    away = spacing * SUNFLOWER_SPREAD * math.sqrt((number + 1.3) * bodies) if number else 0.0
-    x, y = unit_vector(number * GOLDEN_ANGLE)
-    at = game.places.beside(centre, centre[0] + x * away, centre[1] + y * away)
-    # Past the edge of a balcony is the ground, which is no place for a crowd on the balcony.
-    if game.has_floors and abs(z_of(at) - z_of(centre)) > max(STOREY, away * STEEPEST_SPREAD):
-        return None
-    return at if game.core.navigation.reaches(*xyz(centre), *xyz(at), radius, 0) else None
 
 
 @system("spawning")
@@ -203,8 +180,8 @@ class Spawning(System):
         return self._spiral_around(game.places.locate(spec.at), spec)
 
     def _spiral_around(self, centre: Point, spec: ActorSpec) -> Callable[[], Point | None]:
-        place = partial(spiral, self.game, centre, self.game.archetypes[spec.type].spec.body.radius)
-        return map(place, count()).__next__
+        radius = self.game.archetypes[spec.type].spec.body.radius
+        return crowd_places(self.game, centre, radius).__next__
 
     def _find_room(self, spec: ActorSpec, candidates: Callable[[], Point | None]) -> Point | None:
         radius = self.game.archetypes[spec.type].spec.body.radius

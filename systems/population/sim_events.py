@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ..lifecycle.placement import is_near_on_foot
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Outcome, Participant, Party, SimEvent
 from ...native import Point, as_list, heading_of, same_floor, xyz
@@ -186,7 +187,8 @@ class SimEvents(System):
         pit = game.scenario.pits.get(self.runs[name].pit or "")
         away = (pit.radius / 2 if pit else START_DISTANCE) * (-1 if party == "subject" else 1)
         start = game.places.beside(centre, centre[0] + away, centre[1])
-        return start if game.places.is_open(start) and same_floor(start, centre) else centre
+        near = is_near_on_foot(game, centre, start, 0.3 * game.scenario.map.cell)
+        return start if near and same_floor(start, centre) else centre
 
     def _request_cast(self, name: str, run: SimEventRun, spec: SimEvent) -> None:
         """Moves the guest champion to its start, and requests all the other NPCs."""

@@ -11,7 +11,7 @@ from ..core.entities import find_all
 from ..inventory import Inventories
 from ..lifecycle import Deaths, Spawning
 from ..lifecycle.ambient import make_ambient, release
-from ..lifecycle.spawning import spiral
+from ..lifecycle.placement import spiral
 from .channels import Channels, model_of
 from .summons import Summons
 

@@ -1,13 +1,16 @@
 """Summons: whether one can be met, where its NPCs appear, and whom they follow."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from ...components.population import Request
-from ...native import Point, same_floor, unit_vector, walk_estimate, xyz
+from ...native import Point, same_floor, separation, unit_vector, xyz
 from ..bands import Bands
 from ..core import Actor, CommandError, Game, Is
 from ..inventory import Inventories
+from ..lifecycle.placement import is_near_on_foot
 from .channels import Channels
 
 # How many directions round the summoner are tried for a place to appear.
@@ -60,28 +63,45 @@ class Summons:
     def _find_entrance(
         self, request: Request, tag: str | None, distance: float, off_screen: bool
     ) -> Point | None:
-        """The first usable place: the nearest tagged node, or a point `distance` metres away."""
-        x, y = request.at
+        """The tagged node that is nearest on foot, or a point `distance` metres away."""
+        game, start = self.game, request.at
+        radius = 0.3 * game.scenario.map.cell
+
+        def is_usable(at: Point) -> bool:
+            return (
+                game.core.navigation.reaches(*xyz(start), *xyz(at), radius, 0)
+                and game.places.is_open(at)
+                and not (off_screen and game.core.population.on_screen(*xyz(at), 1))
+            )
+
         if tag:
-            nodes = self.game.places.tagged.get(tag, ())
-            places = sorted((node.at for node in nodes), key=partial(walk_estimate, request.at))
-        else:
-            directions = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
-            beside = partial(self.game.places.beside, request.at)
-            places = [beside(x + way[0] * distance, y + way[1] * distance) for way in directions]
-            # The summoner's own floor comes first.
-            places.sort(key=lambda at: not same_floor(at, request.at))
-            places.append(beside(x, y))
+            nodes = (node.at for node in game.places.tagged.get(tag, ()))
+            places = sorted(nodes, key=partial(separation, start))
+            return self._nearest_on_foot(start, filter(is_usable, places), radius)
+        x, y = start
+        directions = (unit_vector(360 * turn / DIRECTIONS) for turn in range(DIRECTIONS))
+        beside = partial(game.places.beside, start)
+        places = [beside(x + way[0] * distance, y + way[1] * distance) for way in directions]
+        # The summoner's own floor comes first.
+        places.sort(key=lambda at: not same_floor(at, start))
+        usable = filter(is_usable, [*places, beside(x, y)])
+        if near := next((at for at in usable if is_near_on_foot(game, start, at, radius)), None):
+            return near
+        # A place that is out of view is often round a corner.
+        return self._nearest_on_foot(start, filter(is_usable, places), radius)
+
+    def _nearest_on_foot(
+        self, start: Point, places: Iterator[Point], radius: float
+    ) -> Point | None:
+        """`places` come in the order of their straight distance from `start`."""
+        best, least = None, math.inf
         for at in places:
-            if (
-                self.game.core.navigation.reaches(
-                    *xyz(request.at), *xyz(at), 0.3 * self.game.scenario.map.cell, 0
-                )
-                and self.game.places.is_open(at)
-                and not (off_screen and self.game.core.population.on_screen(*xyz(at), 1))
-            ):
-                return at
-        return None
+            if separation(start, at) >= least:
+                break
+            walk = self.game.core.navigation.path_length(start, at, radius, 0)
+            if walk is not None and walk < least:
+                best, least = at, walk
+        return best
 
     def arrived(self, request: Request, npc: Actor) -> None:
         """Equips a summoned NPC, and adds it to its leader's band or makes it the next leader."""

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     f64 shocks[SHOCKS]; // morale lost for damage equal to the whole group's health
     MarchRules march;
-    f64 line_ratio, column_ratio, ram_reach, gate_reach;
+    f64 line_ratio, column_ratio, ram_reach, gate_reach, detour;
     f64 breaks_below, recovery, recovery_delay, depleted_morale, steadied, rout_scatter;
     f64 exposed, tired; // multiply the shots taken on a ladder, and the blows struck after one
     u32 tired_ticks, wall_decision_ticks;

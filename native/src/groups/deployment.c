@@ -6,12 +6,15 @@
 #include "core/world.h"
 #include "groups/formation.h"
 #include "map/collision.h"
+#include "map/flood_fill.h"
 #include "navigation/graph_building.h"
 #include "navigation/nav_regions.h"
 #include "navigation/paths.h"
 
 // Points round a group are tried in rings. Each ring covers RING squared distances.
 enum { RING = 1024, MAX_REACH = 1 << 16 };
+// Metres of detour that a place may always have, to get round a rock.
+static const f64 DETOUR_SLACK = 4;
 
 typedef struct {
     Spot spot;
@@ -30,6 +33,7 @@ typedef struct {
     Deployment *deployment;
     Walker walker;
     Spot middle;
+    bool flooded;     // w->flood has the walks from its middle
 } Placer;
 
 static u32 *chain_of(const Placer *placer, int column, int row) {
@@ -51,6 +55,20 @@ static bool is_claimed(const Placer *placer, Spot place, Cell own) {
     return false;
 }
 
+// A long walk is beyond the flood fill, so a place that far out always passes.
+static bool is_near_on_foot(Placer *placer, Spot place) {
+    World *w = placer->w;
+    const Map *map = &w->map;
+    f64 metres = distance(placer->middle.at, place.at) * w->battle.detour + DETOUR_SLACK;
+    Collider collider = path_collider(min(placer->deployment->radius, map->cell / 4));
+    if (metres > flood_reach(map) ||
+        collision_walk_cost(map, placer->middle, place, &collider) >= 0)
+        return true;
+    if (!placer->flooded) flood_fill(w->flood, map, placer->middle, flood_reach(map));
+    placer->flooded = true;
+    return flood_metres(w->flood, spot_layer(map, place), map_cell(map, place.at)) <= metres;
+}
+
 // The cheapest tests come first.
 static void try_place(Placer *placer, Vec at) {
     World *w = placer->w;
@@ -61,7 +79,8 @@ static void try_place(Placer *placer, Vec at) {
     Cell own = cell_of(scale(sub(at, map->origin), 1 / placer->bucket));
     if (is_claimed(placer, place, own) ||
         !path_reaches(w, &placer->walker, placer->middle, place) ||
-        !gar_has_room(w, at.x, at.y, place.z, placer->deployment->radius))
+        !gar_has_room(w, at.x, at.y, place.z, placer->deployment->radius) ||
+        !is_near_on_foot(placer, place))
         return;
     u32 *chain = chain_of(placer, own.x, own.y);
     placer->claims[placer->claimed] = (Claim){place, placer->deployment->radius, *chain};
@@ -136,6 +155,7 @@ static void place_group(Placer *placer, Deployment *own) {
         own->formation >= FORMATIONS || !(own->radius > 0 && own->spacing > 0))
         return;
     placer->deployment = own;
+    placer->flooded = false;
     placer->walker = plain_walker(w, own->radius);
     placer->middle = off_obstacles(w, &placer->walker, spot_given(w, own->x, own->y, own->z));
     if (!path_reaches(w, &placer->walker, placer->middle, placer->middle)) return;

@@ -52,8 +52,14 @@ static void spread(Fill *fill, const Map *layer, Cell c, int steps) {
     }
 }
 
+static f64 farthest_cells(const Map *map) {
+    return clamp(FLOOD_METRES * map->per_metre, FLOOD_LEAST_REACH, FLOOD_MOST_REACH);
+}
+
+f64 flood_reach(const Map *map) { return farthest_cells(map) * map->cell; }
+
 void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres) {
-    f64 farthest = clamp(FLOOD_METRES * map->per_metre, FLOOD_LEAST_REACH, FLOOD_MOST_REACH);
+    f64 farthest = farthest_cells(map);
     int radius = (int)clamp(metres * map->per_metre + 1, 1, farthest), side = 2 * radius + 1;
     Cell start = map_cell(map, from.at);
     flood->corner = (Cell){start.x - radius, start.y - radius};

@@ -17,6 +17,8 @@ typedef struct Flood {
     bool queued[FLOOD_CELLS];
 } Flood;
 
+// The most metres that a fill reaches on this map.
+f64 flood_reach(const Map *map);
 // Fills `flood` out to `metres` from a position, or as far as it can reach. It passes only where a
 // path could.
 void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres);

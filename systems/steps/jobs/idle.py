@@ -23,6 +23,8 @@ from garrison.systems.steps import (
 
 MOVED = Wake.DISPLACED | Wake.ORDERS
 WALKING = Wait(MOVE_ENDS | Wake.ORDERS)
+# How many points a wandering NPC tries, before it goes back to its post.
+STROLL_TRIES = 6
 
 
 class Tuning(StepTuning):
@@ -122,7 +124,13 @@ class Idle(Step[Tuning, State]):
         return Wait(MOVED, npc.random(*self.tuning.pause))
 
     def _stroll(self, npc: Npc[State], post: Point, radius: float) -> Outcome:
-        heading = npc.random(0, 360)
-        # Far points are likelier, so that the NPC does not hover around its post.
-        npc.go_to(npc.map.point_on_floor(post, heading, radius * (1 - npc.random() * npc.random())))
+        for _ in range(STROLL_TRIES):
+            heading = npc.random(0, 360)
+            # Far points are likelier, so that the NPC does not hover around its post.
+            to = npc.map.point_on_floor(post, heading, radius * (1 - npc.random() * npc.random()))
+            if npc.map.is_within_walk(post, to, radius):
+                break
+        else:
+            to = post
+        npc.go_to(to)
         return WALKING
