@@ -5,6 +5,21 @@ from dataclasses import dataclass, field
 from .declaring import component
 
 
+@dataclass(slots=True)
+class Buddy:
+    """What keeps a player's follower close to that player, or to the spot that it holds."""
+
+    # It is on its way back, and takes no fight before this tick.
+    returns_until: int = 0
+    # The enemies that it was called off. It spares each until that one strikes after `called_at`.
+    spared: list[int] = field(default_factory=list)
+    called_at: int = 0
+    # It has been made to creep.
+    creeps: bool = False
+    # The stance to go back to, while it copies its player's.
+    own_posture: int | None = None
+
+
 @component("band")
 @dataclass(slots=True)
 class Band:
@@ -13,6 +28,8 @@ class Band:
     leader: int = 0
     formation: str | None = None
     place: int = 0
+    # Only for a follower of a player.
+    buddy: Buddy | None = None
 
 
 @component("roster", key="id")

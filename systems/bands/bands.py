@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import esper
 
-from ...components.bands import Band, BandIds, LostMember, Roster
+from ...components.bands import Band, BandIds, Buddy, LostMember, Roster
 from ...config.schema.scenario import Formation
 from ..core import Actor, Game, Is, System, event, system
 from ..core.actor import NO_BAND
@@ -12,6 +12,7 @@ from ..core.entities import find_all
 from ..jobs import Jobs
 from ..perception import Alerting
 from ..planner import Planning
+from .sneaking import stop_sneaking
 
 BAND = event(
     "band",
@@ -31,6 +32,7 @@ class Bands(System):
         self._planning = planning
         self._alerting = alerting
         self.rosters = game.index(Roster)
+        self._target_changed = game.tables.ints("minds.target_changed")
         self._ids = game.singleton(BandIds)
 
     def process(self) -> None:
@@ -106,6 +108,12 @@ class Bands(System):
             # A buddy that has been told to hold goes on holding when the band re-forms.
             if band.leader != leader:
                 npc.set_condition(Is.IN_BAND, bool(leader))
+                if band.buddy:
+                    stop_sneaking(npc, band.buddy)
+                    # It chooses its target again, now that no leash holds it.
+                    self._target_changed[npc.slot] = True
+                head = self.game.actors.get(leader)
+                band.buddy = Buddy() if head and head.type.player else None
             band.leader, band.place = leader, place
             self._planning.give_orders(npc)
             if npc.alive:

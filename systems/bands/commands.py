@@ -59,7 +59,9 @@ class Buddy(Command):
     actor: ActorRef = names("actor", "The NPC that becomes a buddy.")
     leader: ActorRef = names("actor", "The player to follow, which must be an ally.")
     order: Literal["follow", "hold", "attack"] = Field(
-        "follow", description="What the buddy does. With `hold`, it stays where it is."
+        "follow",
+        description="What the buddy does. `follow` also calls it off any fight. With `hold`, it"
+        " stays where it is, and fights only the enemies that come near.",
     )
     target: ActorRef | None = names(
         "actor",
@@ -87,9 +89,15 @@ class Buddy(Command):
         npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)
         npc.set_condition(Is.IN_BAND, self.order != "hold")
         planning.give_orders(npc)
-        targeting.set_follower_targets(
-            npc, npc.tracker.defends_against, target.handle if target else 0
-        )
+        if self.order == "follow":
+            buddies.call_off(npc)
+        elif buddy := npc.band.buddy:
+            buddy.spared, buddy.returns_until = [], 0
+        targeting.order_attack(npc, None)
+        if target:
+            targeting.set_follower_targets(npc, npc.tracker.defends_against, target.handle)
+        else:
+            targeting.set_follower_targets(npc, 0, 0)
 
 
 @command("dominate")

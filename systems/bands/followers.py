@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import islice
 
-from ...components.bands import WakingBrands
+from ...components.bands import Buddy, WakingBrands
 from ...native import distance_between
 from ..core import (
     Actor,
@@ -17,8 +17,10 @@ from ..core import (
 from ..jobs import Jobs
 from ..planner import Planning
 from ..targeting import Targeting
+from ..targeting.buddy_leash import DEFEND_SECONDS, has_struck, may_fight, tether_of
 from .bands import Bands
 from .guides import end_guiding
+from .sneaking import copy_player, stop_sneaking
 
 DOMINATED = event(
     "dominated",
@@ -27,10 +29,10 @@ DOMINATED = event(
     dormant="True if the brand has not been woken yet.",
 )
 CHECK_INTERVAL = 0.25  # seconds
-# For how long after a player is hurt its followers go for the attacker.
-DEFEND_SECONDS = 5.0
 MIN_DEFEND_RANGE = 5.0  # metres
 MAX_DOMINATED_PER_TICK = 32
+# Metres beyond its leash at which a buddy breaks off whatever it is doing, and goes back.
+LEASH_SLACK = 2.0
 
 
 def check_dominable(game: Game, npc: Actor, field: str) -> None:
@@ -41,8 +43,8 @@ def check_dominable(game: Game, npc: Actor, field: str) -> None:
 
 @system("buddies")
 class Buddies(System):
-    """Sends a player's followers against the actor that has just hurt the player. It also wakes
-    brands, and reports a guide that is lost."""
+    """Keeps a player's followers near it, has them sneak with it, and sends them against the actor
+    that has just hurt it. It also wakes brands, and reports a guide that is lost."""
 
     ignores_corpses = True
 
@@ -137,9 +139,7 @@ class Buddies(System):
             return
         for slot in game.core.population.players():
             if tables.band[slot]:
-                player = game.actors.at(slot)
-                recent = game.tick - tables.hurt_at[slot] <= game.ticks(DEFEND_SECONDS)
-                self._defend(player, game.actors.get(tables.hurt_by[slot]) if recent else None)
+                self._review_followers(game.actors.at(slot))
 
     def on_died(self, actor: Actor) -> None:
         if actor.has(Is.GUIDING):
@@ -147,24 +147,70 @@ class Buddies(System):
 
     on_removed = on_leaving_side = on_died
 
-    def _defend(self, player: Actor, attacker: Actor | None) -> None:
+    def call_off(self, npc: Actor) -> None:
+        """Ends a buddy's fight. It comes back, and spares the enemies that it knows of."""
+        game, buddy = self.game, npc.band.buddy
+        if buddy and (target := game.tables.target[npc.slot]):
+            known = (fact.who for fact in game.core.perception.enemies(npc.slot))
+            buddy.spared = sorted({target, *known})
+            self._send_back(npc, buddy)
+
+    def _send_back(self, npc: Actor, buddy: Buddy) -> None:
         game = self.game
-        distance = (
-            distance_between(player.position, attacker.position)
-            if attacker and attacker.alive
-            else None
-        )
-        for handle in self._bands.rosters[game.tables.band[player.slot]].members[1:]:
+        buddy.called_at = game.tick
+        buddy.returns_until = game.tick + game.ticks(game.scenario.population.buddies.recall_seconds)
+        self._targeting.disturbances.drop_all(npc)
+
+    def _review_followers(self, player: Actor) -> None:
+        game, tables = self.game, self.game.tables
+        recent = game.tick - tables.hurt_at[player.slot] <= game.ticks(DEFEND_SECONDS)
+        attacker = game.actors.get(tables.hurt_by[player.slot]) if recent else None
+        for handle in self._bands.rosters[tables.band[player.slot]].members[1:]:
             npc = game.actors.get(handle)
-            if not npc or not npc.alive or "defend_player" not in npc.type.sensors.interpreters:
+            if not npc or not npc.alive or npc.type.player:
                 continue
-            near = distance is not None and distance <= max(
-                npc.type.sight.leader_range, MIN_DEFEND_RANGE
-            )
-            wanted = (
-                attacker.handle
-                if attacker and near and game.sides.relation(npc, attacker) != "allied"
-                else 0
-            )
-            if wanted != npc.tracker.defends_against:
-                self._targeting.set_follower_targets(npc, wanted, npc.tracker.buddy_target)
+            if npc.band.leader == player.handle:
+                # A follower from an older snapshot has no Buddy yet.
+                buddy = npc.band.buddy = npc.band.buddy or Buddy()
+                self._keep_on_leash(npc, buddy, player)
+            if "defend_player" in npc.type.sensors.interpreters:
+                self._defend(npc, player, attacker)
+
+    def _keep_on_leash(self, npc: Actor, buddy: Buddy, player: Actor) -> None:
+        game, tables = self.game, self.game.tables
+        centre, leash = tether_of(npc, player)
+        away, target = distance_between(npc.position, centre), tables.target[npc.slot]
+        if game.tick < buddy.returns_until:
+            buddy.called_at = game.tick
+            if away <= min(game.scenario.population.buddies.rejoined, leash / 2):
+                buddy.returns_until = 0
+        elif target and away > leash + LEASH_SLACK and not npc.tracker.buddy_target:
+            self._send_back(npc, buddy)
+        elif buddy.spared:
+            buddy.spared = [
+                one
+                for one in buddy.spared
+                if game.actors.get(one) and not has_struck(one, (npc, player), buddy.called_at)
+            ]
+        if target or tables.top_threat[npc.slot]:
+            self._targeting.choose(npc)
+        if target and not tables.target[npc.slot] and npc.alertness.disturbance:
+            self._targeting.dismiss(npc, calm=False)
+        if tables.target[npc.slot] or away > leash + LEASH_SLACK or npc.has(Is.HAS_ERRAND):
+            stop_sneaking(npc, buddy)
+        elif npc.has(Is.IN_BAND):  # a buddy that holds keeps the stance that it had
+            copy_player(npc, buddy, player)
+
+    def _defend(self, npc: Actor, player: Actor, attacker: Actor | None) -> None:
+        reach, buddy = max(npc.type.sight.leader_range, MIN_DEFEND_RANGE), npc.band.buddy
+        wanted = (
+            attacker.handle
+            if attacker
+            and attacker.alive
+            and distance_between(player.position, attacker.position) <= reach
+            and self.game.sides.relation(npc, attacker) != "allied"
+            and (buddy is None or may_fight(npc, buddy, attacker))
+            else 0
+        )
+        if wanted != npc.tracker.defends_against:
+            self._targeting.set_follower_targets(npc, wanted, npc.tracker.buddy_target)

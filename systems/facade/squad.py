@@ -24,6 +24,11 @@ class Squad(Part):
         """The actor that the NPC follows; None for a leader, and for an NPC in no band."""
         return self._npc._by_handle(self._npc.band.leader)
 
+    @property
+    def is_buddy(self) -> bool:
+        """Whether the NPC's leader is a player."""
+        return self._npc.band.buddy is not None
+
     def members(self) -> list["Npc"]:
         """Everyone in the band, with the leader first. An NPC in no band gets only itself."""
         npc = self._npc

@@ -84,7 +84,7 @@ class Deaths(System):
     def _free_names_for_respawns(self) -> None:
         """A name is unique, so a corpse must go before its replacement comes."""
         game = self.game
-        for tick, _, name in self._respawns.soonest_first:
+        for tick, _, name, _ in self._respawns.soonest_first:
             if tick > game.tick + 1:
                 break
             if name in game.actors.by_name and not game.actors.by_name[name].alive:

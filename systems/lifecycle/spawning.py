@@ -23,6 +23,7 @@ from ..map import spawn_points
 from ..movement import Mounts
 from ..planner import Blackboards
 from .ambient import make_ambient
+from .crews import CrewKeeper, crew_of
 from .placement import crowd_places
 
 event(
@@ -51,6 +52,7 @@ class Spawning(System):
         self._inventories = inventories
         self._mounts = mounts
         self._bands = bands
+        self._crews = CrewKeeper(game, bands)
         self._respawns = game.singleton(Respawns)
         self._draw = partial(game.random, "spawning")
         self._jobs, self._blackboards = jobs, blackboards
@@ -135,6 +137,8 @@ class Spawning(System):
                     self._bands.join(actor, leader, spec.band)
                 elif spec.leader:
                     followers.append((index, actor))
+                if spec.band_size > 1 and spec.respawn is not None and not spec.leader:
+                    self._crews.enrol(actor, crew_of(leader) if leader else 0)
                 leader = leader or actor
         for index, actor in sorted(followers, key=lambda follower: follower[0]):
             self._join_leader(actor, game.scenario.actors[index])
@@ -146,30 +150,30 @@ class Spawning(System):
         while due < len(waiting) and waiting[due][0] <= game.tick:
             due += 1
         ready, waiting[:due] = waiting[:due], []
-        for _, index, name in ready:
+        for _, index, name, crew in ready:
             spec = game.scenario.actors[index]
             if name in game.actors.by_name:
                 continue  # revived, or the name has been given to another
             at = None if game.actors.is_full else self._find_room(spec, self._candidates(spec))
             if at is None:
-                self._schedule_respawn(game.tick + game.ticks(RETRY_SECONDS), index, name)
+                self._schedule_respawn(game.tick + game.ticks(RETRY_SECONDS), index, name, crew)
             else:
                 actor = self._spawn(index, at, name)
-                if spec.leader:
-                    self._join_leader(actor, spec)
+                if crew or name or spec.leader:
+                    self._crews.rejoin(actor, spec, crew)
 
     def on_died(self, actor: Actor) -> None:
         game, job = self.game, actor.job
         if job.respawns and job.origin is not None:
             delay = game.ticks(game.scenario.actors[job.origin].respawn or 0)
-            self._schedule_respawn(game.tick + delay, job.origin, actor.name)
+            self._schedule_respawn(game.tick + delay, job.origin, actor.name, crew_of(actor))
 
     def on_revived(self, actor: Actor) -> None:
         if actor.name is None:
             actor.job.respawns = False  # its replacement is on the way already
 
-    def _schedule_respawn(self, tick: int, index: int, name: str | None) -> None:
-        insort(self._respawns.soonest_first, Respawn(tick, index, name), key=itemgetter(0))
+    def _schedule_respawn(self, tick: int, index: int, name: str | None, crew: int) -> None:
+        insort(self._respawns.soonest_first, Respawn(tick, index, name, crew), key=itemgetter(0))
 
     def _candidates(self, spec: ActorSpec) -> Callable[[], Point | None]:
         """A function that gives another place to try at each call, or None for a miss."""
@@ -259,3 +263,5 @@ class Spawning(System):
         leader = self.game.actors.by_name.get(spec.leader or "")
         if leader and leader.alive and leader.side == spec.side:
             self._bands.join(actor, leader, spec.band)
+            if spec.respawn is not None or leader.job.respawns:
+                self._crews.enrol(actor, leader=spec.leader)

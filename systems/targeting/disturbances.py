@@ -63,7 +63,8 @@ class Disturbances:
     def _select_for(self, npc: Actor, disturbance: Disturbance) -> Select | None:
         """The NPC's first select that accepts the disturbance, if its tree can act on it."""
         level = LEVELS[self.game.tables.alertness[npc.slot]]
-        if self._alerting.levels[level].dismisses and disturbance.cause != "lost":
+        dismisses = self._alerting.levels[level].dismisses or npc.band.buddy
+        if dismisses and disturbance.cause != "lost":
             return None
         for select in self._selects[npc.archetype.index].values():
             if (

@@ -1,6 +1,7 @@
 """The target selects that we ship, the highest first."""
 
 from ..core import Actor, Is
+from .buddy_leash import buddy_threat
 from .selects import select
 
 
@@ -24,6 +25,8 @@ class CombatThreatSelect:
 
     @staticmethod
     def pick(npc: Actor) -> Actor | None:
+        if buddy := npc.band.buddy:
+            return buddy_threat(npc, buddy)
         return npc.game.actors.get(npc.game.tables.top_threat[npc.slot])
 
 

@@ -12,6 +12,7 @@ from garrison.systems.steps import (
     Npc,
     Outcome,
     Point,
+    Refusal,
     Seconds,
     Span,
     Step,
@@ -23,6 +24,7 @@ from garrison.systems.steps import (
 
 MOVED = Wake.DISPLACED | Wake.ORDERS
 WALKING = Wait(MOVE_ENDS | Wake.ORDERS)
+KEEPS_TO_ORDERS = Refusal("is a buddy, which keeps to its orders", until=Wake.ORDERS)
 # How many points a wandering NPC tries, before it goes back to its post.
 STROLL_TRIES = 6
 
@@ -61,6 +63,9 @@ class State:
 @step("idle")
 class Idle(Step[Tuning, State]):
     """Stands at the NPC's post and plays small idle actions, or wanders near the post."""
+
+    def refuse(self, npc: Npc[State]) -> Refusal | None:
+        return KEEPS_TO_ORDERS if self.tuning.wary and npc.squad.is_buddy else None
 
     def start(self, npc: Npc[State]) -> Outcome:
         if self.tuning.wary:
