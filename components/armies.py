@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..native import Point
 from .declaring import component
 
 
@@ -17,6 +18,21 @@ class SiegeTask:
     piece: int
     # How long the group has worked at it.
     seconds: float = 0.0
+
+
+@dataclass(slots=True)
+class FireAnswer:
+    """What a group is doing about an enemy that shoots it."""
+
+    # `charge`, `withdraw`, or `return` to where it stood.
+    phase: str
+    # Where it stood, and which way it faced.
+    home: Point
+    heading: float
+    # The enemy's handle.
+    shooter: int
+    # The tick at which the phase began, or last went well.
+    since: int = 0
 
 
 @component("unit", key="number")
@@ -47,6 +63,10 @@ class Unit:
     ability_at: int = 0
     # How many times it has rallied.
     rallies: int = 0
+    # While it has one, no commander gives it orders.
+    answer: FireAnswer | None = None
+    # The tick from which `group_under_fire` may be raised for it again.
+    reports_fire_at: int = 0
 
 
 @dataclass(slots=True)

@@ -163,6 +163,30 @@ class March(Record):
         return self
 
 
+class UnderFire(Record):
+    """How a battle group answers an enemy that shoots it from out of its reach."""
+
+    memory: Seconds = Field(
+        8.0, gt=0, description="Seconds after a hit for which the group counts as under fire."
+    )
+    patience: Seconds = Field(
+        10.0,
+        description="Seconds, beyond the time to run there, after which a group gives up an attack"
+        " that has not hurt the shooter.",
+    )
+    pursuit: Metres = Field(
+        60.0, description="The most metres that a group goes on foot to get at a shooter."
+    )
+    margin: Metres = Field(
+        8.0, description="Metres beyond the reach of the shooter's weapon that a group withdraws."
+    )
+    wary: Seconds = Field(
+        20.0,
+        description="Seconds for which a group that has withdrawn stays there, and charges only a"
+        " shooter within its `drill.charge_range`.",
+    )
+
+
 class BattleSettings(Record):
     """The timers, morale and commanders of all battles."""
 
@@ -208,6 +232,9 @@ class BattleSettings(Record):
         150, ge=1, le=100_000, description="Ticks in melee after which a group's charge is spent."
     )
     march: March = Field(March(), description="How groups move in formation.")
+    under_fire: UnderFire = Field(
+        UnderFire(), description="How groups answer fire that they cannot return."
+    )
     line_ratio: float = Field(
         4.0,
         ge=0.01,

@@ -42,7 +42,7 @@ class Situation:
         self.commanded = [
             group
             for group in self.groups
-            if not group.controlled and group.army.commander != "none"
+            if not (group.controlled or group.unit.answer) and group.army.commander != "none"
         ]
 
     @property

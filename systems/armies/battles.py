@@ -10,7 +10,7 @@ from ...config.schema.armies import DEFAULT_BATTLE, ArmySpec, GroupSpec
 from ...native import SLOT_MASK
 from ..core import NOWHERE, Game, System, event, system
 from ..core.entities import find_all
-from . import orders
+from . import orders, under_fire
 from .analyser import Situation, analyse
 from .deployment import Deployment, Post, add_figures, heading_for, lay_out_army
 from .group import Group
@@ -233,6 +233,8 @@ class Battles(System):
         if self.game.tick % self.every or not self.battles:
             return
         for group in list(self.table.by_number.values()):
+            if (group.shooter or group.unit.answer) and group.count:
+                under_fire.update(group)
             if group.routing and group.count:
                 alliance = self.alliance_of(group.owner)
                 battle = self.battles[group.army.battle]

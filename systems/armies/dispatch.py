@@ -148,7 +148,7 @@ class Dispatch(System):
                 group.emit(ARRIVED, blocked=bool(group.blocked))
             if notices & BOGGED and group.unit.in_melee:
                 melee.pull_out(group)
-            if group.controlled or group.routing or group.tactic:
+            if group.controlled or group.routing or group.tactic or group.unit.answer:
                 continue
             if notices & REPLAN and not group.busy and group.order == "hold":
                 group.phase = SEEKING

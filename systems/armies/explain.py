@@ -14,7 +14,7 @@ def _led_by(group: Group) -> str:
         return "nobody"
     if group.controlled:
         return "player"
-    if not group.tactic:
+    if not group.tactic or group.unit.answer:
         return "itself"
     return "melee_manager" if group.unit.in_melee else "tactic"
 

@@ -32,6 +32,7 @@ class GroupColumns:
         self.goal_x, self.goal_y = tables.vectors("groups.goal")
         self.facing_x, self.facing_y = tables.vectors("groups.facing")
         self.wanted_x, self.wanted_y = tables.vectors("groups.goal_facing")
+        self.shooter_x, self.shooter_y = tables.vectors("groups.shooter_at")
         self.depth, self.width = tables.vectors("groups.size")
         self.order = tables.ints("groups.order")
         self.tactic = tables.ints("groups.tactic")
@@ -50,6 +51,10 @@ class Group(Row):
     locked = Column(int)
     nearest = Column(int)
     struck_by = Column(int)
+    shooter = Column(int)
+    shooter_z = Column(float)
+    shooter_hit_at = Column(int)
+    pursues = Column(int)
     owner = Column(int)
     count = Column(int)
     mustered = Column(int)
@@ -111,6 +116,11 @@ class Group(Row):
         return Spot(x, y, self.goal_z) if self.game.has_floors else (x, y)
 
     @property
+    def shooter_at(self) -> Point:
+        x, y = self.slots.shooter_x[self.number], self.slots.shooter_y[self.number]
+        return self.game.places.on_surface(Spot(x, y, self.shooter_z))
+
+    @property
     def facing(self) -> Point:
         return self.slots.facing_x[self.number], self.slots.facing_y[self.number]
 
@@ -160,6 +170,12 @@ class Group(Row):
     def can_take_order(self) -> bool:
         """Whether its tactic may give it another order."""
         return not self.unit.in_melee and self.game.tick >= self.unit.stands_until
+
+    @property
+    def link_rules(self) -> int:
+        """The bits of the link rules that its figures pass."""
+        sides = self.game.sides
+        return self.troops.archetype.link_rules & sides.link_rules[sides.index(self.army.side)]
 
     def can(self, usage: str) -> bool:
         """Whether its type has a usage flag, such as `flanker`."""

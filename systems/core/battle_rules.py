@@ -14,5 +14,6 @@ def battle_rules(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "detour": scenario.population.detour,
         "march": battles.march.model_dump(),
         "shocks": by_enum("SHOCK", battles.shocks.model_dump()),
+        "shooter_ticks": ticks(battles.under_fire.memory),
         "tired_ticks": ticks(sieges.tired_seconds),
     }

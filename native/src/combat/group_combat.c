@@ -17,6 +17,8 @@ static const f64 HEAVY_CHARGE = 2;
 static const f64 FRONT = 0.2, REAR = -0.5;
 // A blow or a shot wakes the group only after this long without one.
 static const f64 WAKE_AFTER_QUIET = 2;
+// A group turns to another shooter that is this much nearer.
+static const f64 SHOOTER_HYSTERESIS = 5;
 
 bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Group *group = group_of(w, slot);
@@ -93,6 +95,23 @@ static f64 damage_multiplier(World *w, u32 slot, u32 victim, bool by_hand) {
     return stops_horse ? weight * is->brace : weight;
 }
 
+// The group keeps to one shooter, unless a better one turns up: one that is in no group, and then
+// one that is nearer.
+static void note_shooter(const World *w, Group *group, u32 attacker, u32 now) {
+    u32 old = slot_of(group->shooter);
+    if (old != attacker && is_alive(w, group->shooter) &&
+        now - group->shooter_hit_at <= w->battle.shooter_ticks / 2) {
+        bool alone = !is_group_member(w, attacker), old_alone = !is_group_member(w, old);
+        bool nearer = distance(w->bodies[attacker].at, group->centroid) + SHOOTER_HYSTERESIS <
+                      distance(group->shooter_at, group->centroid);
+        if (alone == old_alone ? !nearer : old_alone) return;
+    }
+    group->shooter = w->identities[attacker].handle;
+    group->shooter_at = w->bodies[attacker].at;
+    group->shooter_z = w->bodies[attacker].z;
+    group->shooter_hit_at = now;
+}
+
 f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
     u32 slot = slot_of(hit->victim), attacker = slot_of(hit->attacker),
         now = w->clock.tick + !w->clock.tick;
@@ -114,6 +133,10 @@ f64 group_take_hit(World *w, const Hit *hit, f64 damage) {
     f64 share = min(damage, w->minds[slot].health) / (is->health * max(group->mustered, 1));
     group->morale = (f32)max(group->morale - shock * share, 0);
     if (known && relation_of(w, slot, attacker) != RELATION_HOSTILE) return damage;
+    // A game that resolves its own shots reports them as commanded damage from far off.
+    if (known && (!by_hand || spot_distance(&w->map, spot_of(w, slot), spot_of(w, attacker)) >
+                                  is->formation_leash))
+        note_shooter(w, group, attacker, now);
     u32 *last = by_hand ? &group->struck_at : &group->shot_at;
     if (by_figure && (by_hand || !group->busy)) group->struck_by = group_of(w, attacker)->handle;
     if (!*last || now - *last > ticks_in(w, WAKE_AFTER_QUIET))

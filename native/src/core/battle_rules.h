@@ -19,7 +19,7 @@ typedef struct {
     f64 line_ratio, column_ratio, ram_reach, gate_reach, detour;
     f64 breaks_below, recovery, recovery_delay, depleted_morale, steadied, rout_scatter;
     f64 exposed, tired; // multiply the shots taken on a ladder, and the blows struck after one
-    u32 tired_ticks, wall_decision_ticks;
+    u32 tired_ticks, wall_decision_ticks, shooter_ticks;
     u32 slots, lock_ticks, decision_ticks, replan_ticks, retreat_ticks, bogged_ticks;
 } BattleRules;
 // [/python]

@@ -25,6 +25,7 @@
     X(u64, foe, 0)               /* the group that it is ordered to attack */                      \
     X(u64, nearest, 0)           /* the nearest hostile group that is not routing */               \
     X(u64, struck_by, 0)                                                                           \
+    X(u64, shooter, 0)           /* the nearest enemy that has lately shot a member */             \
     X(u64, piece, 0)             /* the wall or gate that it is ordered to batter */               \
     X(u64, engine, 0)            /* the ram or tower that it pushes */                             \
     X(Name, name, 0)                                                                               \
@@ -37,6 +38,7 @@
     X(Vec, velocity, 0)          /* of the anchor */                                               \
     X(Vec, size, 0)              /* its depth and its width */                                     \
     X(Vec, planned_for, 0)       /* the goal when the path was last found */                       \
+    X(Vec, shooter_at, 0)        /* where `shooter` last shot from, or was seen */                 \
     X(Vec, low, 0)               /* the box round its members and their places */                  \
     X(Vec, high, 0)                                                                                \
     X(Vec, foes_low, 0)          /* the box round the hostile members near it */                   \
@@ -44,6 +46,7 @@
     X(f32, heart_z, 0)                                                                             \
     X(f32, goal_z, 0)                                                                              \
     X(f32, anchor_z, 0)                                                                            \
+    X(f32, shooter_z, 0)                                                                           \
     X(f32, morale, 0)                                                                              \
     X(f32, health, 0)            /* the sum over its members */                                    \
     X(f32, gap, 0)               /* to `nearest` */                                                \
@@ -63,6 +66,7 @@
     X(u32, cut_off, 0)           /* how many need a path of their own */                           \
     X(u32, struck_at, 0)                                                                           \
     X(u32, shot_at, 0)                                                                             \
+    X(u32, shooter_hit_at, 0)                                                                      \
     X(u32, sorted_at, 0)                                                                           \
     X(u32, melee_ticks, 0)                                                                         \
     X(u32, lock_timer, 0)                                                                          \
@@ -91,6 +95,7 @@
     X(u8, busy, 2)                                                                                 \
     X(u8, siege_engaged, 2)      /* it is battering or bombarding */                               \
     X(u8, lane_flag, 2)          /* it may shift to another lane */                                \
+    X(u8, pursues, 2)            /* its attack is on `shooter`, and not on a group */              \
     X(u8, aloft, 2)                                                                                \
     X(u8, blocked, 2)            /* it cannot form up where it was sent */                         \
     X(u8, wavering, 2)           /* its retreat timer has been started */                          \

@@ -230,6 +230,7 @@ u32 gar_sync_groups(World *w) {
     }
     int searches = w->clock.tick < w->clock.groups_search_at ? 0 : SEARCHES_PER_TICK;
     FOR_GROUPS(group, w) {
+        if (group->shooter) group_track_shooter(w, group);
         march_update(w, group, &searches);
         Piece *piece = standing_piece(w, group->piece);
         group->siege_engaged = false;

@@ -53,6 +53,10 @@ static Spot nearest_free(World *w, const Group *group, Spot place) {
     return place;
 }
 
+static Spot shooter_spot(const World *w, const Group *group) {
+    return spot_meant(&w->map, group->shooter_at, group->shooter_z, NAN);
+}
+
 static void drop_crumb(World *w, Group *group, u16 link, f64 apart) {
     const Waypoint *last = march_crumb(w, group, 0);
     if (last && !link && !last->link &&
@@ -66,12 +70,13 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 z, f64 he
                      u32 foe) {
     Group *group = group_by_number(w, number), *enemy = group_by_number(w, foe);
     if (!group || order >= GROUP_ORDERS || gait >= GAITS || !is_sane_vec(vec(x, y))) return false;
-    if (order == GROUP_ORDER_ATTACK && (!enemy || enemy == group)) return false;
+    bool pursues = order == GROUP_ORDER_ATTACK && !foe && group->shooter;
+    if (order == GROUP_ORDER_ATTACK && !pursues && (!enemy || enemy == group)) return false;
     const Piece *piece =
         order == GROUP_ORDER_BATTER && foe < w->used[TABLE_PIECES] ? &w->pieces[foe] : NULL;
     if (order == GROUP_ORDER_BATTER && !(piece && standing_piece(w, piece->handle))) return false;
     if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
-    Spot goal = order == GROUP_ORDER_ATTACK ? group_heart(enemy)
+    Spot goal = pursues ? shooter_spot(w, group) : order == GROUP_ORDER_ATTACK ? group_heart(enemy)
                                             : spot_meant(&w->map, vec(x, y), z, group->heart_z);
     // An anchor that is far ahead of the members goes back to them, unless they need its trail to
     // reach the goal.
@@ -85,6 +90,7 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 z, f64 he
         group->unsorted = true;
     }
     group->order = order;
+    group->pursues = pursues;
     group->piece = piece ? piece->handle : 0;
     group->move_mode = gait;
     group->foe = enemy ? enemy->handle : 0;
@@ -221,6 +227,7 @@ static bool has_room_to_form(const World *w, const Group *group) {
 static void halt(Group *group) {
     group->order = GROUP_ORDER_HOLD;
     group->foe = group->piece = 0;
+    group->pursues = false;
     set_group_goal(group, group_anchor(group));
     if (is_zero(group->goal_facing)) group->goal_facing = group->facing;
 }
@@ -258,6 +265,19 @@ static bool approach_group(World *w, Group *group, const Group *foe, u8 *gait) {
     if (*gait == GAIT_AUTO && (gap < group_tuning(w, group)->charge_range || foe->routing))
         *gait = GAIT_RUN;
     return !engaged;
+}
+
+// Aims the group at the lone enemy that has shot it. Returns whether it must move nearer.
+static bool approach_shooter(World *w, Group *group) {
+    const WeaponTuning *weapon = group_ranged_weapon(w, group);
+    set_group_goal(group, shooter_spot(w, group));
+    f64 away = spot_distance(&w->map, group_anchor(group), group_goal(group));
+    if (away > group->front + group->size.y / 2 && !group->busy)
+        group->goal_facing = normalize_or(sub(group->goal, group->anchor), group->facing);
+    if (weapon)
+        return away >
+               weapon->reach * (group_is_halted(group) ? IN_RANGE : w->battle.march.shoot_from);
+    return !group->busy;
 }
 
 // The group's goal at a gate, moved aside if another's engine stands on it. A wide group needs no
@@ -338,13 +358,13 @@ void march_update(World *w, Group *group, int *searches) {
     if (!group->count) return;
     const Piece *piece = standing_piece(w, group->piece);
     if (!foe) group->foe = 0;
-    if ((group->order == GROUP_ORDER_ATTACK && !foe) ||
+    if ((group->order == GROUP_ORDER_ATTACK && !(group->pursues ? group->shooter : group->foe)) ||
         (group->order == GROUP_ORDER_BATTER && !piece)) {
         halt(group);
         group->wake_reasons |= GROUP_WAKE_DECIDE * !group->controlled;
     }
     u8 gait = group->move_mode;
-    bool goes = group->order == GROUP_ORDER_ATTACK ? approach_group(w, group, foe, &gait)
+    bool goes = group->pursues ? approach_shooter(w, group) : group->order == GROUP_ORDER_ATTACK ? approach_group(w, group, foe, &gait)
                 : piece                            ? approach_piece(w, group, piece)
                                                    : group->order != GROUP_ORDER_HOLD;
     group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
