@@ -158,7 +158,9 @@ class Buddies(System):
     def _send_back(self, npc: Actor, buddy: Buddy) -> None:
         game = self.game
         buddy.called_at = game.tick
-        buddy.returns_until = game.tick + game.ticks(game.scenario.population.buddies.recall_seconds)
+        buddy.returns_until = game.tick + game.ticks(
+            game.scenario.population.buddies.recall_seconds
+        )
         self._targeting.disturbances.drop_all(npc)
 
     def _review_followers(self, player: Actor) -> None:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ..lifecycle.placement import is_near_on_foot
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
 from ...config.schema.sim_events import Outcome, Participant, Party, SimEvent
 from ...native import Point, as_list, heading_of, same_floor, xyz
@@ -11,6 +10,7 @@ from ..core import NOWHERE, Actor, CommandError, Game, System, event, system
 from ..core.commands import run_command
 from ..lifecycle import Deaths, Spawning
 from ..lifecycle.ambient import set_removal
+from ..lifecycle.placement import is_near_on_foot
 from ..targeting import Targeting
 from .pits import UPDATE_SECONDS, Pits
 from .spawn_manager import SpawnManager, handles_in

@@ -349,3 +349,9 @@ def test_the_shipped_dungeon_has_things_happen_and_is_restored_in_mid_fight():
     behaviours = {event.get("behaviour") for event in log + later}
     assert behaviours >= {"wander", "approach", "attack", "flee"}
     assert {"door", "died", "item"} <= {event["kind"] for event in log + later}
+
+
+def test_the_shipped_dungeon_has_blows_in_every_half_minute():
+    world = World.load("dungeon")
+    for _ in range(6):
+        assert sum(event["kind"] == "hit" for event in world.step(30 * world.rate)) >= 8

@@ -33,7 +33,7 @@ typedef struct {
     Deployment *deployment;
     Walker walker;
     Spot middle;
-    bool flooded;     // w->flood has the walks from its middle
+    bool flooded; // w->flood has the walks from its middle
 } Placer;
 
 static u32 *chain_of(const Placer *placer, int column, int row) {

@@ -76,8 +76,9 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 z, f64 he
         order == GROUP_ORDER_BATTER && foe < w->used[TABLE_PIECES] ? &w->pieces[foe] : NULL;
     if (order == GROUP_ORDER_BATTER && !(piece && standing_piece(w, piece->handle))) return false;
     if (order != GROUP_ORDER_ATTACK && order != GROUP_ORDER_HOLD) enemy = NULL;
-    Spot goal = pursues ? shooter_spot(w, group) : order == GROUP_ORDER_ATTACK ? group_heart(enemy)
-                                            : spot_meant(&w->map, vec(x, y), z, group->heart_z);
+    Spot goal = pursues                       ? shooter_spot(w, group)
+                : order == GROUP_ORDER_ATTACK ? group_heart(enemy)
+                                              : spot_meant(&w->map, vec(x, y), z, group->heart_z);
     // An anchor that is far ahead of the members goes back to them, unless they need its trail to
     // reach the goal.
     Collider collider = path_collider(group_tuning(w, group)->radius);
@@ -364,9 +365,10 @@ void march_update(World *w, Group *group, int *searches) {
         group->wake_reasons |= GROUP_WAKE_DECIDE * !group->controlled;
     }
     u8 gait = group->move_mode;
-    bool goes = group->pursues ? approach_shooter(w, group) : group->order == GROUP_ORDER_ATTACK ? approach_group(w, group, foe, &gait)
-                : piece                            ? approach_piece(w, group, piece)
-                                                   : group->order != GROUP_ORDER_HOLD;
+    bool goes = group->pursues                       ? approach_shooter(w, group)
+                : group->order == GROUP_ORDER_ATTACK ? approach_group(w, group, foe, &gait)
+                : piece                              ? approach_piece(w, group, piece)
+                                                     : group->order != GROUP_ORDER_HOLD;
     group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
     group->velocity = vec(0, 0);
     if (goes) review_route(w, group, searches);
