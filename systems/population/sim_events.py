@@ -10,7 +10,6 @@ from ..core import NOWHERE, Actor, CommandError, Game, System, event, system
 from ..core.commands import run_command
 from ..lifecycle import Deaths, Spawning
 from ..lifecycle.ambient import set_removal
-from ..lifecycle.placement import is_near_on_foot
 from ..targeting import Targeting
 from .pits import UPDATE_SECONDS, Pits
 from .spawn_manager import SpawnManager, handles_in
@@ -187,8 +186,7 @@ class SimEvents(System):
         pit = game.scenario.pits.get(self.runs[name].pit or "")
         away = (pit.radius / 2 if pit else START_DISTANCE) * (-1 if party == "subject" else 1)
         start = game.places.beside(centre, centre[0] + away, centre[1])
-        near = is_near_on_foot(game, centre, start, 0.3 * game.scenario.map.cell)
-        return start if near and same_floor(start, centre) else centre
+        return start if game.places.is_open(start) and same_floor(start, centre) else centre
 
     def _request_cast(self, name: str, run: SimEventRun, spec: SimEvent) -> None:
         """Moves the guest champion to its start, and requests all the other NPCs."""
