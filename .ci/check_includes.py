@@ -17,6 +17,7 @@ FOLDERS = [
     "perception",
     "movement",
     "combat",
+    "positions",
     "groups",
     "population",
     "replication",

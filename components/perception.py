@@ -29,6 +29,8 @@ class Disturbance:
     seconds: float = 0.0
     # For something out of place: which, such as "door postern".
     fixture: str | None = None
+    # For a lure: the handle of the actor that threw it, which the NPC does not know.
+    thrower: int = 0
 
 
 @component("alertness")
@@ -48,6 +50,10 @@ class Alertness:
     # The area whose alarm it has learnt of, and that alarm's level.
     area: str | None = None
     alarm: str = "empty"
+    # How many lures and the like it has met in a row, when the last was, and the last lure's id.
+    decoys: int = 0
+    decoyed_at: int = 0
+    last_lure: int = 0
 
 
 @component("body_claim")

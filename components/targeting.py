@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ..native import Point
 from .declaring import component
 from .perception import Broadcast, Disturbance
+from .positions import PositionRequest
 
 
 @component("target_tracker")
@@ -29,6 +30,8 @@ class TargetTracker:
     taunted_body: int = 0
     # The id of the weapon on the ground that it is going for.
     wanted_drop: int = 0
+    # The last position query that it has asked.
+    position: PositionRequest | None = None
 
 
 @dataclass(slots=True)
@@ -44,6 +47,8 @@ class Lure:
     taker: int = 0
     # With too many listeners for one call: how many of the nearest have been called so far.
     called: int = 0
+    # Its thrower, if the game has said.
+    by: int = 0
 
 
 @component("attractions")

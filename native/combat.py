@@ -119,10 +119,6 @@ class Combat(Handle):
     def beam(self, actor: int, enemy: int, range: float, damage: float, /) -> bool:
         """Hurts the enemy at once, if it is in range and the line is clear."""
 
-    @c_function("gar_attack_position")
-    def attack_position(self, actor: int, range: float, /) -> Point | None:
-        """A reachable point, `range` metres from the target, with a clear line to it."""
-
     @c_function("gar_sees_target_from")
     def sees_target_from(self, actor: int, x: float, y: float, z: float, /) -> bool:
         """Whether walls and heights would let the actor see its target from a point."""
@@ -146,6 +142,14 @@ class Combat(Handle):
     @c_function("gar_execute")
     def execute(self, victim: int, by: int, ticks: int, /) -> bool:
         """Holds the victim for `ticks`, and then kills it."""
+
+    @c_function("gar_unpin")
+    def unpin(self, actor: int, ticks: int, /) -> bool:
+        """Clears `pinned`, and has the actor fight its shooter for `ticks`, wherever that is."""
+
+    @c_function("gar_notice_fall")
+    def notice_fall(self, actor: int, /) -> None:
+        """Lets allies hear and see that the actor has just been knocked out."""
 
     @c_function("gar_shift_morale")
     def shift_morale(self, actor: int, by: float, /) -> bool:
@@ -200,7 +204,7 @@ class Combat(Handle):
         """Lets morale recover, and updates the conditions that follow from it."""
 
     @c_function("gar_arrange_circles")
-    def arrange_circles(self, /) -> None:
+    def arrange_circles(self, rest: float, /) -> None:
         """Hands out turns (attack tokens) and places on rings."""
 
     @c_function("gar_offer_context")

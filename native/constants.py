@@ -60,6 +60,8 @@ class Wake:
     STRIKE: Final[int] = lib.WAKE_STRIKE
     """Like `IN_REACH`, but the blow is made for the step, which sleeps on. The step is still woken
     if the NPC holds a turn, is within its weapon's `least_range`, or has another reason to wake."""
+    ANSWERED: Final[int] = lib.WAKE_ANSWERED
+    """The position query that the NPC has had to wait for has been answered."""
 
 
 class Cell:
@@ -81,4 +83,8 @@ class Limit:
     FACTS: Final[int] = lib.FACTS_PER_ACTOR
     GRUDGES: Final[int] = lib.GRUDGES_PER_ACTOR
     GATES: Final[int] = 64 * lib.GATE_WORDS
+    CANDIDATES: Final[int] = lib.MAX_CANDIDATES
+    CANDIDATE_SETS: Final[int] = lib.MAX_CANDIDATE_SETS
+    POSITION_TESTS: Final[int] = lib.MAX_POSITION_TESTS
+    QUERY_RADIUS: Final[int] = lib.MAX_QUERY_RADIUS
     NAME_BYTES: Final[int] = lib.NAME_BYTES

@@ -17,6 +17,7 @@ from .obstacles import Obstacles
 from .perception import Perception
 from .population import Population
 from .poses import Poses
+from .positions import Positions
 from .replication import Replication
 from .simulation import Simulation
 from .tables import Tables
@@ -53,6 +54,7 @@ class Core(Handle):
         self.movement = Movement(binding)
         self.perception = Perception(binding, self.tables, origin, self.map)
         self.combat = Combat(binding)
+        self.positions = Positions(binding)
         self.groups = Groups(binding)
         self.population = Population(binding)
         self.replication = Replication(binding)

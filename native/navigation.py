@@ -1,4 +1,4 @@
-"""The handle for navigation: paths, reachability and places to search."""
+"""The handle for navigation: paths and reachability."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -89,23 +89,6 @@ class Navigation(Handle):
     def search_count(self, /) -> int:
         """How many path searches the world has made."""
 
-    @c_function("gar_search_spot")
-    def _search_spot(
-        self,
-        actor: int,
-        x: float,
-        y: float,
-        z: float,
-        radius: float,
-        hunt: bool,
-        ahead_x: float,
-        ahead_y: float,
-        seen: object,
-        count: int,
-        /,
-    ) -> Point | None:
-        """Where a searching NPC goes next."""
-
     def sliced_path(self, start: Point, goal: Point, body: PathBody) -> SlicedPath:
         return SlicedPath(lib.gar_sliced_path_new(self._world, *xyz(start), *xyz(goal), [body]))
 
@@ -119,17 +102,3 @@ class Navigation(Handle):
         body = radius, link_rules, 0.0, 0.0
         found = lib.gar_path(self._world, *xyz(start), *xyz(goal), [body])
         return found.grid_length if found.count else None
-
-    def search_spot(
-        self,
-        actor: int,
-        centre: Sequence[float],
-        radius: float,
-        hunt: bool,
-        ahead: Sequence[float],
-        seen: Sequence[Sequence[float]],
-    ) -> Point | None:
-        (ahead_x, ahead_y), tried = ahead, flat_points([xyz(point) for point in seen])
-        return self._search_spot(
-            actor, *xyz(centre), radius, hunt, ahead_x, ahead_y, tried, len(seen)
-        )

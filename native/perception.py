@@ -133,6 +133,10 @@ class Perception(Handle):
     def force_attention(self, actor: int, other: int, ticks: int, /) -> bool:
         """Makes the actor watch another for `ticks`, in any direction. 0 ends that."""
 
+    @c_function("gar_guess_origin")
+    def guess_origin(self, actor: int, x: float, y: float, z: float, /) -> Point | None:
+        """Where the actor believes that a thing came from, which was thrown from (x, y, z)."""
+
     @c_function("gar_speak")
     def speak(self, actor: int, line: int, /) -> bool:
         """Claims the turn to say a line, unless it or a nearby ally has just spoken."""

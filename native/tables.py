@@ -54,6 +54,8 @@ class Tables:
         self.top_threat = self.ints("minds.top_threat")
         self.hurt_by = self.ints("histories.hurt_by")
         self.hurt_at = self.ints("histories.hurt_at")
+        self.under_fire_until = self.ints("under_fire.until")
+        self.wary_until = self.ints("histories.wary_until")
         self.examined = self.ints("histories.examined")
         self.concealment = self.ints("identities.concealment")
         self.sense_now = self.ints("sense_requests.sense_now")

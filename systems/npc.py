@@ -40,6 +40,7 @@ from .facade import (
     NpcSystems,
     Orders,
     Pack,
+    Positions,
     Riding,
     Squad,
 )
@@ -59,6 +60,7 @@ GAITS[None] = GAITS.pop("auto")
 GAIT_NAMES = list(enumeration("GAIT"))
 POSTURES, POSTURE_NAMES = Choices("stance", enumeration("POSTURE")), list(enumeration("POSTURE"))
 STYLES, BRANCHES = Choices("style", enumeration("STYLE")), Choices("branch", enumeration("BRANCH"))
+del STYLES["cover"]  # it needs a place: see `Combat.take_cover`
 NO_AIM, AIM_DIRECTION, AIM_POINT = map(
     enumeration("AIM").__getitem__, ("none", "direction", "point")
 )
@@ -114,6 +116,11 @@ class Npc(Actor, Generic[State_co]):
     def map(self) -> Map:
         """Asks about the ground and areas, and finds points to go to: see `Map`."""
         return Map(self)
+
+    @property
+    def positions(self) -> Positions:
+        """Runs position queries, to find cover and other places: see `Positions`."""
+        return Positions(self)
 
     @property
     def duties(self) -> Duties:

@@ -37,6 +37,7 @@ from .npc import Npc
 from .perception import Alerting, Lights, Markers, Senses, Talk
 from .planner import Blackboards, Gates, Planning
 from .population import Sets, SimEvents, Spawners, SpawnManager
+from .positions import CoverSeeking, Positions
 from .scripting import Script
 from .services import Greetings, Services, Upkeep
 from .siege import Sieges, SiegeWorks
@@ -66,6 +67,8 @@ SCHEDULE: tuple[type[System], ...] = (
     # The NPC update
     Targeting,
     Circles,
+    Positions,
+    CoverSeeking,
     Aim,
     Movement,
     Gates,

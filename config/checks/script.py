@@ -86,6 +86,7 @@ def known_names(scenario: Scenario, actors: Collection[str], types: Collection[s
             *_group_names(scenario.script),
         ],
         "budget": scenario.budgets,
+        "position query": scenario.position_queries,
     }
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from ..schema.characters import PARTS, CharacterType
+from ..schema.positions import PositionQuery
 from ..schema.trees import PRIORITY, Entry, Tree, walk
 from ..schema.values import Record
 from .faults import Key, ValidationIssue, explain, unknown
@@ -76,6 +77,23 @@ class ExtendsResolver:
         parent = self.named(table["extends"], (*key, "extends")) if "extends" in table else {}
         own = {field: value for field, value in table.items() if field != "extends"}
         return None if parent is None else self.finish(parent, own, key)
+
+
+def resolve_position_queries(
+    merged: Table, issues: list[ValidationIssue]
+) -> dict[str, PositionQuery]:
+    queries: dict[str, PositionQuery] = {}
+
+    def finish(parent: Table, own: Table, key: Key) -> Table | None:
+        table = merge_tables({name: parent[name] for name in parent if name != "summary"}, own)
+        if (found := validate(PositionQuery, table, key, issues)) is None:
+            return None
+        queries[str(key[-1])] = found
+        return table
+
+    key = "position_queries"
+    ExtendsResolver("position query", (key,), merged.get(key, {}), finish, issues).all()
+    return queries
 
 
 class Inheritance:

@@ -18,7 +18,7 @@ from ..schema.scenario import Scenario
 from ..schema.settings import Limits
 from .displaced import keep_ours
 from .faults import Fault, ScenarioError, ValidationIssue, key_text, suggest
-from .inheritance import Inheritance, validate
+from .inheritance import Inheritance, resolve_position_queries, validate
 from .layers import (
     Layer,
     Table,
@@ -145,6 +145,7 @@ def _load(
             "parts": weapons,
             "types": inheritance.types.all(),
             "trees": inheritance.trees.all(),
+            "position_queries": resolve_position_queries(merged, issues),
         }
     except RecursionError:
         raise file_error(top.path, "is nested too deeply") from None

@@ -41,6 +41,9 @@ Cause = Literal[
     "distraction",
     "straggler",
     "out_of_place",
+    "shot",
+    "killing",
+    "thrower",
 ]
 Behaviour = Literal["none", "forget", "go_to", "wait", "look", "glance", "move", "hunt"]
 ContextAction = Literal["stealth_kill", "execute", "talk", "counter", "dominate", "mount"]
@@ -157,6 +160,25 @@ class AlertnessProfile(Record):
         description="Seconds after the NPC has heard a fight, or seen an ally in one, in which the"
         " sight of an enemy does not startle it.",
     )
+    wary_seconds: Seconds = Field(
+        240.0,
+        description="Seconds for which the NPC's alert stays at `medium` or above after it has seen"
+        " a killing, found a body or seen through a lure. It remembers lures for as long.",
+    )
+    fooled: Integer = Field(
+        2,
+        ge=0,
+        le=1000,
+        description="How many lures, distractions and thrown noises in a row the NPC falls for; 0"
+        " for all. The next makes it wary, and any more send it after the thrower.",
+    )
+    throw_range: float = Field(
+        30.0,
+        ge=0,
+        le=100,
+        description="Metres from a lure within which the NPC looks for its thrower, if the game has"
+        " not said who that is.",
+    )
     strikes_back: bool = Field(
         True, description="Whether a surprise hit gives the NPC the condition `provoked`."
     )
@@ -213,6 +235,14 @@ class Pursuit(Record):
     )
     ignore_seconds: Seconds = Field(
         20.0, description="Seconds that the NPC ignores a target after giving up on it."
+    )
+    searched_seconds: Seconds = Field(
+        30.0, description="Seconds for which a place that the NPC has looked at counts as searched."
+    )
+    sally: Metres = Field(
+        12.0,
+        description="Metres outside its pursuit area within which the NPC goes for an enemy that"
+        " shoots at it, or at another guard of that area.",
     )
     guess_ahead: float = Field(
         0.7,

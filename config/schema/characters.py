@@ -6,6 +6,7 @@ from pydantic import Field
 
 from .alertness import AlarmProfile, AlertnessProfile, Context, Pursuit, Talk, Targeting
 from .combat import Abilities, CombatProfile, Greeting, Morale
+from .cover import Cover
 from .data import Data
 from .dungeon import Creature
 from .groups import GroupProfile
@@ -322,6 +323,7 @@ class CharacterType(Record):
     melee: Melee = Field(Melee(), description="The NPC's melee techniques and defence.")
     skill: Skill = Field(Skill(), description="How accurately the NPC shoots.")
     dodge: Dodge = Field(Dodge(), description="How the NPC dodges shots.")
+    cover: Cover = Field(Cover(), description="How the NPC uses cover, and hides from fire.")
     abilities: Abilities = Field(Abilities(), description="The NPC's special abilities.")
     morale: Morale = Field(Morale(), description="How the NPC's morale falls and recovers.")
     drill: GroupProfile = Field(
@@ -359,6 +361,7 @@ PARTS: dict[str, type[Record] | None] = {
     "melee": Melee,
     "skill": Skill,
     "dodge": Dodge,
+    "cover": Cover,
     "abilities": Abilities,
     "morale": Morale,
     "drill": GroupProfile,

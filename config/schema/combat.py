@@ -60,8 +60,8 @@ class CombatProfile(Record):
     attack_within: Share = Field(
         0.92,
         gt=0,
-        description="The share of its weapon's reach within which a standing NPC attacks without"
-        " moving closer.",
+        description="The share of its melee weapon's reach within which a standing NPC attacks"
+        " without moving closer, and of its ranged weapon's reach that it closes to.",
     )
     point_blank: Metres = Field(
         2.0,
@@ -403,6 +403,28 @@ class CombatSettings(Record):
     )
     shot_turns: Integer = Field(
         2, ge=1, le=1000, description="How many NPCs may shoot at one player or champion at once."
+    )
+    rest: float = Field(
+        0.53,
+        ge=0,
+        le=0.95,
+        description="The share of the time in which none of a ring's melee attackers has a turn, at"
+        " difficulty 1. With 0, all turns are always in use.",
+    )
+    together: Share = Field(
+        0.55, description="The chance that each turn but the first is used in a wave of attacks."
+    )
+    harder: float = Field(
+        0.35,
+        ge=0,
+        lt=1,
+        description="Rests are divided by 1 plus this for each level of `population.difficulty`"
+        " above 1, taking the middle of that range. At 0, they are longer.",
+    )
+    shared_sight: Metres = Field(
+        12.0,
+        description="Metres within which a player's or a champion's attackers know where it is, as"
+        " long as one of them sees it.",
     )
     turn_seconds: Seconds = Field(
         3.0, description="Seconds after which an unused turn passes to another NPC."

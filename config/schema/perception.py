@@ -340,6 +340,27 @@ class SenseSettings(Record):
         0.5, ge=0, le=10, description="Seconds between two checks of whether a body is seen."
     )
     body_range: Metres = Field(20.0, description="Metres within which a body can be seen.")
+    fall_range: float = Field(
+        3.0,
+        ge=0,
+        le=100,
+        description="Metres within which allies hear a body fall, however keen their ears.",
+    )
+    passing_shot_range: float = Field(
+        1.2,
+        ge=0,
+        le=10,
+        description="Metres from its body within which an NPC notices an enemy's shot go by.",
+    )
+    origin_angle: float = Field(
+        8.0,
+        ge=0,
+        le=180,
+        description="The most degrees by which an NPC mistakes the direction of an unseen shooter.",
+    )
+    origin_share: Share = Field(
+        0.2, description="The largest share by which it mistakes that shooter's distance."
+    )
     witness_seconds: Seconds = Field(
         2.0,
         description="Seconds after a death in which a fighting ally that sees the body counts as a"

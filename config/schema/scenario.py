@@ -27,6 +27,7 @@ from .population import (
     Template,
     Variables,
 )
+from .positions import PositionQuery
 from .sets import Category, Override, SetSpec, SpawnScenario
 from .settings import Limits, MovementSettings, WorldSettings
 from .siege import City, SiegeSettings
@@ -254,6 +255,9 @@ class Scenario(Record):
     trees: dict[Name, Tree] = Field({}, description="The plan trees (behaviour trees), by name.")
     steps: dict[str, dict[str, Any]] = Field(
         {}, description="The tuning of each step in every tree, by the step's name."
+    )
+    position_queries: dict[Name, PositionQuery] = Field(
+        {}, description="The position queries that steps, plugins and clients run, by name."
     )
     formations: dict[Name, Formation] = Field(
         {}, description="The formations that bands can keep, by name."

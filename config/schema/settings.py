@@ -150,6 +150,13 @@ class MovementSettings(Record):
         description="Seconds after a player's last `place` at which the `velocity` that it gave"
         " lapses.",
     )
+    position_budget: float = Field(
+        1500.0,
+        ge=1,
+        le=1e9,
+        description="The work that NPCs' position queries may do in one tick, in units of about a"
+        " microsecond. It is counted and never timed. Further queries wait, in order.",
+    )
     path_budget: float = Field(
         8000.0,
         ge=1,

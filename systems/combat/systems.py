@@ -10,7 +10,9 @@ class Circles(System):
     """Hands out attack tokens (turns), and places on the rings around each target."""
 
     def process(self) -> None:
-        self.game.core.combat.arrange_circles()
+        combat, (easiest, hardest) = self.game.scenario.combat, self.game.census.difficulty
+        eagerness = 1 + combat.harder * ((easiest + hardest) / 2 - 1)
+        self.game.core.combat.arrange_circles(combat.rest / (1 - combat.rest) / eagerness)
 
 
 @system("morale")

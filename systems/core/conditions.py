@@ -225,6 +225,19 @@ class Is:
         "The NPC has noticed a dark lamp or an open door.",
         lacking="has noticed nothing out of place",
     )
+    PINNED: Final = condition(
+        "pinned",
+        "The NPC is under fire that it cannot return.",
+        lacking="is under no fire that it cannot return",
+    )
+    HAS_COVER: Final = condition(
+        "has_cover", "The NPC has found cover to shoot from.", lacking="has no cover to shoot from"
+    )
+    WARY: Final = condition(
+        "wary",
+        "The NPC is wary. It has seen a killing, found a body or seen through a lure.",
+        lacking="is not wary",
+    )
 
 
 # With any of these, the actor cannot control its body.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ...config.schema.characters import CharacterType
 from ...config.schema.combat import CrowdLimit
+from ...config.schema.cover import Cover
 from ...config.schema.perception import AllyMemory, Memory
 from ...config.schema.scenario import Scenario
 from ...config.schema.settings import WorldSettings
@@ -69,6 +70,8 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
             "wall_muffling door_muffling corner_muffling footstep_speed sound_height body_range"
             " crowd",
         ),
+        **same_names(senses, "fall_range passing_shot_range origin_share"),
+        "origin_degrees": senses.origin_angle,
         "footstep_ticks": whole_looks(scenario, senses.footstep_interval, ticks),
         "friend_ticks": whole_looks(scenario, senses.ally_interval, ticks),
         "body_ticks": whole_looks(scenario, senses.body_interval, ticks),
@@ -79,7 +82,7 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
             combat,
             "turns shot_turns turn_range place_margin space_opponents space_allies ring_radius"
             " ring_spacing stand_off near_miss overshoot death_radius quick_damage"
-            " game_resolves_players",
+            " game_resolves_players together shared_sight",
         ),
         "turn_ticks": ticks(combat.turn_seconds),
         "burst_gap_ticks": ticks(combat.burst_gap),
@@ -113,7 +116,10 @@ def _alertness(spec: CharacterType, ticks: Ticks) -> dict[str, object]:
         "ally_news_ticks": ticks(alertness.ally_news_seconds),
         "forewarned_ticks": ticks(alertness.forewarned_seconds),
         "grudge_ticks": ticks(alertness.grudge) if alertness.grudge else 0,
-        "guess_ahead": pursuit.guess_ahead,
+        "wary_ticks": ticks(alertness.wary_seconds),
+        **same_names(pursuit, "guess_ahead sally"),
+        "pursuit_range": pursuit.range,
+        "searched_ticks": ticks(pursuit.searched_seconds),
         "recheck_ticks": ticks(pursuit.recheck_out_of_reach),
     }
 
@@ -163,6 +169,21 @@ def _senses(spec: CharacterType, look_interval: float, ticks: Ticks) -> dict[str
         "any_line_ticks": ticks(spec.talk.any_line),
         "context": 0 if spec.player else bits("CONTEXT", set(spec.context.actions) - closed),
         "execute_below": spec.health * spec.context.execute_below,
+    }
+
+
+def _cover(cover: Cover, ticks: Ticks) -> dict[str, object]:
+    return {
+        "cover_too_near": cover.too_near,
+        "warn_radius": cover.warn_radius,
+        "least_duck_ticks": ticks(cover.duck[0]),
+        "most_duck_ticks": ticks(cover.duck[1]),
+        "least_rise_ticks": ticks(cover.rise[0]),
+        "most_rise_ticks": ticks(cover.rise[1]),
+        "cover_patience_ticks": ticks(cover.patience),
+        "under_fire_ticks": ticks(cover.under_fire),
+        "endure_ticks": ticks(cover.endures),
+        "shelter_ticks": ticks(cover.shelter),
     }
 
 
@@ -217,4 +238,5 @@ def type_tuning(spec: CharacterType, world: WorldSettings, ticks: Ticks) -> dict
         **_senses(spec, ticks(world.look_interval) / rate, ticks),
         **_alertness(spec, ticks),
         **_threat(spec, ticks),
+        **_cover(spec.cover, ticks),
     }

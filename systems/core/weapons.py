@@ -144,6 +144,7 @@ class WeaponTable:
             case: conduct["abstains"] * (behaviour in ABSTAINING and not in_melee)
             | conduct["regenerates"] * (always_heals or behaviour in REGENERATING)
             | conduct["shields"] * (always_shields or behaviour == "shielded_melee")
+            | conduct["covers"] * (behaviour in ("hold_and_fire", "slow_fire") and case != "short")
             for case, behaviour in zip(CASES, behaviours, strict=True)
         }
 

@@ -1,5 +1,6 @@
 """The parts of `Npc`, by subject. Each is a view that keeps no state of its own."""
 
+from ...components.positions import Position
 from .abilities import Abilities, Beam
 from .alarm import Alarm
 from .combat import Combat
@@ -12,6 +13,7 @@ from .nodes import Nodes
 from .orders import AnimateOrder, GuideOrder, MoveOrder, NodeOrder, Orders, SteerOrder
 from .pack import Pack
 from .part import NpcSystems
+from .positions import Positions
 from .riding import Riding
 from .squad import Squad
 from .views import Fact, Node
@@ -37,6 +39,8 @@ __all__ = [
     "NpcSystems",
     "Orders",
     "Pack",
+    "Position",
+    "Positions",
     "Riding",
     "Squad",
     "SteerOrder",

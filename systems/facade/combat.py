@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
+from ...components.positions import Position
 from ...config.schema.combat import CASES
 from ...native import Point, enumeration, xyz
 from ..core import Actor, Is
-from .arguments import as_finite, as_spot, as_ticks, handle_of
+from .arguments import as_finite, as_point, as_spot, as_ticks, handle_of
 from .part import Part
 
 if TYPE_CHECKING:
@@ -62,9 +63,10 @@ class Combat(Part):
     @property
     def tactic(self) -> Tactic:
         """The kind of the present behaviour: `none`, `stare`, `melee`, `shoot`, `charge`, `close`,
-        `alarm` or `beam`."""
+        `alarm` or `beam`. Under fire, `none` and `stare` become `shoot`."""
         npc = self._npc
-        return TACTICS[npc.archetype.spec.combat.behaviours[npc.game.tables.range[npc.slot]]]
+        tactic = TACTICS[npc.archetype.spec.combat.behaviours[npc.game.tables.range[npc.slot]]]
+        return "shoot" if tactic in ("none", "stare") and self.is_under_fire else tactic
 
     @property
     def prefers_melee(self) -> bool:
@@ -106,8 +108,47 @@ class Combat(Part):
     def attack_position(self, distance: float) -> Point | None:
         """A point that the NPC can reach, about `distance` metres from its target and with a clear
         line to it. None if there is none."""
+        place = self._npc.positions.find("attack_position", distance=distance)
+        return place.at if place else None
+
+    def take_cover(self, place: Position, flanking: bool = False) -> None:
+        """Runs to a position query's answer, and ducks and rises there to fight the target. It wakes
+        the step as `engage` does, with `Wake.DISPLACED` if the cover no longer serves, and with
+        `Wake.NO_LINE` if it has no shot. With `flanking`, allies give covering fire meanwhile."""
         npc = self._npc
-        return npc.game.core.combat.attack_position(npc.handle, as_finite(distance, "distance"))
+        at, fire_from = as_spot(npc, place.at), as_point(place.fire_from)
+        npc.game.core.positions.take_cover(npc.handle, *xyz(at), *fire_from, flanking)
+
+    def leave_cover(self, seconds: float) -> None:
+        """Ends the condition `has_cover`. The NPC looks for no cover for so many seconds."""
+        npc = self._npc
+        npc.game.core.positions.leave_cover(npc.handle, as_ticks(npc.game, seconds))
+
+    def fire_team(self, radius: float) -> tuple[int, int]:
+        """Of the allies within `radius` metres that shoot at the NPC's target: how many hold their
+        places, and how many are going round."""
+        npc = self._npc
+        return npc.game.core.positions.fire_team(npc.handle, as_finite(radius, "radius"))
+
+    @property
+    def is_under_fire(self) -> bool:
+        """Whether an enemy's shot has hit the NPC or passed close, within its `cover.under_fire`."""
+        game = self._npc.game
+        return game.tick < game.tables.under_fire_until[self._npc.slot]
+
+    @property
+    def shot_from(self) -> Point:
+        """Where the NPC believes that the last such shot came from. It means nothing if there was
+        none."""
+        game = self._npc.game
+        xs, ys = game.tables.vectors("under_fire.from")
+        return game.places.from_row(xs, ys, game.tables.floats("under_fire.from_z"), self._npc.slot)
+
+    def unpin(self, seconds: float) -> None:
+        """Ends the condition `pinned`. For so many seconds the NPC is not pinned again, and goes for
+        its shooter even outside its pursuit area."""
+        npc = self._npc
+        npc.game.core.combat.unpin(npc.handle, as_ticks(npc.game, seconds))
 
     def sees_target_from(self, point: Sequence[float]) -> bool:
         """Whether walls and heights would let the NPC see its target from the point."""

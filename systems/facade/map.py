@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 from ...native import Cell, Point, enumeration, same_floor, unit_vector, xyz
 from ..map import random_point
-from .arguments import as_finite, as_point, as_spot
+from .arguments import as_finite, as_spot
 from .geometry import point_toward
 from .part import Part
 
 HARMFUL = enumeration("CELL")["harmful"]
 RANDOM_POINT_TRIES = 12
 FLOOR_TRIES = 4
-# Degrees from the wanted heading, in the order that `retreat_point` tries them.
-RETREAT_TURNS = (0, 35, -35, 70, -70)
 
 
 class Map(Part):
@@ -91,16 +89,9 @@ class Map(Part):
     def retreat_point(self, heading: float, distance: float) -> Point | None:
         """The point about `distance` metres away that takes the NPC farthest along a heading in
         degrees. None if it is cornered: if no point gains a quarter of that distance."""
-        (x, y), (way_x, way_y) = self._npc.position, unit_vector(as_finite(heading, "heading"))
-        best, most = None, distance / 4
-        for turn in RETREAT_TURNS:
-            place = self.would_reach(heading + turn, distance)
-            gain = (place[0] - x) * way_x + (place[1] - y) * way_y
-            if gain > most:
-                best, most = place, gain
-            if most > distance * 0.8:
-                break
-        return best
+        way = unit_vector(as_finite(heading, "heading"))
+        place = self._npc.positions.find("retreat", None, way, distance)
+        return place.at if place else None
 
     def safe_point(self) -> Point | None:
         """The nearest point where the NPC is neither blocked nor harmed; None if there is none."""
@@ -118,10 +109,8 @@ class Map(Part):
     def search_point(self, centre: Sequence[float], radius: float) -> Point | None:
         """The nearest point to `centre`, within `radius` metres, that the NPC can reach and that
         no other searcher is going to. None if there is none."""
-        npc = self._npc
-        return npc.game.core.navigation.search_spot(
-            npc.handle, as_spot(self._npc, centre), as_finite(radius, "radius"), False, (0, 0), ()
-        )
+        place = self._npc.positions.find("search_spot", centre, None, radius)
+        return place.at if place else None
 
     def hiding_point(
         self,
@@ -132,8 +121,5 @@ class Map(Part):
     ) -> Point | None:
         """The likeliest point to hide at, within `radius` metres of `centre`; None if there is
         none. It favours points along the vector `direction`, and avoids the points in `tried`."""
-        npc, points = self._npc, [as_spot(self._npc, point) for point in tried]
-        centre, radius = as_spot(self._npc, centre), as_finite(radius, "radius")
-        return npc.game.core.navigation.search_spot(
-            npc.handle, centre, radius, True, as_point(direction), points
-        )
+        place = self._npc.positions.find("hiding_place", centre, direction, radius, tried)
+        return place.at if place else None

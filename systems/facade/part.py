@@ -17,6 +17,7 @@ from ..movement import Mounts
 from ..perception import Alerting, Lights
 from ..planner import Blackboards
 from ..population import SpawnManager
+from ..positions import Positions
 from ..services import Upkeep
 from ..targeting import Lures, Targeting
 from .arguments import gone
@@ -45,6 +46,7 @@ class NpcSystems:
     knockouts: Knockouts
     lights: Lights
     upkeep: Upkeep
+    positions: Positions
 
     @cached_property
     def nodes(self) -> NodesByName:

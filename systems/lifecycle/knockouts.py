@@ -55,6 +55,7 @@ class Knockouts(System):
 
     def _pass_out(self, actor: Actor) -> None:
         actor.emit(KNOCKED_OUT)
+        self.game.core.combat.notice_fall(actor.handle)
         if actor.partner and not actor.has(Is.ATTACHED):
             self._mounts.detach(actor)
         self._planning.reset(actor, "was knocked out")

@@ -6,7 +6,7 @@ from ...components.perception import Disturbance
 from ...config.schema.alertness import ALERTS, LEVELS, Level
 from ...native import Wake, enumeration
 from ..core import Actor, Archetype, Game, Is, System, event, system
-from .stimuli import Stimuli, alert_of
+from .stimuli import Stimuli
 
 event(
     "alertness",
@@ -22,6 +22,9 @@ LEVEL_OF_CAUSE = {
     "told": "acquiring_target",
     "ally_threatened": "acquiring_target",
     "ally_damaged": "acquiring_target",
+    "shot": "acquiring_target",
+    "killing": "acquiring_target",
+    "thrower": "acquiring_target",
     "distraction": None,
     "straggler": None,
 }
@@ -63,7 +66,7 @@ class Alerting(System):
         self._alert = tables.alert
         self._decays_at = tables.ints("minds.alert_decays_at")
         self._review_at = tables.ints("minds.review_at")
-        self._conditions = tables.conditions
+        self._conditions, self._wary_until = tables.conditions, tables.wary_until
         # Each NPC, with what it has just noticed. Targeting empties this in every tick.
         self.to_review: list[tuple[Actor, Disturbance | None]] = []
 
@@ -96,7 +99,7 @@ class Alerting(System):
                 and not reasons & ENEMY
                 and (noticed := self._stimuli.interpret(npc))
             ):
-                self.raise_to(npc, alert_of(noticed.cause))
+                self.raise_to(npc, self._stimuli.alert_for(npc, noticed))
             if reasons & REVIEW:
                 self._review_at[slot] = 0
             self.to_review.append((npc, noticed))
@@ -137,6 +140,12 @@ class Alerting(System):
         if grade >= self._alert[npc.slot]:
             self.set_alert(npc, grade)
 
+    def make_wary(self, npc: Actor) -> None:
+        """Keeps the NPC's alert at `medium` or above for its type's `wary_seconds`."""
+        seconds = npc.archetype.spec.alertness.wary_seconds
+        self._wary_until[npc.slot] = self.game.tick + self.game.ticks(seconds)
+        self.update_level(npc)
+
     def review_by(self, npc: Actor, tick: int) -> None:
         """Asks for a review of the NPC at its first sense update from this tick on."""
         if not 0 < self._review_at[npc.slot] <= tick:
@@ -165,6 +174,7 @@ class Alerting(System):
     def on_died(self, actor: Actor) -> None:
         alertness = actor.alertness
         alertness.lingering, alertness.disturbance, alertness.provoked_by = None, None, 0
+        alertness.decoys = self._wary_until[actor.slot] = 0
 
     def on_revived(self, actor: Actor) -> None:
         self.on_spawned(actor)
@@ -220,11 +230,10 @@ class Alerting(System):
         if alertness.alarm == "low":
             return "base_low_alarm"
         leader = self.game.actors.get(npc.band.leader)
-        return (
-            "active_buddy"
-            if leader and leader.type.player
-            else npc.archetype.spec.alertness.default
-        )
+        if leader and leader.type.player:
+            return "active_buddy"
+        default = npc.archetype.spec.alertness.default
+        return "suspicious" if bits & Is.WARY and default == "inactive" else default
 
     def update_level(self, npc: Actor) -> None:
         """Updates the NPC's level, lowest alert and weapon readiness from its state."""
@@ -239,6 +248,12 @@ class Alerting(System):
                 self.hold_level(npc, None)
         if profile.timid or alertness.menaced_until or npc.own_inventory:
             npc.set_condition(Is.COWERING, self._should_cower(npc))
+        if wary_until := self._wary_until[npc.slot]:
+            npc.set_condition(Is.WARY, self.game.tick < wary_until)
+            if self.game.tick < wary_until:
+                self.review_by(npc, wary_until)
+            else:
+                self._wary_until[npc.slot] = 0
         bits = self._conditions[npc.slot]
         index, min_alert, weapon_ready = self._level_rules[self._choose_level(npc, bits)]
         if alertness.alarm != "empty":
@@ -246,6 +261,8 @@ class Alerting(System):
             min_alert = max(min_alert, self._level_rules[alarm_level][1])
         if profile.min_alert > min_alert:
             min_alert = profile.min_alert
+        if bits & Is.WARY and min_alert < MEDIUM:
+            min_alert = MEDIUM
         if bits & Is.IN_GROUP:
             min_alert, weapon_ready = max(min_alert, HIGH), True
         if self._set_alertness(npc.handle, index, min_alert, weapon_ready):

@@ -16,7 +16,10 @@ ALERT_OF_CAUSE: dict[str, Alert] = {
     "smell": "medium",
     "danger": "medium",
     "melee": "medium",
+    "shot": "medium",
+    "fall": "medium",
     "gunfire": "high",
+    "killing": "high",
     "ally_damaged": "high",
 }
 
@@ -69,9 +72,13 @@ class Stimuli:
             self._stimulus[slot] = 0  # or it would hide every less urgent stimulus
             return None
         if not cause.startswith("ally_"):
-            return Disturbance(cause, at, who, game.tick)
+            return Disturbance("body" if cause == "fall" else cause, at, who, game.tick)
         ally = game.actors.get(who)
         return None if ally is None else self._from_ally(cause, ally)
+
+    def alert_for(self, npc: Actor, noticed: Disturbance) -> int:
+        """A body that is heard to fall is more alarming than one that is come upon."""
+        return alert_of(STIMULI[self._stimulus[npc.slot]] if noticed.cause == "body" else noticed.cause)
 
     def _is_already_checked(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
         """An enemy gets only one look if it is out of reach, or still where the NPC will not go."""

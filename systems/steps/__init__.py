@@ -27,6 +27,7 @@ from ..facade import (
     MoveOrder,
     Node,
     NodeOrder,
+    Position,
     SteerOrder,
     Waypoint,
 )
@@ -64,6 +65,7 @@ __all__ = [
     "Outcome",
     "Place",
     "Point",
+    "Position",
     "Push",
     "Recall",
     "Refusal",

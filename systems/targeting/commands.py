@@ -131,14 +131,21 @@ class PlaceLureCommand(BroadcastCommand):
         DEFAULT_RADIUS, description="How far NPCs notice it, in metres. It carries as a sound does."
     )
     seconds: Seconds = Field(20.0, description="How long it attracts NPCs, in seconds.")
+    by: ActorRef | None = names(
+        "actor",
+        "The thrower, whom an NPC goes after once it has seen through the trick. By default, the"
+        " nearest hostile player.",
+        None,
+    )
 
     def apply(self, game: Game, lures: Lures) -> dict[str, object]:
+        by = 0 if self.by is None else game.actors.find(self.by, "by").handle
         at = game.places.on_the_map(self.at)
         if game.core.map.flags(*xyz(at)) & Cell.SOLID:
             at = game.core.navigation.nearest_free(*xyz(at), game.scenario.map.cell / 4) or at
         if len(lures.state.lures) >= MAX_LURES:
             raise CommandError(f"there is room for only {MAX_LURES} lures and baits", "limit")
-        return {"lure": lures.place(self.what, at, self.radius, self.seconds)}
+        return {"lure": lures.place(self.what, at, self.radius, self.seconds, by)}
 
 
 @command("lure")

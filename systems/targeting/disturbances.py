@@ -14,6 +14,7 @@ from ..perception.alertness import FIGHT_BITS, HIGH
 from ..perception.stimuli import glance
 from ..planner import Planning
 from . import shipped_selects  # noqa: F401 (it declares them)
+from .decoys import DECOY_CAUSES, see_through
 from .selects import SELECTS, Select
 
 _CAUSES = [cause for one in SELECTS.values() for cause in one.stimuli if cause != "straggler"]
@@ -31,7 +32,7 @@ SEARCH_SELECTS = ("combat_threat", "alertness_source", "disturbance")
 ONLY_LOOKED_AT = ("distraction", "ally_disturbed")
 # An NPC investigates these sounds even if their maker is no enemy.
 FIGHT_SOUNDS = ("melee", "gunfire")
-URGENCY = enumeration("STIMULUS")
+URGENCY = enumeration("STIMULUS") | {"thrower": enumeration("STIMULUS")["danger"]}
 # How long a disturbance lasts if no step acts on it.
 EXPIRY_SECONDS = 15.0
 # For how long a disturbance cannot be replaced by a less urgent one.
@@ -104,6 +105,10 @@ class Disturbances:
                 tables.latest_news_at[npc.slot], disturbance.origin
             )
         select = self._select_for(npc, disturbance)
+        if select and disturbance.cause in DECOY_CAUSES:
+            if (believed := see_through(self._alerting, npc, disturbance)) is None:
+                return
+            disturbance, select = believed, self._select_for(npc, believed)
         current = npc.alertness.disturbance
         if select is None:
             if disturbance.cause == "body":

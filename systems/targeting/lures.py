@@ -57,10 +57,10 @@ class Lures(System):
         self._targeting.offer(game.actors.at(listener & SLOT_MASK), disturbance)
         return True
 
-    def place(self, what: str, at: Point, radius: float, seconds: float) -> int:
+    def place(self, what: str, at: Point, radius: float, seconds: float, by: int) -> int:
         game, state = self.game, self.state
         state.last_lure_id += 1
-        lure = Lure(state.last_lure_id, what, at, radius, game.tick + game.ticks(seconds))
+        lure = Lure(state.last_lure_id, what, at, radius, game.tick + game.ticks(seconds), by=by)
         state.lures.append(lure)
         self._emit(lure, "laid", None)
         self._call(lure)
@@ -130,7 +130,7 @@ class Lures(System):
         each = LISTENER_WORK + trace_work(game, radius)
         for npc in sorted(called, key=lambda npc: walk_estimate(npc.position, at)):
             work += each
-            disturbance = Disturbance(lure.what, at, 0, game.tick, lure=lure.id)
+            disturbance = Disturbance(lure.what, at, 0, game.tick, lure=lure.id, thrower=lure.by)
             busy = lure.what in (npc.tracker.pending or ())
             if busy or not targeting.disturbances.would_take(npc, disturbance):
                 continue
@@ -138,7 +138,8 @@ class Lures(System):
                 targeting.offer(npc, disturbance)
                 lure.taker = npc.handle
                 work += NOTICE_WORK
-                if alone:
+                # An NPC that sees through the lure leaves it to the next.
+                if alone and self._is_going_to(npc, lure):
                     lure.called = 0
                     break
         return work

@@ -68,6 +68,9 @@ class DisturbanceSelect:
         "trail",
         "ally_disturbed",
         "distraction",
+        "shot",
+        "killing",
+        "thrower",
     )
     delay = (0.2, 0.4)
     chain_delay = (0.3, 0.9)

@@ -188,7 +188,7 @@ class Targeting(System):
         at, when = npc.target_at, spec.alarm.when
         if tables.tracking[slot]:
             say(npc, "spotted")
-            if tables.band[slot]:
+            if tables.band[slot] and not npc.has(Is.FLOORED | Is.GRAPPLING):
                 self._tell_band(npc, target, at)
         if when and ("spotted" in when or ("unarmed" in when and not npc.loaded)):
             # If it was told of the enemy, the teller has already considered the alarm.

@@ -6,22 +6,14 @@
 #include "combat/line_of_attack.h"
 #include "combat/melee.h"
 #include "combat/shooting.h"
-#include "core/angle.h"
 #include "core/group_table.h"
 #include "core/world.h"
-#include "map/collision.h"
 #include "map/line_of_sight.h"
-#include "navigation/nav_grid.h"
-#include "navigation/paths.h"
 
 // Metres that a target can have moved since the NPC last looked at it.
 static const f64 SIGHTING_MARGIN = 1.5;
 // The smallest gap, in metres, that an attacker closes to.
 static const f64 BODY_GAP = 0.1;
-// gar_attack_position tries so many bearings to each side, this many degrees apart.
-enum { BEARINGS = 12 };
-static const f64 BEARING_STEP = 15;
-
 static bool is_ready(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     bool attacks = targeting->style != STYLE_CLOSE && targeting->style != STYLE_RUN_DOWN;
@@ -36,7 +28,8 @@ static bool is_closing(const World *w, u32 slot) {
 
 static bool cannot_get_closer(const World *w, u32 slot) {
     return w->orders[slot].stalled * 4u > w->settings.blocked_ticks || w->bodies[slot].placed ||
-           w->orders[slot].route == ROUTE_FAILED || w->targeting[slot].style == STYLE_STAY;
+           w->orders[slot].route == ROUTE_FAILED || w->targeting[slot].style == STYLE_STAY ||
+           w->targeting[slot].style == STYLE_COVER;
 }
 
 static bool in_melee_position(World *w, u32 slot, u32 other, bool *ready) {
@@ -52,8 +45,8 @@ static bool in_melee_position(World *w, u32 slot, u32 other, bool *ready) {
     if (w->targeting[slot].outrun) within = nearest + (body->travelling ? 2 : 4) * BODY_GAP;
     if (cannot_get_closer(w, slot)) within = reach;
     f64 wind_up = weapon->modes[0].wind_up_ticks * w->dt;
-    f64 then2 =
-        body->placed ? away2 : distance2(body->at, along(target->at, target->velocity, wind_up));
+    Vec gain = sub(target->velocity, melee_running_velocity(w, slot, other));
+    f64 then2 = body->placed ? away2 : distance2(body->at, along(target->at, gain, wind_up));
     // Do not swing at a target that will have left by the time the blow lands.
     bool there = then2 <= reach * reach && away2 <= square(max(min(within, reach), nearest));
     bool may_lunge =
@@ -72,14 +65,14 @@ static bool in_firing_position(World *w, u32 slot, u32 other, bool *ready) {
     u8 style = w->targeting[slot].style;
     f64 away = distance(body->at, target->at),
         reach = weapon->is.reach + type_of(w, other)->is.radius;
-    f64 within = is_closing(w, slot) ? weapon->is.preferred_range
-                                     : reach * type_of(w, slot)->is.attack_within;
+    // It goes a little way into its reach, so that it need not set off at each step of its target.
+    f64 within = is_closing(w, slot) ? reach * type_of(w, slot)->is.attack_within : reach;
     if (style != STYLE_HOLD)
         within = min(type_of(w, slot)->is.point_blank + !body->travelling, reach);
-    bool there = away <= (cannot_get_closer(w, slot) ? reach : within),
-         lobs = weapon->is.modes[0].gravity > 0;
+    bool there = away <= (cannot_get_closer(w, slot) ? reach : within);
+    LineOfFire line;
     if (!(there || (style == STYLE_CHARGE && away <= reach)) ||
-        !(lobs ? shooting_arc_is_clear : has_line_of_attack)(w, slot, other))
+        !find_line_of_fire(w, &weapon->is, 0, figure_of(w, slot), figure_of(w, other), &line))
         return false;
     w->orders[slot].aimed = style == STYLE_CHARGE;
     bool lined_up = dot(body->heading, sub(target->at, body->at)) >= weapon->aim.x * away - 1e-9;
@@ -88,19 +81,25 @@ static bool in_firing_position(World *w, u32 slot, u32 other, bool *ready) {
     return there;
 }
 
+static LineOfFire chest_to_chest(const World *w, u32 slot, u32 other) {
+    return (LineOfFire){figure_point(figure_of(w, slot), CHEST),
+                        figure_point(figure_of(w, other), CHEST)};
+}
+
 void attack_signal_ready(World *w, u32 slot, bool stands) {
     u32 other = slot_of(w->targeting[slot].target);
-    if (weapon_of(w, slot)->is.kind == WEAPON_MELEE) {
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    if (weapon->kind == WEAPON_MELEE) {
         // Do not lunge into an ally's back. Figures in a group lunge anyway.
         if (!stands && !is_group_member(w, slot) &&
-            shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at,
-                                    chest_height(w, other)))
+            endangers_friend(w, slot, weapon, chest_to_chest(w, slot, other)))
             return;
         if (melee_can_attack(w, slot, other)) wake(w, slot, WAKE_IN_REACH | WAKE_STRIKE);
         return;
     }
-    bool obstructed = shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at,
-                                              shooting_aim_height(w, slot, other));
+    LineOfFire line;
+    find_line_of_fire(w, weapon, 0, figure_of(w, slot), figure_of(w, other), &line);
+    bool obstructed = endangers_friend(w, slot, weapon, line);
     if (!obstructed || stands)
         wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH | WAKE_STRIKE);
 }
@@ -133,7 +132,7 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     u32 slot = slot_of(actor), other = slot_of(enemy);
     Vec from = w->bodies[slot].at, to = w->bodies[other].at;
     if (!(distance(from, to) <= range) ||
-        shooting_friend_in_line(w, slot, spot_of(w, slot), to, chest_height(w, other)))
+        endangers_friend(w, slot, &(WeaponTuning){0}, chest_to_chest(w, slot, other)))
         return false;
     if (!line_clear(&w->map, from, chest_height(w, slot), to, chest_height(w, other), STOPS_SHOTS))
         return false;
@@ -145,39 +144,3 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
     return true;
 }
 
-static bool is_attack_position(World *w, u32 slot, const Walker *walker, Spot place, Spot mark) {
-    const Map *map = &w->map;
-    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
-    Collider collider = path_collider(walker->radius);
-    f64 z = place.z + body_height(w, slot) * CHEST;
-    f64 mark_z = mark.z + body_height(w, slot_of(w->targeting[slot].target)) * CHEST;
-    return collision_walk_cost(map, place, place, &collider) >= 0 &&
-           (weapon->kind != WEAPON_MELEE || fabs(place.z - mark.z) <= weapon->reach) &&
-           line_clear(map, place.at, z, mark.at, mark_z, STOPS_SIGHT) &&
-           sees_target_from(w, slot, place) &&
-           !shooting_friend_in_line(w, slot, place, mark.at, mark_z) &&
-           path_reaches(w, walker, spot_of(w, slot), place);
-}
-
-OptionalPoint gar_attack_position(World *w, Handle actor, f64 range) {
-    u32 slot = slot_of(actor);
-    if (!is_alive(w, actor) || !is_alive(w, w->targeting[slot].target) || !is_sane(range))
-        return no_point();
-    const Map *map = &w->map;
-    Spot mark = spot_grounded(map, last_known(&w->targeting[slot]));
-    Vec bearing =
-        normalize_or(sub(w->bodies[slot].at, mark.at), scale(w->bodies[slot].heading, -1));
-    Walker walker = actor_walker(w, slot);
-    // Try the NPC's own bearing first, and then farther round on each side in turn.
-    for (int i = 0; i < 2 * BEARINGS; i++) {
-        f64 turn = BEARING_STEP * ((i + 1) / 2) * (((u32)i + slot) % 2 ? 1 : -1);
-        Vec point = along(mark.at, rotate(bearing, angle_vector(turn)), range);
-        // Its own floor comes first, and then the target's.
-        Spot own = spot_grounded(map, spot(point, w->bodies[slot].z)),
-             theirs = spot_grounded(map, spot_at(mark, point));
-        if (is_attack_position(w, slot, &walker, own, mark)) return some_point(map, own);
-        if (theirs.z != own.z && is_attack_position(w, slot, &walker, theirs, mark))
-            return some_point(map, theirs);
-    }
-    return no_point();
-}

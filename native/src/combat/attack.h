@@ -10,9 +10,6 @@ bool gar_strike(World *w, Handle actor, u8 fire_mode);
 // Deals `damage` to the enemy at once. False if the enemy is beyond `range` metres, or if a wall or
 // an actor that is not hostile is in the way.
 bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage);
-// A point `range` metres from the target's last known position, which the actor can reach and which
-// has a clear line to the target.
-OptionalPoint gar_attack_position(World *w, Handle actor, f64 range);
 // [/python]
 
 // Whether the NPC can attack its visible target from where it stands. Sets `ready` if it could

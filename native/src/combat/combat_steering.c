@@ -1,6 +1,7 @@
 #include "combat/combat_steering.h"
 
 #include "combat/attack.h"
+#include "combat/cover.h"
 #include "combat/fight_ring.h"
 #include "combat/line_of_attack.h"
 #include "combat/melee.h"
@@ -17,6 +18,10 @@
 static const f64 LAST_KNOWN_TOLERANCE = 0.3;
 // How far ahead the NPC tests whether it would still see a target that is out of reach.
 static const f64 SIGHT_MARGIN = 1;
+// Over this distance or less, the NPC keeps facing its target.
+static const f64 SIDESTEP = 2.5;
+// A follower closes this share of the gap to its place in each second.
+static const f64 CATCH_UP = 1.5;
 // Within this distance of its ring, the NPC goes round the target and not toward it.
 static const f64 RING_APPROACH = 2.5;
 // It goes round by at most 40 degrees at a time (a cosine and a sine).
@@ -78,11 +83,35 @@ static bool should_stop_short(const Mover *m) {
            !sees_target_from(w, m->slot, spot(ahead, m->body->z));
 }
 
+// Leaning out and back are a step or two, taken facing the target.
+static bool steer_cover(const Mover *m) {
+    World *w = m->w;
+    Order *order = m->order;
+    u8 phase = w->covers[m->slot].phase;
+    Spot goal = cover_goal(w, m->slot);
+    f64 away = spot_distance(&w->map, spot_of(w, m->slot), goal);
+    if (away < STOP_WITHIN * (m->body->travelling ? 1 : 2) || order->crowded_out) {
+        order->route = ROUTE_NONE;
+        order->stalled = order->tries = 0;
+        if (away > w->settings.place_slack) wake(w, m->slot, WAKE_STUCK);
+        if (phase == COVER_UP && w->targeting[m->slot].tracking) try_attack_from_here(m);
+        return false;
+    }
+    order->aimed = phase != COVER_GOING || (away < SIDESTEP && !m->body->travelling) ||
+                   (order->aimed && away < SIDESTEP);
+    route_pursue(w, m->slot, goal);
+    Progress progress = mover_walk(m, mover_top_speed(m), true);
+    if (progress == FAILED || progress == ENDED || order->route == ROUTE_FAILED)
+        return mover_halt(m, WAKE_STUCK);
+    return progress == WALKING;
+}
+
 bool steer_engage(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
     const Targeting *targeting = &w->targeting[m->slot];
     if (!targeting->target) return false;
+    if (targeting->style == STYLE_COVER) return !m->body->placed && steer_cover(m);
     f64 speed = mover_top_speed(m);
     if (targeting->tracking && try_attack_from_here(m)) {
         order->route = ROUTE_NONE;
@@ -137,34 +166,57 @@ void taunt_or_manoeuvre(const Mover *m) {
     else if (index >= 0) gar_perform_technique(w, self, targeting->target, (u32)index);
 }
 
+// Metres from its target at which the NPC waits, if it is now `away` from it.
+static f64 waiting_radius(const Mover *m, f64 away) {
+    const World *w = m->w;
+    const Targeting *targeting = &w->targeting[m->slot];
+    const WeaponTuning *weapon = &weapon_of(w, m->slot)->is;
+    f64 radius = targeting->ring_radius ? (f64)targeting->ring_radius / RING_UNITS
+                                        : ring_radius(w, slot_of(targeting->target));
+    if (targeting->role == ROLE_STANDING_OFF)
+        radius = max(radius, w->settings.ring_radius + w->settings.stand_off);
+    if (weapon->kind != WEAPON_RANGED) return radius;
+    f64 farthest = weapon->reach * (m->body->travelling ? m->type->is.attack_within : 1);
+    return clamp(away, radius, max(farthest, radius));
+}
+
+// A target that is running away leaves no ring to keep. The NPC runs after it at its speed.
+static bool trail_runner(const Mover *m, Spot centre, f64 speed) {
+    m->order->aimed = false;
+    route_pursue(m->w, m->slot, centre);
+    if (should_stop_short(m)) return mover_halt(m, WAKE_ARRIVED);
+    Progress progress = mover_walk(m, min(mover_top_speed(m), speed), false);
+    if (progress == FAILED || progress == ENDED) return mover_halt(m, WAKE_ARRIVED);
+    return progress == WALKING;
+}
+
 // The NPC goes round the ring to its place, so that it does not cross the fight.
 bool steer_circle(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
     const Targeting *targeting = &w->targeting[m->slot];
     if (!is_alive(w, targeting->target)) return false;
-    const Weapon *weapon = weapon_of(w, m->slot);
-    const Body *target = &w->bodies[slot_of(targeting->target)];
-    Spot centre =
-             targeting->tracking ? spot_of(w, slot_of(targeting->target)) : last_known(targeting),
+    bool shooter = weapon_of(w, m->slot)->is.kind == WEAPON_RANGED;
+    u32 other = slot_of(targeting->target);
+    Spot centre = targeting->tracking ? spot_of(w, other) : last_known(targeting),
          self = spot_of(w, m->slot);
     Vec offset = sub(self.at, centre.at);
     Vec own = normalize_or(offset, scale(m->body->heading, -1)),
-        wanted = targeting->ring_radius ? w->bearings[targeting->ring_bearing] : own;
-    f64 away = length(offset), radius = (f64)targeting->ring_radius / RING_UNITS;
-    if (!targeting->ring_radius) radius = ring_radius(w, slot_of(targeting->target));
-    if (targeting->role == ROLE_STANDING_OFF)
-        radius = max(radius, w->settings.ring_radius + w->settings.stand_off);
-    if (weapon->is.kind == WEAPON_RANGED)
-        wanted = own, radius = clamp(away, radius, max(weapon->is.preferred_range, radius));
+        wanted = targeting->ring_radius && !shooter ? w->bearings[targeting->ring_bearing] : own;
+    f64 away = length(offset), radius = waiting_radius(m, away);
     if (targeting->style == STYLE_ORBIT) wanted = scale(right_of(own), m->slot % 2 ? 1 : -1);
-
-    bool near = targeting->tracking && away < radius + RING_APPROACH &&
-                (weapon->is.kind == WEAPON_RANGED || on_same_floor(&w->map, self, centre));
+    f64 fleeing = targeting->tracking ? -dot(w->bodies[other].velocity, own) : 0;
+    if (!shooter && fleeing > m->type->is.speeds[GAIT_WALK] * (m->body->travelling ? 0.7 : 1) &&
+        (m->body->travelling || away > radius))
+        return trail_runner(m, centre, max(fleeing + CATCH_UP * (away - radius), fleeing / 2));
+    // A ring is kept round a target that only long grass hides, or the NPC would go in and out.
+    bool near = away < radius + RING_APPROACH && (shooter || on_same_floor(&w->map, self, centre)) &&
+                (targeting->tracking || (!shooter && spot_flags(&w->map, centre) & CELL_HIDING &&
+                                         sees_target_from(w, m->slot, self)));
     Collider collider = path_collider(m->type->is.radius);
     Spot place = centre;
-    // A shooter on another floor keeps its place there.
-    if (near && !on_same_floor(&w->map, self, centre)) place = self;
+    // A shooter keeps its place if it has a shot from there.
+    if (near && shooter && (away == radius || !on_same_floor(&w->map, self, centre))) place = self;
     else if (near)
         place = collision_slide(&w->map, centre, scale(angle_turn(own, wanted, ORBIT_STEP), radius),
                                 &collider);
@@ -173,24 +225,23 @@ bool steer_circle(const Mover *m) {
     bool cramped = near && away >= radius * MIN_RING_SHARE &&
                    distance(place.at, centre.at) < radius * MIN_RING_SHARE;
     // It also does not back away from a target that is attacking it, or the fight would drift.
-    bool sought = away < radius &&
-                  w->targeting[slot_of(targeting->target)].target == w->identities[m->slot].handle;
+    bool sought = away < radius && w->targeting[other].target == w->identities[m->slot].handle;
     if (cramped || sought ||
         lag < (m->body->travelling ? STOP_WITHIN * 2 : w->settings.place_slack) ||
         (order->crowded_out && near)) {
         order->route = ROUTE_NONE;
         order->stalled = order->tries = 0;
-        if (!targeting->tracking) wake(w, m->slot, WAKE_TRAIL_ENDS);
-        else wait_on_ring(m);
+        if (targeting->tracking || near) wait_on_ring(m);
+        else wake(w, m->slot, WAKE_TRAIL_ENDS);
         if (is_due(w, m->slot, ticks_in(w, 1))) order->crowded_out = false;
         return false;
     }
-    order->aimed =
-        near && length(target->velocity) < m->type->is.speeds[GAIT_RUN] * m->type->is.aimed_share;
+    // It keeps facing its target for a little farther than it starts to, or it would wag.
+    order->aimed = near || (order->aimed && targeting->tracking && away < radius + 2 * RING_APPROACH);
     route_pursue(w, m->slot, place);
     if (should_stop_short(m)) return mover_halt(m, WAKE_ARRIVED);
     Progress progress = mover_walk(m, mover_top_speed(m), near && targeting->style != STYLE_ORBIT);
     if (progress == FAILED || progress == ENDED)
-        return mover_halt(m, targeting->tracking ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);
+        return mover_halt(m, targeting->tracking || near ? WAKE_ARRIVED : WAKE_TRAIL_ENDS);
     return progress == WALKING;
 }

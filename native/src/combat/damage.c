@@ -2,6 +2,8 @@
 
 #include "combat/group_combat.h"
 #include "combat/morale.h"
+#include "combat/rhythm.h"
+#include "combat/under_fire.h"
 #include "core/actors.h"
 #include "core/events.h"
 #include "movement/hit_reaction.h"
@@ -38,8 +40,20 @@ static void react_to_hit(World *w, u32 slot, const Hit *hit, f64 damage) {
             gar_apply_effect(w, hit->victim, hit->effect);
         w->fighters[slot].was_thrown |= thrown;
     }
+    if (w->targeting[slot].role == ROLE_WAITING && hit->attacker &&
+        hit->attacker == w->targeting[slot].target)
+        rhythm_provoke(w, slot);
     if (w->targeting[slot].role != ROLE_TURN || hit->damage == BLOCKED || !hit->attacker) return;
     w->targeting[slot].turn_spent = w->clock.circles_dirty = true;
+}
+
+// A game that resolves its own guns reports their hits with the `damage` command.
+static bool comes_from_afar(const World *w, u32 slot, const Hit *hit) {
+    return is_present(w, hit->attacker) &&
+           (hit->kind == DAMAGE_BEAM ||
+            (hit->commanded &&
+             spot_distance(&w->map, spot_of(w, slot), spot_of(w, slot_of(hit->attacker))) >
+                 type_of(w, slot)->is.short_range));
 }
 
 void apply_hit(World *w, const Hit *hit) {
@@ -78,6 +92,9 @@ void apply_hit(World *w, const Hit *hit) {
     }
     if (mind->health > 0) react_to_hit(w, slot, hit, damage);
     grudges_on_hit(w, hit);
+    if (hit->by_shot) under_fire_hit(w, slot, hit->attacker, hit->shot_from);
+    else if (comes_from_afar(w, slot, hit))
+        under_fire_hit(w, slot, hit->attacker, spot_of(w, slot_of(hit->attacker)));
     if (mind->health <= 0 || is_unconscious(w, slot)) return;
     if (is_alive(w, hit->attacker) && !w->identities[slot_of(hit->attacker)].concealment) {
         Spot from = hit->by_shot ? hit->shot_from : spot_of(w, slot_of(hit->attacker));

@@ -27,6 +27,7 @@ static void start_dodge(World *w, u32 slot, Vec from, f64 z, Vec way, f64 width)
     if (!(is->dodge_weight > 0) || !is_engaged(w, slot) || w->targeting[slot].hit_reaction ||
         (fighter->dodge_until && w->clock.tick < fighter->dodge_until + is->dodge_rest_ticks))
         return;
+    if (is_using_cover(w, slot)) return; // it ducks instead
     if (is_shooter(w, slot) ? is->dodges_shooting == DODGING_NEVER : !is->dodges_closing) return;
     if (!line_clear(&w->map, from, z, w->bodies[slot].at, eye_z(w, slot), STOPS_SHOTS)) return;
     f64 off = cross(way, sub(w->bodies[slot].at, from));

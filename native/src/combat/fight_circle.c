@@ -1,6 +1,8 @@
 #include "combat/fight_circle.h"
 
+#include "combat/cover.h"
 #include "combat/fight_ring.h"
+#include "combat/rhythm.h"
 #include "core/neighbours.h"
 #include "core/sort.h"
 #include "core/world.h"
@@ -199,6 +201,7 @@ static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     const WeaponTuning *weapon = &weapon_of(w, slot)->is;
     const Targeting *targeting = &w->targeting[slot];
     f64 ring = ring_radius(w, centre), away = distance_between(w, slot, centre);
+    if (is_using_cover(w, slot)) return cover_wants_turn(w, slot) ? READY : ABSENT;
     if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
     if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
     if (!on_same_floor(&w->map, spot_of(w, slot), spot_of(w, centre))) return ABSENT;
@@ -292,7 +295,22 @@ static void limit_allies(World *w, u32 centre) {
     limit_space(w, members, count, centre, w->settings.space_allies, ROLE_NONE);
 }
 
-static void arrange_centre(World *w, u32 centre, bool places_due) {
+// While one attacker sees the target, those round it can tell where the target is from the fight.
+static void share_sight(World *w, u32 centre) {
+    bool seen = false;
+    for (u32 next = w->first_member[centre]; next; next = w->next_member[next - 1])
+        seen |= w->targeting[next - 1].tracking && !w->minds[next - 1].told_of;
+    for (u32 next = w->first_member[centre]; seen && next; next = w->next_member[next - 1]) {
+        u32 slot = next - 1;
+        if (!w->targeting[slot].tracking &&
+            spots_within(&w->map, spot_of(w, slot), spot_of(w, centre), w->settings.shared_sight))
+            facts_learn(w, slot, w->identities[centre].handle, SENSE_HEARING, AWARENESS_DEFINITE,
+                        spot_of(w, centre));
+    }
+}
+
+static void arrange_centre(World *w, u32 centre, bool places_due, f64 rest) {
+    if (places_due) share_sight(w, centre);
     SortedSlot *members = w->members.items;
     u32 count = list_members(w, centre, true);
     u32 inside = limit_space(w, members, count, centre, NEVER, ROLE_WAITING);
@@ -302,7 +320,7 @@ static void arrange_centre(World *w, u32 centre, bool places_due) {
     count = list_members(w, centre, false);
     w->combat_stats[centre].attackers = (u8)min(count, UINT8_MAX);
     inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
-    hand_out_turns(w, members, inside, centre, w->settings.turns);
+    hand_out_turns(w, members, inside, centre, rhythm_turns(w, members, inside, centre, rest));
     ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
     f64 outside = max(ring_radius(w, centre) + w->settings.stand_off,
                       outermost_ring(w, members, inside) + w->settings.ring_spacing);
@@ -328,7 +346,7 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
 }
 
-void gar_arrange_circles(World *w) {
+void gar_arrange_circles(World *w, f64 rest) {
     u32 every = w->settings.look_ticks, pass = w->clock.tick / every;
     bool due = w->clock.tick % every == 0;
     if (!(due || w->clock.circles_dirty) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
@@ -352,7 +370,7 @@ void gar_arrange_circles(World *w) {
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
         if (!w->first_member[slot]) w->combat_stats[slot].attackers = 0;
         else if (has_fight_circle(w, slot))
-            arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0);
+            arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0, rest);
         else crowded[crowds++] = slot;
     }
     for (u32 i = 0; due && i < crowds; i++) {

@@ -1,9 +1,11 @@
 #include "combat/fighters.h"
 
 #include "combat/shooting.h"
+#include "combat/under_fire.h"
 #include "core/actors.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "perception/looks.h"
 
 // Hysteresis: a retreating enemy leaves a range only when it is `slack` beyond the limit.
 static u8 range_case(const TypeTuning *is, u8 old, f64 away) {
@@ -45,6 +47,8 @@ static void update_fighter(World *w, u32 slot) {
         stats->shielded = targeting->target && is->conducts[range] & CONDUCT_SHIELDS &&
                           now >= w->fighters[slot].shield_down_until;
     if (!is_due(w, slot, w->settings.friend_ticks)) return;
+    if (w->under_fire[slot].until && under_fire_review(w, slot)) list_actor(w, slot, 0);
+    if (w->minds[slot].alert && !targeting->tracking && is_searching(w, slot)) looks_note(w, slot);
 
     f64 seconds = w->settings.friend_ticks * w->dt, health = w->minds[slot].health;
     if (w->fighters[slot].stance && now >= w->fighters[slot].guard_until)
@@ -64,4 +68,7 @@ static void update_fighters(void *world, u32 first, u32 end) {
     }
 }
 
-void gar_update_fighters(World *w) { parallel_for_lookers(w, update_fighters); }
+void gar_update_fighters(World *w) {
+    u32 pinned = parallel_for_lookers(w, update_fighters);
+    for (u32 i = 0; i < pinned; i++) under_fire_warn_allies(w, w->listed_slots[i]);
+}

@@ -1,10 +1,10 @@
-// A fighter's slow state: its range case, its shield and its healing.
+// A fighter's slow state: its range case, its shield, its healing, and whether it is pinned down.
 #pragma once
 
 #include "core/base.h"
 
 // [python]
-// Updates the range case, shield and health of each actor that sensed in this tick.
+// Updates these for each actor that sensed in this tick, and notes where searchers have looked.
 void gar_update_fighters(World *w);
 // [/python]
 

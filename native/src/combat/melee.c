@@ -16,6 +16,8 @@
 static const f64 COS_45 = 0.70710678;
 // A throw fails if the enemy has been moved this many metres beyond the move's reach.
 static const f64 THROW_SLACK = 1.6;
+// Metres a second at which an enemy must be getting away, for a blow to be struck on the run.
+static const f64 RUNNING_SPEED = 1;
 
 static Technique *techniques_of(const World *w, u32 slot) {
     return &w->techniques[(size_t)w->identities[slot].type * TECHNIQUES_PER_ACTOR];
@@ -218,6 +220,14 @@ static void defend(World *w, u32 slot, u32 attacker, const Move *move) {
     }
 }
 
+Vec melee_running_velocity(const World *w, u32 slot, u32 other) {
+    const Body *body = &w->bodies[slot], *theirs = &w->bodies[other];
+    Vec way = normalize_or(sub(theirs->at, body->at), body->heading);
+    f64 speed = dot(body->velocity, way);
+    bool chases = speed > 0 && dot(theirs->velocity, way) >= RUNNING_SPEED;
+    return chases ? clamp_length(theirs->velocity, speed) : vec(0, 0);
+}
+
 static void begin_move(World *w, u32 slot, u8 number, u8 step) {
     const Technique *technique = techniques_of(w, slot) + number - 1;
     const Move *move = &technique->moves[step];
@@ -251,8 +261,11 @@ static void begin_move(World *w, u32 slot, u8 number, u8 step) {
             length(offset) - type_of(w, slot)->is.radius - type_of(w, slot_of(enemy))->is.radius;
         far = clamp(room - type_of(w, slot)->is.stop_short, 0, far);
     }
-    if (far > 0) {
-        Vec slide = clamp_length(scale(rotate(way, angle_vector(move->degrees)),
+    Vec running = present && attacks(technique) && move->degrees == 0 && !body->placed
+                      ? melee_running_velocity(w, slot, slot_of(enemy))
+                      : vec(0, 0);
+    if (far > 0 || !is_zero(running)) {
+        Vec slide = clamp_length(along(running, rotate(way, angle_vector(move->degrees)),
                                        far / ((is_blow(move) ? wind_up : ticks) * w->dt)),
                                  MAX_SPEED);
         fighter->slide_x = (f32)slide.x;

@@ -34,3 +34,6 @@ bool melee_can_be_countered(const World *w, u32 slot);
 void melee_land(World *w, u32 slot);
 // Call when `ends_at` has come. Starts the next move, or ends the technique.
 void melee_next_move(World *w, u32 slot);
+// The velocity that the actor keeps through a blow at `other`. It is zero unless it is chasing a
+// runner, and never more than its present speed.
+Vec melee_running_velocity(const World *w, u32 slot, u32 other);

@@ -3,6 +3,7 @@
 #include "combat/dodging.h"
 #include "combat/line_of_attack.h"
 #include "combat/piece_damage.h"
+#include "combat/under_fire.h"
 #include "core/angle.h"
 #include "core/events.h"
 #include "core/neighbours.h"
@@ -22,10 +23,6 @@ static const FireMode *mode_of(const World *w, const Projectile *shot) {
 
 static Vec3 velocity_of(const Projectile *shot) {
     return (Vec3){shot->velocity.x, shot->velocity.y, shot->rise};
-}
-
-bool projectile_ignores(const World *w, u32 slot, u32 other) {
-    return w->targeting[slot].pack && w->targeting[slot].pack == w->targeting[other].pack;
 }
 
 void projectile_launch(World *w, Projectile shot) {
@@ -112,6 +109,22 @@ static void explode(World *w, const Projectile *shot, Vec at, f64 z, Handle vict
     }
 }
 
+// Warns the shooter's enemies in World.gathered that the shot passes on its way to `stop`.
+static void pass_by(World *w, const Projectile *shot, Spot stop, Handle victim) {
+    Vec run = sub(stop.at, shot->at);
+    f64 run2 = max(dot(run, run), 1e-12);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        f64 share = dot(sub(w->bodies[slot].at, shot->at), run) / run2;
+        if (share < 0 || share >= 1 || w->identities[slot].handle == victim ||
+            relation_of(w, slot, slot_of(shot->shooter)) != RELATION_HOSTILE)
+            continue;
+        under_fire_near_miss(
+            w, slot, shot->shooter, spot(shot->from, shot->from_z),
+            spot(along(shot->at, run, share), shot->z + (stop.z - shot->z) * share));
+    }
+}
+
 // Returns whether the shot flies on.
 static bool step_projectile(World *w, Projectile *shot) {
     const FireMode *fire = mode_of(w, shot);
@@ -131,7 +144,7 @@ static bool step_projectile(World *w, Projectile *shot) {
     }
     f64 first = line_reach(&w->map, shot->at, shot->z, end, shot->z + climb, STOPS_SHOTS);
     Handle victim = 0;
-    neighbours_gather_along(w, shot->at, end, 0);
+    neighbours_gather_along(w, shot->at, end, w->settings.passing_shot_range);
     for (size_t i = 0; i < w->gathered.count; i++) {
         Handle near = w->identities[w->gathered.items[i]].handle;
         bool own = near == shot->shooter ||
@@ -155,12 +168,15 @@ static bool step_projectile(World *w, Projectile *shot) {
                            .kind = DAMAGE_SHOT,
                            .damage = shot->damage,
                            .effect = fire->effect});
-    else if (first <= 1 && is_present(w, shot->shooter)) {
-        Vec at = along(shot->at, step, first * IMPACT_SHARE);
-        f64 radius = w->weapons[shot->weapon].is.impact_radius;
-        gar_sound(w, SOUND_DANGER, at.x, at.y, shot->z + climb * first * IMPACT_SHARE, radius,
-                  shot->shooter, false);
+    else if (!flies_on && is_present(w, shot->shooter)) {
+        // A shot that ends in the air drops there.
+        f64 share = min(first, 1) * IMPACT_SHARE;
+        sound_of_impact(w, spot(along(shot->at, step, share), shot->z + climb * share),
+                        w->weapons[shot->weapon].is.impact_radius, shot->shooter,
+                        spot(shot->from, shot->from_z));
     }
+    if (is_present(w, shot->shooter)) pass_by(w, shot, stop, victim);
+    if (!flies_on && !victim) under_fire_impact(w, shot->shooter, stop);
     if (first <= 1) explode(w, shot, stop.at, stop.z, victim);
     shot->at = end;
     shot->z += (f32)climb;

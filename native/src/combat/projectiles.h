@@ -8,6 +8,3 @@ void projectile_launch(World *w, Projectile shot);
 // Moves every shot by one tick, and queues the hits.
 void projectiles_fly(World *w);
 
-// Whether a shot from `slot` passes through `other`. It passes through the shooter's own pack, so
-// that the back row can shoot.
-bool projectile_ignores(const World *w, u32 slot, u32 other);

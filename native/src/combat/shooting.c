@@ -1,5 +1,6 @@
 #include "combat/shooting.h"
 
+#include "combat/ballistics.h"
 #include "combat/dodging.h"
 #include "combat/line_of_attack.h"
 #include "combat/projectiles.h"
@@ -7,44 +8,12 @@
 #include "core/actors.h"
 #include "core/angle.h"
 #include "core/events.h"
-#include "core/neighbours.h"
 #include "core/world.h"
 #include "map/line_of_sight.h"
 #include "perception/hearing.h"
 
 // A position older than STALE_SAMPLES samples is not used for the estimate of velocity.
-enum { STALE_SAMPLES = 3, LEAD_ROUNDS = 3, ARC_PIECES = 6 };
-
-f64 shooting_aim_height(const World *w, u32 slot, u32 other) {
-    return feet_z(w, other) + body_height(w, other) * weapon_of(w, slot)->is.aim_point;
-}
-
-bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z) {
-    Vec from = shooter.at;
-    const u8 *relations = w->relations[w->identities[slot].side];
-    Vec line = sub(to, from);
-    f64 from_z = spot_ground(&w->map, shooter) + body_height(w, slot) * CHEST;
-    // A lofted shot endangers only the actors near where it lands.
-    bool lofted = weapon_of(w, slot)->is.modes[0].loft > 0;
-    if (lofted) neighbours_gather(w, to, type_of(w, slot)->is.lofted_clearance);
-    else neighbours_gather_along(w, from, to, type_of(w, slot)->is.ally_clearance);
-    for (size_t i = 0; i < w->gathered.count; i++) {
-        u32 near = w->gathered.items[i];
-        Handle handle = w->identities[near].handle;
-        if (relations[w->identities[near].side] == RELATION_HOSTILE || near == slot) continue;
-        if (handle == w->targeting[slot].target || handle == w->histories[slot].blow_target)
-            continue;
-        if (handle == w->attachments[slot].partner || projectile_ignores(w, slot, near)) continue;
-        const Body *body = &w->bodies[near];
-        if (lofted && (!has_floors(&w->map) || fabs(body->z - to_z) < STOREY)) return true;
-        if (lofted) continue;
-        f64 share = dot(sub(body->at, from), line) / max(dot(line, line), 1e-9);
-        f64 z = from_z + (to_z - from_z) * share;
-        f64 feet = feet_z(w, near);
-        if (share > 0 && share < 1 && z >= feet && z <= feet + body_height(w, near)) return true;
-    }
-    return false;
-}
+enum { STALE_SAMPLES = 3 };
 
 void shooting_estimate_velocity(World *w, u32 slot) {
     Fighter *fighter = &w->fighters[slot];
@@ -96,6 +65,7 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, f64 z, u8 mod
     Vec mark = aimed.at;
     fighter->mark_z = (f32)aimed.z;
     fighter->fire_mode = mode;
+    fighter->suppressing = false;
     fighter->way_x = (f32)(mark.x - w->map.origin.x);
     fighter->way_y = (f32)(mark.y - w->map.origin.y);
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
@@ -109,23 +79,6 @@ bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, f64 z, u8 mod
     return true;
 }
 
-// The slope of the lower of the two arcs that reach the aim point; 1 (45 degrees) if neither does.
-static f64 launch_slope(const FireMode *fire, f64 away, f64 rise) {
-    if (away < 1e-6) return 0;
-    if (!(fire->gravity > 0)) return rise / away;
-    if (fire->loft > 0) return fire->loft + 2 * max(rise / away, 0);
-    f64 speed2 = square(fire->speed),
-        room = square(speed2) - fire->gravity * (fire->gravity * square(away) + 2 * rise * speed2);
-    return room < 0 ? 1 : (speed2 - sqrt(room)) / (fire->gravity * away);
-}
-
-static f64 launch_speed(const FireMode *fire, f64 away, f64 rise) {
-    if (!(fire->loft > 0 && fire->gravity > 0) || away < 1e-6) return fire->speed;
-    f64 slope = launch_slope(fire, away, rise);
-    return clamp(away * sqrt(fire->gravity * (1 + square(slope)) / (2 * (away * slope - rise))),
-                 1e-3, MAX_SPEED);
-}
-
 f64 shooting_pitch(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     if (!targeting->tracking || !is_alive(w, targeting->target))
@@ -137,43 +90,17 @@ f64 shooting_pitch(const World *w, u32 slot) {
         weapon->kind == WEAPON_RANGED
             ? gar_angle_of(
                   1, launch_slope(&weapon->modes[w->fighters[slot].fire_mode], away,
-                                  shooting_aim_height(w, slot, other) - chest_height(w, slot)))
+                                  aim_height(w, slot, other) - chest_height(w, slot)))
             : gar_angle_of(away, eye_z(w, other) - eye_z(w, slot));
     return degrees > 180 ? degrees - 360 : degrees;
 }
 
-bool shooting_arc_is_clear(const World *w, u32 slot, u32 other) {
-    if (is_flat(&w->map)) return true;
-    Spot mark = spot(w->bodies[other].at, shooting_aim_height(w, slot, other));
-    Spot from = spot(w->bodies[slot].at, muzzle_height(w, slot, mark)), at = from;
-    f64 away = distance(from.at, mark.at), rise = mark.z - from.z;
-    f64 climb = away * launch_slope(&weapon_of(w, slot)->is.modes[0], away, rise);
-    for (int piece = 1; piece <= ARC_PIECES; piece++) {
-        f64 share = (f64)piece / ARC_PIECES;
-        Spot next = {along(from.at, sub(mark.at, from.at), share),
-                     from.z + climb * share + (rise - climb) * share * share};
-        if (!line_clear(&w->map, at.at, at.z, next.at, next.z, STOPS_SHOTS)) return false;
-        at = next;
-    }
-    return true;
-}
-
-static Vec lead_target(const FireMode *fire, Vec from, Vec at, Vec velocity, f64 rise) {
-    Vec mark = at;
-    for (int round = 0; round < LEAD_ROUNDS; round++) {
-        f64 away = distance(from, mark), flight = away *
-                                                  sqrt(1 + square(launch_slope(fire, away, rise))) /
-                                                  launch_speed(fire, away, rise);
-        mark = along(at, velocity, min(flight, 60));
-    }
-    return mark;
-}
-
-static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, Vec mark, f64 mark_z,
-                   f64 yaw, f64 pitch) {
+static void launch(World *w, u32 slot, u16 weapon, u8 mode, Handle enemy, LineOfFire line, f64 yaw,
+                   f64 pitch) {
     const FireMode *fire = &w->weapons[weapon].is.modes[mode];
     const Body *body = &w->bodies[slot];
-    f64 z = muzzle_height(w, slot, spot(mark, mark_z));
+    Vec mark = line.mark.at;
+    f64 z = line.muzzle.z, mark_z = line.mark.z;
     Vec way = rotate(normalize_or(sub(mark, body->at), body->heading), angle_vector(yaw));
     Vec climb = rotate(
         normalize_or(vec(1, launch_slope(fire, distance(mark, body->at), mark_z - z)), vec(1, 0)),
@@ -198,10 +125,13 @@ bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon) {
         w->weapons[weapon].is.kind != WEAPON_RANGED)
         return false;
     u32 slot = slot_of(actor), other = slot_of(enemy);
-    f64 z = chest_height(w, other);
-    if (shooting_friend_in_line(w, slot, spot_of(w, slot), w->bodies[other].at, z)) return false;
+    const WeaponTuning *fired = &w->weapons[weapon].is;
+    LineOfFire line;
+    if (!find_line_of_fire(w, fired, 0, figure_of(w, slot), figure_of(w, other), &line) ||
+        endangers_friend(w, slot, fired, line))
+        return false;
     event_emit(w, EVENT_ATTACK, actor, enemy, 0);
-    launch(w, slot, (u16)weapon, 0, enemy, w->bodies[other].at, z, 0, 0);
+    launch(w, slot, (u16)weapon, 0, enemy, line, 0, 0);
     return true;
 }
 
@@ -220,7 +150,41 @@ bool gar_shoot_from_sky(World *w, f64 x, f64 y, f64 z, u32 weapon) {
     return true;
 }
 
-// The NPC aims at where it expects the target to be.
+// An NPC aims at where it expects the target to be, and at a part of it that no cover hides.
+static LineOfFire aim_shot(const World *w, u32 slot) {
+    const Fighter *fighter = &w->fighters[slot];
+    const Targeting *targeting = &w->targeting[slot];
+    const WeaponTuning *weapon = &weapon_of(w, slot)->is;
+    bool player = type_of(w, slot)->is.player;
+    Handle enemy = w->histories[slot].blow_target;
+    Figure own = figure_of(w, slot);
+    Spot place = spot_grounded(
+        &w->map, spot(add(w->map.origin, vec(fighter->way_x, fighter->way_y)), fighter->mark_z));
+    Figure target = {place, player || fighter->suppressing ? type_of(w, slot)->is.height : 0, 0};
+    if (is_alive(w, enemy)) {
+        target = figure_of(w, slot_of(enemy));
+        if (targeting->tracking && targeting->target == enemy) {
+            Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y),
+                                 w->skills[fighter->skill].prediction);
+            target.feet.at =
+                lead_target(&weapon->modes[fighter->fire_mode], own.feet.at, target.feet.at,
+                            velocity, aim_height(w, slot, slot_of(enemy)) - chest_height(w, slot));
+        } else if (!player) {
+            target.feet.at = place.at;
+        }
+    }
+    if (player) return players_line(w, own, target, is_alive(w, enemy) ? weapon->aim_point : CHEST);
+    LineOfFire line;
+    find_line_of_fire(w, weapon, fighter->fire_mode, own, target, &line);
+    return line;
+}
+
+void shooting_suppress(World *w, u32 slot) {
+    Spot place = last_known(&w->targeting[slot]);
+    if (gar_shoot(w, w->identities[slot].handle, 0, place.at.x, place.at.y, place.z, 0))
+        w->fighters[slot].suppressing = true;
+}
+
 void shooting_fire(World *w, u32 slot) {
     Fighter *fighter = &w->fighters[slot];
     const Targeting *targeting = &w->targeting[slot];
@@ -229,26 +193,13 @@ void shooting_fire(World *w, u32 slot) {
     const FireMode *fire = &weapon->modes[fighter->fire_mode];
     const Skill *skill = &w->skills[fighter->skill];
     Handle enemy = w->histories[slot].blow_target;
-    Vec from = w->bodies[slot].at, mark = add(w->map.origin, vec(fighter->way_x, fighter->way_y));
-    f64 mark_z =
-        spot_ground(&w->map, spot(mark, fighter->mark_z)) + is->height * (is->player ? CHEST : 0);
-    if (is_alive(w, enemy)) {
-        mark_z = shooting_aim_height(w, slot, slot_of(enemy));
-        if (targeting->tracking && targeting->target == enemy) {
-            Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y), skill->prediction);
-            mark = lead_target(fire, from, w->bodies[slot_of(enemy)].at, velocity,
-                               mark_z - w->bodies[slot].z - body_height(w, slot) * CHEST);
-        } else if (is->player) {
-            mark = w->bodies[slot_of(enemy)].at;
-        }
-    }
-    if (!is->player && shooting_friend_in_line(w, slot, spot_of(w, slot), mark, mark_z)) return;
-
+    LineOfFire line = aim_shot(w, slot);
+    if (!is->player && endangers_friend(w, slot, weapon, line)) return;
     f64 error = skill->group_degrees + (fighter->wild_shots ? skill->wild_degrees : 0);
     for (u32 pellet = 0; pellet < fire->pellets; pellet++) {
         f64 scatter = pellet ? max(error, gar_angle_of(weapon->reach, fire->spread / 2)) : error;
         f64 yaw = fighter->stray + random_error(w, slot) * scatter;
-        launch(w, slot, targeting->in_hand, fighter->fire_mode, enemy, mark, mark_z, yaw,
+        launch(w, slot, targeting->in_hand, fighter->fire_mode, enemy, line, yaw,
                fighter->recoil + random_error(w, slot) * scatter / 2);
     }
     fighter->recoil = (f32)min(fighter->recoil + fire->recoil * (1 - skill->compensation), 45);

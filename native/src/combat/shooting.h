@@ -8,19 +8,14 @@
 // its wind-up ends. False if the actor has no loaded ranged weapon in hand, or cannot attack yet.
 bool gar_shoot(World *w, Handle actor, Handle enemy, f64 x, f64 y, f64 z, u8 mode);
 // Fires at once, with no error and no ammunition, from the ranged weapon with this index. The actor
-// need not hold it. False if an actor that is not hostile is in the way.
+// need not hold it. False if a wall, or an actor that is not hostile, is in the way.
 bool gar_shoot_with(World *w, Handle actor, Handle enemy, u32 weapon);
 // Drops a shot of the ranged weapon with this index on (x, y, z). False for any other weapon.
 bool gar_shoot_from_sky(World *w, f64 x, f64 y, f64 z, u32 weapon);
 // [/python]
 
-// Whether the actor's shot from `from` to `to`, ending at the height `to_z`, would endanger an
-// actor that is not hostile. Overwrites World.gathered.
-bool shooting_friend_in_line(World *w, u32 slot, Spot shooter, Vec to, f64 to_z);
-// The world height, in metres, at which the actor aims at `other`.
-f64 shooting_aim_height(const World *w, u32 slot, u32 other);
-// Whether a shot that falls would get past the floors and walls. On a flat map it is taken to.
-bool shooting_arc_is_clear(const World *w, u32 slot, u32 other);
+// As gar_shoot, at where the NPC's unseen target would be if it stood up.
+void shooting_suppress(World *w, u32 slot);
 // Updates the NPC's estimate of its target's velocity, when its skill says that this is due.
 void shooting_estimate_velocity(World *w, u32 slot);
 // Call when `blow_at` has come. Launches the shot, and takes the next clip if this one is empty.

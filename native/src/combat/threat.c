@@ -3,6 +3,7 @@
 #include "combat/fight_circle.h"
 #include "combat/fighters.h"
 #include "combat/group_combat.h"
+#include "combat/under_fire.h"
 #include "core/group_table.h"
 #include "core/parallel.h"
 #include "core/world.h"
@@ -13,20 +14,18 @@
 
 enum { NPCS_PER_TASK = 128 };
 
-// The NPC takes no new target outside its pursuit area, unless that enemy has just hurt it or is in
-// reach. It keeps its top threat until it has left the area itself.
+// The NPC takes no new target outside its pursuit area, unless that enemy is in reach, or shoots
+// from near by. It keeps its top threat until it has left the area itself.
 static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) {
     const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     if (mind->ignores_beyond > 0 && away > mind->ignores_beyond) return true;
     if (!mind->bounds || !is->keeps_to_bounds ||
-        zone_contains(w, mind->bounds - 1u, fact_spot(w, fact)))
+        zone_contains(w, mind->bounds - 1u, fact_spot(w, fact)) ||
+        under_fire_lets_sally(w, slot, fact->who, fact_spot(w, fact)))
         return false;
     bool strayed = w->signals[slot].conditions & IS_OUT_OF_BOUNDS;
-    const History *history = &w->histories[slot];
-    bool just_hurt =
-        history->hurt_by == fact->who && w->clock.tick - history->hurt_at <= w->settings.look_ticks;
-    if ((fact->who == mind->top_threat || just_hurt) && !strayed) return false;
+    if (fact->who == mind->top_threat && !strayed) return false;
     return strayed || away > weapon_of(w, slot)->is.reach || !fact->visible;
 }
 
@@ -65,7 +64,8 @@ static void review_standing(World *w, u32 slot, Fact *fact) {
     const TypeTuning *is = &type_of(w, slot)->is;
     if (fact->standing != STANDING_SHUNNED) {
         bool lapsed = !fact->awareness | (w->clock.tick - fact->sensed_at >= is->lapse_ticks);
-        fact->standing = lapsed ? STANDING_NONE : fact->standing;
+        // In cover, it has a patience of its own.
+        if (lapsed && fact->standing && !is_using_cover(w, slot)) fact->standing = STANDING_NONE;
         return;
     }
     bool at_hand = fact->visible && !fact->out_of_reach &&

@@ -53,6 +53,7 @@ bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill) {
     fighter->skill = (u16)skill;
     fighter->rounds = w->weapons[weapon].is.clip;
     fighter->clips = w->weapons[weapon].is.clips;
+    w->clock.gunmen |= takes_cover_with(&type_of(w, slot_of(actor))->is, &w->weapons[weapon].is);
     wake(w, slot_of(actor), WAKE_TACTICS);
     return gar_wield(w, actor, false);
 }
@@ -60,6 +61,11 @@ bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill) {
 void weapons_give_starting(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     w->fighters[slot] = (Fighter){0};
+    w->covers[slot] = (Cover){0};
+    w->under_fire[slot] = (UnderFire){0};
+    w->claims[slot] = (PositionClaim){0};
+    memset(&w->looks[(size_t)slot * LOOKS_PER_ACTOR], 0, LOOKS_PER_ACTOR * sizeof(Look));
+    set_condition(w, slot, IS_PINNED | IS_HAS_COVER, false);
     memset(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR], 0,
            TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
     gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);

@@ -9,6 +9,7 @@
 #include "core/base.h"
 #include "core/enums.h"
 #include "core/group_rows.h"
+#include "core/tactics_rows.h"
 
 // clang-format off
 // What other actors read. It is kept small, because they read it in random order.
@@ -225,6 +226,7 @@
     X(u8, punished, 2)           /* by quick damage or a throw */                                  \
     X(u8, reloads, 2)            /* when this shot is over */                                      \
     X(u8, was_thrown, 2)         /* its last knockdown was a throw */                              \
+    X(u8, suppressing, 2)        /* this shot is at a target that it cannot see */                 \
     X(u8, drawn, 2)
 
 // When each technique can next be used.
@@ -239,6 +241,8 @@
     X(f32, harm, 0)              /* buffs' factor on the damage that it takes */                   \
     X(f32, interval, 0)          /* buffs' factor on the time between its attacks */               \
     X(f32, visibility, 0)                                                                          \
+    X(u32, wave_at, 0)           /* when the present or the next wave of attacks on it begins */   \
+    X(u8, wave_turns, 0)         /* how many attacks that wave has left */                         \
     X(u8, range, RANGES)                                                                           \
     X(u8, attackers, 0)          /* how many actors target it in melee */                          \
     X(u8, emboldened, 2)         /* the last jump in its morale was upward */                      \
@@ -273,6 +277,7 @@
     X(u64, random, 0)                                                                              \
     X(u32, hurt_at, 0)                                                                             \
     X(u32, said_at, 0)                                                                             \
+    X(u32, wary_until, 0)                                                                          \
     X(u32, alarm_stamp, 0)       /* of the last change of alarm that it has learnt of */           \
     X(u16, alarm_zone, 0)        /* where that was, from 1 */                                      \
     X(u16, said, 0)              /* the line */                                                    \
@@ -366,6 +371,10 @@
     X(Grudge, grudges, GRUDGE_COLUMNS, GRUDGES_PER_ACTOR)                                          \
     X(Watch, watches, WATCH_COLUMNS, 1)                                                            \
     X(GateWord, gates, GATE_COLUMNS, GATE_WORDS)                                                   \
+    X(Cover, covers, COVER_COLUMNS, 1)                                                             \
+    X(UnderFire, under_fire, UNDER_FIRE_COLUMNS, 1)                                                \
+    X(PositionClaim, claims, CLAIM_COLUMNS, 1)                                                             \
+    X(Look, looks, LOOK_COLUMNS, LOOKS_PER_ACTOR)                                                  \
     X(FactHeight, fact_heights, FACT_HEIGHT_COLUMNS, FACTS_PER_ACTOR)                              \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
 

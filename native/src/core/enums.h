@@ -16,6 +16,7 @@ enum { MAX_OBSTACLE_SIZE = 100, MAX_OBSTACLE_SPEED = 100 };
 enum { MAX_LIGHTS = 16384, MAX_LIGHT_RADIUS = 100 }; // metres
 // One tree has at most 64 different `when` gates for each of these words.
 enum { GRUDGES_PER_ACTOR = 4, GATE_WORDS = 4 };
+enum { LOOKS_PER_ACTOR = 8 };
 
 // Steering and avoidance move only bodies on the ground.
 enum Mode { MODE_GROUND, MODE_LINK, MODE_ATTACHED, MODE_AIRBORNE, MODE_FLYING, MODES };
@@ -53,11 +54,14 @@ enum Stimulus {
     STIMULUS_INTERESTING,
     STIMULUS_SMELL,
     STIMULUS_GLIMPSE,
+    STIMULUS_FALL,
     STIMULUS_DANGER,
     STIMULUS_MELEE,
     STIMULUS_ALLY_THREATENED,
     STIMULUS_ALLY_DAMAGED,
     STIMULUS_GUNFIRE,
+    STIMULUS_SHOT,
+    STIMULUS_KILLING,
     STIMULI
 };
 enum Loudness {
@@ -91,7 +95,7 @@ enum Context {
 enum Role { ROLE_NONE, ROLE_TURN, ROLE_WAITING, ROLE_STANDING_OFF, ROLES };
 // How an NPC moves when it engages. HOLD: to its weapon's range. CHARGE: up to the target, shooting
 // as it goes. CLOSE: up to the target, without attacking. RUN_DOWN: as CLOSE, with a wide turn.
-// STAY: not at all.
+// STAY: not at all. COVER: to its cover, where it ducks and rises.
 enum Style {
     STYLE_HOLD,
     STYLE_CHARGE,
@@ -99,8 +103,11 @@ enum Style {
     STYLE_RUN_DOWN,
     STYLE_STAY,
     STYLE_ORBIT,
+    STYLE_COVER,
     STYLES
 };
+
+enum CoverPhase { COVER_GOING, COVER_DOWN, COVER_UP, COVER_PHASES };
 // A state in which a body ignores its orders.
 enum HitReaction {
     HIT_REACTION_NONE,
@@ -245,7 +252,8 @@ enum Wake {
     WAKE_DISTURBED = 4096,
     WAKE_TACTICS = 8192,
     WAKE_RISING = 16384,
-    WAKE_STRIKE = 32768
+    WAKE_STRIKE = 32768,
+    WAKE_ANSWERED = 65536
 };
 
 // The condition bits that C sets or reads. Python owns the rest.
@@ -268,7 +276,10 @@ enum Condition {
     IS_FAR = 32768,
     IS_STRAYED = 65536,
     IS_IN_GROUP = 131072,
-    IS_PROVOKED = 262144
+    IS_PROVOKED = 262144,
+    IS_COWERING = 524288,
+    IS_PINNED = 1048576,
+    IS_HAS_COVER = 2097152
 };
 
 // The events that C raises.

@@ -58,7 +58,14 @@ enum Prospect {
 };
 enum Dodging { DODGING_NEVER, DODGING_STOPS, DODGING_SHOOTS };
 // What C needs to know of a combat behaviour. An NPC that abstains takes no turn.
-enum Conduct { CONDUCT_ABSTAINS = 1, CONDUCT_REGENERATES = 2, CONDUCT_SHIELDS = 4 };
+enum Conduct {
+    CONDUCT_ABSTAINS = 1,
+    CONDUCT_REGENERATES = 2,
+    CONDUCT_SHIELDS = 4,
+    CONDUCT_COVERS = 8
+};
+// With which weapons an NPC fights from cover.
+enum TakesCover { TAKES_COVER_NEVER, TAKES_COVER_WITH_A_GUN, TAKES_COVER_ALWAYS };
 enum { MOVES_PER_TECHNIQUE = 6 };
 enum { RANKS = 6, MAX_BODY_CELLS = 32 };
 enum { MAX_DROP = 100, MAX_JUMP = 10 }; // metres
@@ -76,11 +83,12 @@ typedef struct {
     // [senses]
     f64 body_range, wall_muffling, door_muffling, corner_muffling, footstep_speed, sound_height;
     f64 alert_delays[ALERTS];
+    f64 fall_range, passing_shot_range, origin_degrees, origin_share;
     u32 crowd, scent_ticks, witness_ticks;
     u32 footstep_ticks, friend_ticks, body_ticks; // each a multiple of look_ticks
     // [combat]
     f64 ring_radius, ring_spacing, stand_off, turn_range, place_margin;
-    f64 death_radius, quick_damage, near_miss, overshoot;
+    f64 death_radius, quick_damage, near_miss, overshoot, together, shared_sight;
     u32 turns, shot_turns, turn_ticks, burst_gap_ticks, space_allies, space_opponents, quick_ticks;
     u32 capacities[RANKS], weights[RANKS]; // the crowd limits
     bool game_resolves_players;
@@ -155,7 +163,8 @@ typedef struct {
     f64 visibility, footsteps[GAIT_AUTO], fight_radius;
     u32 enemy_memory_ticks[AWARENESSES], ally_memory_ticks[AWARENESSES];
     // alertness and pursuit
-    f64 ally_range, guess_ahead;
+    f64 ally_range, guess_ahead, pursuit_range;
+    u32 wary_ticks, searched_ticks;
     u32 calm_ticks, notice_ticks, ally_noise_ticks, ally_hurt_ticks, ally_news_ticks;
     u32 forewarned_ticks, chase_ticks, out_of_reach_ticks, recheck_ticks, grudge_ticks;
     // threat
@@ -176,6 +185,12 @@ typedef struct {
     f64 human_shield_cosine; // of half of the arc
     u32 formation_ranks, recoil_ticks, stun_ticks, least_down_ticks, most_down_ticks;
     u32 get_up_ticks, grace_ticks, unconscious_ticks;
+    // cover
+    f64 cover_too_near, sally, warn_radius;
+    u32 least_duck_ticks, most_duck_ticks, least_rise_ticks, most_rise_ticks, cover_patience_ticks;
+    u32 under_fire_ticks, endure_ticks, shelter_ticks;
+    u8 takes_cover, shelters;
+
     // melee
     f64 prospects[PROSPECTS], repeat_penalty, edge_penalty, stop_short, break_off;
     f64 notice, evade, evade_extra, evade_threshold, block, block_group, change_stance;
@@ -224,6 +239,12 @@ typedef struct {
     u8 count;
 } Predicate;
 // [/python]
+
+static inline bool takes_cover_with(const TypeTuning *is, const WeaponTuning *weapon) {
+    bool gun = weapon->sound == SOUND_GUNFIRE && !(weapon->modes[0].gravity > 0);
+    return weapon->kind == WEAPON_RANGED && (is->takes_cover == TAKES_COVER_ALWAYS ||
+                                             (is->takes_cover == TAKES_COVER_WITH_A_GUN && gun));
+}
 
 typedef struct {
     WeaponTuning is;

@@ -189,6 +189,7 @@ struct World {
     LIST(f32) player_places;
     struct LightIndex *light_index;
     struct Flood *flood;
+    struct Candidates *candidates; // of the latest position query
     struct AirGraph *air;
     u64 air_work;
     RecentSound recent_sounds[RECENT_SOUNDS]; // for debug drawing
@@ -286,6 +287,17 @@ static inline bool is_grounded(const World *w, u32 slot) {
 static inline bool has_fight_circle(const World *w, u32 slot) {
     return type_of(w, slot)->is.player || type_of(w, slot)->is.champion ||
            w->combat_stats[slot].duel;
+}
+
+// Whether the NPC is fighting from cover, or is on its way there.
+static inline bool is_using_cover(const World *w, u32 slot) {
+    return w->targeting[slot].style == STYLE_COVER && w->orders[slot].order == ORDER_ENGAGE;
+}
+
+// Whether the actor is stunned or worse, and so cannot speak.
+static inline bool is_dazed(const World *w, u32 slot) {
+    u8 reaction = w->targeting[slot].hit_reaction;
+    return reaction > HIT_REACTION_RECOIL && reaction != HIT_REACTION_THROWING;
 }
 
 static inline bool is_unconscious(const World *w, u32 slot) {

@@ -23,6 +23,7 @@
     X(u8, lit, 2)                /* an actor has been in less than full light */                   \
     X(u8, torches, 2)            /* an actor may carry a light */                                  \
     X(u8, grudges, 2)            /* an NPC may hold a grudge */                                    \
+    X(u8, gunmen, 2)             /* an NPC may take cover */                                       \
     X(u8, knockouts_due, 2)      /* an actor has passed out or woken */                            \
     X(u32, tick, 0)
 
@@ -32,6 +33,9 @@
     X(Vec, at, 0)                                                                                  \
     X(f32, z, 0)                 /* of the ground, as for a door, a drop and a spawner */          \
     X(f32, radius, 0)                                                                              \
+    X(Vec, shot_from, 0)         /* for the impact of a shot */                                    \
+    X(f32, shot_from_z, 0)                                                                         \
+    X(u8, impact, 2)                                                                               \
     X(u8, kind, SOUNDS)                                                                            \
     X(u8, side, 0)               /* the maker's */                                                 \
     X(u8, routine, 2)            /* a footstep or a door; ignored from an ally */

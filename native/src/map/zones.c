@@ -38,6 +38,15 @@ bool gar_zone_announce(World *w, u32 zone, u8 level) {
     return true;
 }
 
+f64 zone_distance(const World *w, u32 zone, Vec at) {
+    const ZoneShape *shape = &w->zone_shapes.items[zone];
+    const Vec *corners = w->corners.items + shape->first_corner;
+    f64 nearest2 = INFINITY;
+    for (u32 i = 0, before = shape->corners - 1; i < shape->corners; before = i++)
+        nearest2 = min(nearest2, distance2_to_segment(at, corners[before], corners[i]));
+    return sqrt(nearest2);
+}
+
 bool zone_contains(const World *w, u32 zone, Spot place) {
     const ZoneShape *shape = &w->zone_shapes.items[zone];
     Vec at = place.at;

@@ -20,3 +20,5 @@ u32 gar_alarm_news(World *w);
 // [/python]
 
 bool zone_contains(const World *w, u32 zone, Spot place);
+// Metres from a point to the zone's outline, as seen from above.
+f64 zone_distance(const World *w, u32 zone, Vec at);

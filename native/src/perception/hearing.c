@@ -9,6 +9,7 @@
 #include "perception/acuity.h"
 #include "perception/facts.h"
 #include "perception/range.h"
+#include "perception/shot_origin.h"
 #include "perception/stimuli.h"
 
 static const u8 STIMULUS_OF[SOUNDS] = {STIMULUS_UNIMPORTANT, STIMULUS_INTERESTING, STIMULUS_DANGER,
@@ -48,6 +49,14 @@ void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine) {
         return;
     gar_sound(w, kind, w->bodies[slot].at.x, w->bodies[slot].at.y, w->bodies[slot].z, radius,
               maker->handle, routine);
+}
+
+void sound_of_impact(World *w, Spot at, f64 radius, Handle shooter, Spot from) {
+    u32 row = w->used[TABLE_SOUNDS];
+    gar_sound(w, SOUND_DANGER, at.at.x, at.at.y, at.z, radius, shooter, false);
+    if (row == w->used[TABLE_SOUNDS]) return;
+    w->sounds[row].impact = true;
+    w->sounds[row].shot_from = from.at, w->sounds[row].shot_from_z = (f32)from.z;
 }
 
 // A game may report a player's positions and never its velocity.
@@ -117,6 +126,17 @@ bool hearing_reaches(World *w, AirSearch *sound, u32 listener) {
     return is_heard(w, sound, listener, 0);
 }
 
+bool hearing_reaches_exactly(World *w, AirSearch *sound, u32 listener) {
+    Spot own = spot_of(w, listener), source = sound->source;
+    f64 away = sqrt(range2_between(&w->map, own, source));
+    if (away > sound->radius || unmuffled_range(w, listener, own, sound->radius) == 0) return false;
+    f64 left = line_muffling(&w->map, source.at, source.z + w->settings.sound_height, own.at,
+                             eye_z(w, listener), w->settings.wall_muffling,
+                             w->settings.door_muffling, 0);
+    return away <= sound->radius * left ||
+           air_reaches(w, sound, own, sound->radius * w->settings.corner_muffling);
+}
+
 static f64 max_hearing_range(const World *w, f64 radius) {
     f64 best =
         w->clock.keenest_ear * w->best_level_hearing * w->best_side_hearing * w->weather.hearing;
@@ -146,15 +166,18 @@ static bool hear_friend(World *w, u32 slot, const Sound *sound, AirSearch *air) 
 }
 
 static bool hear_stranger(World *w, u32 slot, const Sound *sound, AirSearch *air) {
+    // An NPC in a fight already knows where its enemies are, better than an impact could tell it.
+    if (sound->impact && is_engaged_or_in_group(w, slot)) return false;
     if (!is_heard(w, air, slot, sound->maker)) return false;
+    Spot source = sound->impact ? guess_origin(w, slot, spot(sound->shot_from, sound->shot_from_z))
+                                : source_of(sound);
     bool faint = sound->kind == SOUND_UNIMPORTANT;
     if (faint && !count_faint_stimulus(w, slot)) return false;
     const Fact *fact = is_alive(w, sound->maker) ? facts_learn(w, slot, sound->maker, SENSE_HEARING,
-                                                               AWARENESS_STRONG, source_of(sound))
+                                                               AWARENESS_STRONG, source)
                                                  : NULL;
     if (fact && fact->standing == STANDING_SHUNNED) return false;
-    return (faint ? notice : notice_enemy)(w, slot, STIMULUS_OF[sound->kind], sound->maker,
-                                           source_of(sound));
+    return (faint ? notice : notice_enemy)(w, slot, STIMULUS_OF[sound->kind], sound->maker, source);
 }
 
 typedef struct {

@@ -40,6 +40,8 @@ SoundRecord gar_recent_sound(const World *w, u32 index);
 // Queues a sound at an actor. In a crowd most sounds of NPCs are dropped, so that the number that
 // each listener hears stays bounded.
 void sound_from(World *w, u32 slot, u8 kind, f64 radius, bool routine);
+// Queues the sound of a shot that lands at `at`. It tells roughly where the shot came from.
+void sound_of_impact(World *w, Spot at, f64 radius, Handle shooter, Spot from);
 // Queues a footstep sound if the actor is moving.
 void hearing_footstep(World *w, u32 slot);
 
@@ -52,5 +54,7 @@ AirSearch hearing_source(const World *w, Spot source, f64 radius);
 // Whether a sound reaches the listener. In the noise of a fight or a battle group, it hears only in
 // a straight line.
 bool hearing_reaches(World *w, AirSearch *sound, u32 listener);
+// As hearing_reaches, but keen ears and the weather make no difference.
+bool hearing_reaches_exactly(World *w, AirSearch *sound, u32 listener);
 // Lets every listener hear the queued sounds, and empties the queue.
 void hearing_spread_sounds(World *w);

@@ -24,6 +24,7 @@ static bool has_just_spoken(const World *w, u32 other, const void *context) {
 bool gar_speak(World *w, Handle actor, u16 line) {
     if (!is_alive(w, actor) || type_of(w, slot_of(actor))->is.silent) return false;
     u32 slot = slot_of(actor), now = w->clock.tick + 1; // 0 is never
+    if (is_dazed(w, slot)) return false;
     const TypeTuning *is = &type_of(w, slot)->is;
     History *history = &w->histories[slot];
     if (history->said_at && now - history->said_at < is->talk_ticks) return false;

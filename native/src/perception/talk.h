@@ -4,7 +4,7 @@
 #include "core/base.h"
 
 // [python]
-// Starts the cooldowns of the word `line`. False if the actor is silent or not alive, or if it or
+// Starts the cooldowns of the word `line`. False if the actor is silent, dazed or dead, or if it or
 // an ally near by has spoken too recently.
 bool gar_speak(World *w, Handle actor, u16 line);
 // Lists the calm NPCs that sensed in this tick, have yet to greet, and see a friendly player in

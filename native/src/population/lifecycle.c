@@ -4,6 +4,7 @@
 
 #include "combat/morale.h"
 #include "combat/weapons.h"
+#include "combat/witnesses.h"
 #include "core/actors.h"
 #include "core/angle.h"
 #include "core/events.h"
@@ -189,6 +190,7 @@ u32 gar_deaths(World *w) {
     for (size_t i = 0; i < w->dying.count; i++) {
         Handle actor = w->dying.items[i];
         if (!is_alive(w, actor) || w->minds[slot_of(actor)].health > 0) continue;
+        witnesses_notice_fall(w, slot_of(actor));
         die(w, slot_of(actor));
         event_emit(w, EVENT_DIED, actor, w->histories[slot_of(actor)].hurt_by, 0);
         morale_on_death(w, slot_of(actor));

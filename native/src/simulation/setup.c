@@ -14,6 +14,7 @@
 #include "navigation/map_copy.h"
 #include "navigation/paths.h"
 #include "perception/light.h"
+#include "positions/context.h"
 #include "replication/blackboards.h"
 #include "replication/stream.h"
 #include "replication/string_table.h"
@@ -63,6 +64,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->spatial_hash.xs, actors + HASH_OVERRUN)
     VISIT(w->spatial_hash.ys, actors + HASH_OVERRUN)
     VISIT(w->flood, 1)
+    VISIT(w->candidates, 1)
     VISIT(w->marks, actors)
     VISIT(w->due, actors)
     VISIT(w->near_counts, actors)

@@ -67,8 +67,8 @@ class State:
 
 @step("use_attack_node", needs=Is.HAS_TARGET, forbids=Is.TARGET_LOST | HIT_REACTION)
 class UseAttackNode(Step[Tuning, State]):
-    """Shoots from an attack node. For a while afterwards, the NPC avoids a node where it was
-    hurt."""
+    """Shoots from the node that the position query `vantage` finds. For a while afterwards, the
+    NPC avoids a node where it was hurt."""
 
     def _has_shot(self, npc: Npc[State], node: Node) -> bool:
         weapon, at = npc.in_hand, npc.target_at
@@ -76,14 +76,12 @@ class UseAttackNode(Step[Tuning, State]):
         return in_range and npc.line_of_sight(node.at, at)
 
     def _best(self, npc: Npc[State]) -> Node | None:
-        nodes = [
-            node
-            for node in npc.nodes.free("attack")
-            if npc.distance_to(node.at) <= self.tuning.range
-            and not npc.timer_running(f"node {node.name}")
-            and self._has_shot(npc, node)
-        ]
-        return min(nodes, key=lambda node: npc.estimate_walk(node.at), default=None)
+        near, positions = npc.nodes.near(self.tuning.range, "attack"), npc.positions
+        shunned = [node.at for node in near if npc.timer_running(f"node {node.name}")]
+        if len(shunned) == len(near):
+            return None
+        place = positions.find("vantage", distance=self.tuning.range, avoid=shunned)
+        return npc.nodes.get(place.node) if place and place.node else None
 
     def refuse(self, npc: Npc[State]) -> Refusal | None:
         if not npc.nodes.has_any("attack"):

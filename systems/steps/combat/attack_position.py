@@ -19,9 +19,6 @@ from garrison.systems.steps import (
     step,
 )
 
-# Multiples of the preferred range, in the order that they are tried.
-RANGE_SHARES = (1.0, 0.5, 1.35, 0.25)
-
 
 class Tuning(StepTuning):
     gait: Gait = Field("run", description="The gait at which the NPC moves to the new position.")
@@ -40,7 +37,8 @@ class Tuning(StepTuning):
 
 @step("go_to_preferred_attack_position", needs=Is.HAS_TARGET)
 class GoToPreferredAttackPosition(Step[Tuning]):
-    """Moves to the weapon's preferred range, at a point with a clear line to the target."""
+    """Moves to the weapon's preferred range, at a point with a clear line to the target. It runs
+    the position query `firing_position`."""
 
     def _preferred(self, npc: Npc) -> float:
         weapon = npc.in_hand
@@ -59,14 +57,17 @@ class GoToPreferredAttackPosition(Step[Tuning]):
         return None
 
     def start(self, npc: Npc) -> Outcome:
-        preferred, combat = self._preferred(npc), npc.combat
-        for share in RANGE_SHARES:
-            if place := combat.attack_position(preferred * share):
-                npc.go_to(place, self.tuning.gait)
-                return Wait(MOVE_ENDS, self.tuning.longest)
-        return Done("found no place with a clear line", False)
+        return npc.positions.ask("firing_position", distance=self._preferred(npc)) or self._go(npc)
+
+    def _go(self, npc: Npc) -> Outcome:
+        if (place := npc.positions.answer) is None:
+            return Done("found no place with a clear line", False)
+        npc.go_to(place.at, self.tuning.gait)
+        return Wait(MOVE_ENDS, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
+        if woke & Wake.ANSWERED:
+            return self._go(npc)
         if woke & Wake.STUCK:
             return Done("found the way blocked", False)
         return Done("is in position" if woke & Wake.ARRIVED else "has moved for long enough")

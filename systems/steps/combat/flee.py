@@ -21,8 +21,6 @@ from garrison.systems.steps import (
     step,
 )
 
-# Degrees from straight away, in the order that they are tried.
-TURNS = (0, 30, -30, 60, -60, 90, -90, 125, -125)
 FAR_ENOUGH = Refusal("the threat is not close")
 WOULD_FIGHT = Refusal("would rather fight by hand")
 
@@ -58,7 +56,7 @@ class Flee(Step[Tuning, State]):
 
     def start(self, npc: Npc[State]) -> Outcome:
         npc.state.gives_up_at = npc.now + self.tuning.longest
-        return self._run(npc)
+        return self._look_ahead(npc)
 
     def resume(self, npc: Npc[State], woke: int) -> Outcome:
         if npc.distance_to(npc.target_at) >= self.tuning.safe:
@@ -67,22 +65,17 @@ class Flee(Step[Tuning, State]):
             return Done(WOULD_FIGHT.reason)
         if woke & Wake.STUCK or npc.now >= npc.state.gives_up_at:
             return Done("could not get away", False)
-        return self._run(npc)
+        return self._run(npc) if woke & Wake.ANSWERED else self._look_ahead(npc)
+
+    def _look_ahead(self, npc: Npc[State]) -> Outcome:
+        return npc.positions.ask("escape", distance=self.tuning.look_ahead) or self._run(npc)
 
     def _run(self, npc: Npc[State]) -> Outcome:
-        tuning, threat, ground = self.tuning, npc.target_at, npc.map
-        away, distance = npc.bearing_to(threat) + 180, npc.distance_to(threat)
-        best, most = None, tuning.look_ahead / 10
-        for turn in TURNS:
-            reached = ground.would_reach(away + turn, tuning.look_ahead)
-            gain = distance_between(reached, threat) - distance
-            if gain > most:
-                best, most = away + turn, gain
-            if most > tuning.look_ahead * 0.9:
-                break
-        if best is None:
+        tuning, threat, place = self.tuning, npc.target_at, npc.positions.answer
+        least = npc.distance_to(threat) + tuning.look_ahead / 10
+        if place is None or distance_between(place.at, threat) <= least:
             return Done("is cornered", False)
         npc.stand()
-        npc.desire(best, 1.0, "run")
-        npc.desire(away, tuning.shun, "run")
+        npc.desire(npc.bearing_to(place.at), 1.0, "run")
+        npc.desire(npc.bearing_to(threat) + 180, tuning.shun, "run")
         return Wait(Wake.STUCK, tuning.rethink)

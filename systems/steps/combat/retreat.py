@@ -30,7 +30,6 @@ from garrison.systems.steps import (
 CHECK = 0.5
 # Metres from a rally node within which the NPC has got there.
 RALLIED_WITHIN = 3.0
-COVER_TRIES = 4
 
 
 class DistanceTuning(StepTuning):
@@ -62,15 +61,18 @@ class RetreatToDistance(Step[DistanceTuning, DistanceState]):
         wanted, enemy = npc.state.distance, npc.target_at
         if wanted is None:
             wanted = npc.in_hand.least_range + self.tuning.margin
-        place = npc.map.retreat_point(
-            npc.bearing_to(enemy) + 180, max(wanted - npc.distance_to(enemy), 1)
-        )
-        if place is None:
+        more = max(wanted - npc.distance_to(enemy), 1)
+        return npc.positions.ask("retreat", distance=more) or self._back_off(npc)
+
+    def _back_off(self, npc: Npc[DistanceState]) -> Outcome:
+        if (place := npc.positions.answer) is None:
             return Done("is cornered", False)
-        npc.go_to(place, "run", within=0.2, aimed=not npc.state.runs)
+        npc.go_to(place.at, "run", within=0.2, aimed=not npc.state.runs)
         return Wait(MOVE_ENDS | Wake.TACTICS, self.tuning.longest)
 
     def resume(self, npc: Npc[DistanceState], woke: int) -> Outcome:
+        if woke & Wake.ANSWERED:
+            return self._back_off(npc)
         return Done("is cornered", False) if woke & Wake.STUCK else Done("has backed off")
 
 
@@ -118,14 +120,18 @@ class Retreat(Step[RetreatTuning]):
         enemy, tuning = npc.latest_enemy(), self.tuning
         if enemy is None or npc.distance_to(enemy.at) > 1.5 * tuning.distance:
             return self._regroup(npc)
-        place = npc.map.retreat_point(npc.bearing_to(enemy.at) + 180, tuning.distance)
-        if place is None:
+        return npc.positions.ask("retreat", enemy.at, None, tuning.distance) or self._fall_back(npc)
+
+    def _fall_back(self, npc: Npc) -> Outcome:
+        if (place := npc.positions.answer) is None:
             return self._turn_and_fight(npc, "is cornered")
         npc.say("retreat")
-        npc.go_to(place, "run", within=0.5, aimed=True)
-        return Wait(MOVE_ENDS | Wake.HURT, tuning.longest)
+        npc.go_to(place.at, "run", within=0.5, aimed=True)
+        return Wait(MOVE_ENDS | Wake.HURT, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
+        if woke & Wake.ANSWERED:
+            return self._fall_back(npc)
         if woke & (Wake.HURT | Wake.STUCK):
             return self._turn_and_fight(npc, "has been caught")
         return self._regroup(npc)
@@ -210,21 +216,19 @@ class FleeAmbush(Step[AmbushTuning, AmbushState]):
     """Flees out of sight, and lies in wait. The shipped trees give it only to NPCs with a trait."""
 
     def start(self, npc: Npc[AmbushState]) -> Outcome:
-        enemy, (x, y) = npc.latest_enemy(), npc.position
+        enemy = npc.latest_enemy()
         if enemy is None:
             return Done("has nobody to hide from", False)
-        away, tried = (x - enemy.at[0], y - enemy.at[1]), [enemy.at, npc.position]
-        for _ in range(COVER_TRIES):
-            cover = npc.map.hiding_point(npc.position, self.tuning.radius, away, tried)
-            if cover is None:
-                break
-            if npc.map.is_hiding_place(cover) or not npc.line_of_sight(enemy.at, cover):
-                npc.state.enemy_at = enemy.at
-                return npc.go_to(cover, "run")
-            tried.append(cover)
-        return Done("found no cover", False)
+        npc.state.enemy_at = enemy.at
+        return npc.positions.ask("ambush", enemy.at, None, self.tuning.radius) or self._hide(npc)
+
+    def _hide(self, npc: Npc[AmbushState]) -> Outcome:
+        place = npc.positions.answer
+        return npc.go_to(place.at, "run") if place else Done("found no cover", False)
 
     def resume(self, npc: Npc[AmbushState], woke: int) -> Outcome:
+        if woke & Wake.ANSWERED:
+            return self._hide(npc)
         state, tuning = npc.state, self.tuning
         if state.waits_until is None:
             state.waits_until = npc.now + tuning.patience

@@ -23,6 +23,8 @@ from garrison.systems.steps import (
 
 CALM_ALERTS = ("lull", "low")
 WEAK_CAUSES = ("glimpse", "trail")
+# The NPC knows that these places are only a guess, so it does not stop there to look.
+HUNTED_CAUSES = ("shot", "killing", "thrower")
 # Seconds between two checks on whether a friend that made the noise has come into view.
 FRIEND_CHECK = 0.4
 
@@ -67,13 +69,17 @@ class Investigate(Step[Tuning, State]):
         goal = disturbance.at
         if disturbance.cause == "danger":
             goal = npc.map.point_on_floor(goal, npc.bearing_to(goal), -self.tuning.wary_distance)
-        place = npc.map.search_point(npc.nearest_way(goal), self.tuning.spread)
+        disturbance.keep_for(state.searches_at - npc.now)
+        asked = npc.positions.ask("search_spot", npc.nearest_way(goal), None, self.tuning.spread)
+        return asked or self._go(npc)
+
+    def _go(self, npc: Npc[State]) -> Outcome:
+        state, disturbance, place = npc.state, npc.disturbance, npc.positions.answer
         if place is None:
             return self.on_arrival(npc)
-        disturbance.keep_for(state.searches_at - npc.now)
         npc.look_ahead()
         hurries = state.roused and disturbance.cause == "trail"
-        npc.go_to(place, self.tuning.gait or ("run" if hurries else None), within=0.3)
+        npc.go_to(place.at, self.tuning.gait or ("run" if hurries else None), within=0.3)
         return self._on_the_way(npc, disturbance.actor)
 
     def _on_the_way(self, npc: Npc[State], maker: Npc | None) -> Wait:
@@ -90,6 +96,8 @@ class Investigate(Step[Tuning, State]):
         if disturbance.is_harmless:
             disturbance.dismiss()
             return Done("it was only a friend")
+        if woke & Wake.ANSWERED:
+            return self._go(npc)
         if woke & Wake.DISTURBED:
             return self._set_out(npc)
         if woke & MOVE_ENDS or npc.now >= state.searches_at - FRIEND_CHECK / 2:
@@ -102,7 +110,8 @@ class Investigate(Step[Tuning, State]):
             behaviour = pursuit.weak_roused if roused else pursuit.weak_calm
         else:
             behaviour = pursuit.strong_roused if roused else pursuit.strong_calm
-        return self.search(npc, pursuit.look_seconds, behaviour)
+        hunts = npc.disturbance.cause in HUNTED_CAUSES
+        return self.search(npc, 0.0 if hunts else pursuit.look_seconds, behaviour)
 
     def search(self, npc: Npc[State], look_seconds: float, behaviour: str) -> Push:
         """This step is resumed if the NPC notices something more during the search."""

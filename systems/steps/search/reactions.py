@@ -23,10 +23,13 @@ LINES = {
     "glimpse": "glimpsed",
     "smell": "smelt",
     "trail": "smelt",
+    "shot": "shot_at",
+    "killing": "man_down",
+    "thrower": None,
     "distraction": None,
     "ally_disturbed": None,
 }
-URGENT_CAUSES = ("melee", "gunfire", "trail")
+URGENT_CAUSES = ("melee", "gunfire", "trail", "shot", "killing", "thrower")
 
 
 class GlimpseTuning(StepTuning):
@@ -58,7 +61,14 @@ class ReactToGlimpsed(Step[GlimpseTuning, GlimpseState]):
         disturbance.keep_for(seconds)
         if line := LINES.get(cause, "heard"):
             npc.say(line)
-        return self._look(npc, cause, disturbance.at)
+        at = disturbance.at
+        if cause in ("shot", "killing"):
+            disturbance.alert_allies()
+            if cause == "killing" and "body" in npc.type.alarm.when and npc.alarm.nearest_console():
+                npc.alarm.run_for(None, at)
+            if not disturbance.exists:
+                return Done("has more pressing business")
+        return self._look(npc, cause, at)
 
     def _look(self, npc: Npc[GlimpseState], cause: str, at: Point) -> Outcome:
         if npc.has(Is.DISTURBED) or cause == "distraction":

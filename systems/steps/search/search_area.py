@@ -18,6 +18,7 @@ from garrison.systems.steps import (
     Step,
     StepTuning,
     Wait,
+    Wake,
     distance_between,
     level_with,
     step,
@@ -113,6 +114,8 @@ class Investigating(Step[Tuning, State]):
         state, tuning = npc.state, self.tuning
         if npc.now >= state.phase_ends_at - NEARLY:
             return self._end(npc) if state.first_look_is_over else self._begin_behaviour(npc)
+        if woke & Wake.ANSWERED:
+            return self._hunt(npc)
         if woke & MOVE_ENDS:
             npc.face(npc.heading + state.turn)
             return self._pause(
@@ -136,9 +139,16 @@ class Investigating(Step[Tuning, State]):
                     return self._walk(npc, spot, "walk")
             case "hunt":
                 radius = npc.type.pursuit.search_radius
-                spot = npc.map.hiding_point(state.centre, radius, state.direction, state.searched)
-                if spot:
-                    state.searched.append(spot)
-                    return self._walk(npc, spot, None)
-        npc.face(npc.heading + state.turn)
-        return self._pause(npc, tuning.pause)
+                given = state.centre, state.direction, radius, state.searched
+                return npc.positions.ask("hiding_place", *given) or self._hunt(npc)
+        return self._look_round(npc)
+
+    def _hunt(self, npc: Npc[State]) -> Outcome:
+        if (place := npc.positions.answer) is None:
+            return self._look_round(npc)
+        npc.state.searched.append(place.at)
+        return self._walk(npc, place.at, None)
+
+    def _look_round(self, npc: Npc[State]) -> Wait:
+        npc.face(npc.heading + npc.state.turn)
+        return self._pause(npc, self.tuning.pause)

@@ -1,0 +1,115 @@
+"""The handle for position queries, and for the cover that they find."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import nan
+from typing import Any, NamedTuple
+
+from ._core import ffi, lib
+from .binding import Handle, c_function, flat_points, new_struct
+from .geometry import xyz
+
+NOWHERE = (nan, nan, nan)
+
+
+class Ask(NamedTuple):
+    """What the caller of a position query gives: see `PositionAsk`."""
+
+    point: Sequence[float] | None
+    direction: Sequence[float] | None
+    distance: float
+    target: int
+    # x, y, z and the index of its set, for each.
+    nodes: Sequence[Sequence[float]]
+    avoid: Sequence[Sequence[float]]
+    ambient: float
+    most_work: float
+    explain: bool
+
+
+class Answer(NamedTuple):
+    found: bool
+    x: float
+    y: float
+    z: float
+    fire_x: float
+    fire_y: float
+    score: float
+    node: int
+    work: float
+    complete: bool
+
+
+class Candidate(NamedTuple):
+    at: tuple[float, float, float]
+    score: float
+    set: int
+    # The index of the test that it failed, or a `TRIAL`.
+    failed: int
+    values: list[float]
+
+
+class FireTeam(NamedTuple):
+    holding: int
+    flanking: int
+
+
+def compile_query(fields: Mapping[str, object]) -> Any:
+    """Makes the `PositionQuery` that `Positions.find` takes."""
+    return new_struct("PositionQuery", fields)
+
+
+class Positions(Handle):
+    @c_function("gar_find_position")
+    def _find(self, actor: int, query: object, ask: object, /) -> Answer:
+        """Runs a position query."""
+
+    @c_function("gar_claim_position")
+    def claim(self, actor: int, x: float, y: float, z: float, /) -> bool:
+        """Has the actor's allies leave this place to it."""
+
+    @c_function("gar_take_cover")
+    def take_cover(
+        self,
+        actor: int,
+        x: float,
+        y: float,
+        z: float,
+        fire_x: float,
+        fire_y: float,
+        flanking: bool,
+        /,
+    ) -> bool:
+        """Orders the actor to fight its target from this cover."""
+
+    @c_function("gar_leave_cover")
+    def leave_cover(self, actor: int, ticks: int, /) -> bool:
+        """Clears `has_cover`, and keeps the actor from looking for cover for `ticks`."""
+
+    @c_function("gar_update_cover")
+    def update_cover(self, /) -> list[int]:
+        """Has gunmen duck and rise. Lists the slots that want cover, and have none."""
+
+    @c_function("gar_fire_team")
+    def fire_team(self, actor: int, radius: float, /) -> FireTeam:
+        """Counts the allies that shoot at the actor's target."""
+
+    def find(self, actor: int, query: object, ask: Ask) -> Answer:
+        point, direction, distance, target, nodes, avoid, ambient, most_work, explain = ask
+        # These two must outlive the call, and the struct does not keep them.
+        packed_nodes = flat_points(nodes) if nodes else ffi.NULL
+        packed_avoid = flat_points([xyz(one) for one in avoid]) if avoid else ffi.NULL
+        members = (
+            *(NOWHERE if point is None else xyz(point)),
+            *(NOWHERE if direction is None else direction)[:2],
+            *(distance, target, packed_nodes, packed_avoid, len(nodes), len(avoid)),
+            *(ambient, most_work, explain),
+        )
+        return self._find(actor, query, [members])
+
+    def candidates(self, tests: int) -> Iterator[Candidate]:
+        """Those of the latest query, which had so many tests."""
+        index = 0
+        while one := lib.gar_candidate(self._world, index):
+            values = ffi.unpack(one.values, tests)
+            yield Candidate((one.x, one.y, one.z), one.score, one.set, one.failed, values)
+            index += 1

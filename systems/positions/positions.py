@@ -1,0 +1,164 @@
+"""Runs position queries, and queues those that a tick has no budget for."""
+
+from collections.abc import Iterator
+from math import floor
+
+from ...components.map import Node
+from ...components.positions import Position, PositionQueue, PositionRequest
+from ...config.loading.faults import unknown
+from ...config.schema.positions import Candidates
+from ...native import Point, Spot, Wake, xyz
+from ...native.positions import Answer, Ask
+from ..core import Actor, Game, System, system
+from ..map import is_free
+from ..perception import Alerting, Lights
+from .compiling import Compiled, compiled, shipped_queries
+
+# In the units of the budget: Python's share of one query, and of looking at one node.
+QUERY_WORK, NODE_WORK = 20, 1
+# One query tries no more candidates once it has done this much work.
+MOST_WORK = 2000.0
+# Nodes are sorted into squares with sides of this many metres.
+SQUARE = 16
+
+
+@system("positions")
+class Positions(System):
+    """Answers the position queries that have waited, in order, while the tick's budget lasts."""
+
+    def __init__(self, game: Game, lights: Lights, alerting: Alerting) -> None:
+        super().__init__(game)
+        self._lights, self._alerting = lights, alerting
+        self._native = game.core.positions
+        self._budget = game.scenario.movement.position_budget
+        self._queue = game.singleton(PositionQueue)
+        self._compiled: dict[str, Compiled] = {}
+        self._squares: dict[str, dict[tuple[int, int], list[str]]] = {}
+
+    def process(self) -> None:
+        queue, served = self._queue, 0
+        if queue.spent:
+            queue.spent = max(queue.spent - self._budget, 0.0)
+        while served < len(queue.waiting) and queue.spent < self._budget:
+            npc = self.game.actors.get(queue.waiting[served])
+            served += 1
+            if npc and (request := npc.tracker.position) and request.waiting:
+                self._serve(npc, request)
+                npc.signal(Wake.ANSWERED)
+        del queue.waiting[:served]
+
+    def on_died(self, actor: Actor) -> None:
+        actor.tracker.position = None
+
+    @property
+    def has_budget(self) -> bool:
+        """Whether a query that is asked now would be answered at once."""
+        return self._queue.spent < self._budget and not self._queue.waiting
+
+    def named(self, name: str) -> Compiled:
+        """Raises LookupError for an unknown name."""
+        if name not in self._compiled:
+            known = self.game.scenario.position_queries
+            if name not in known:
+                known = shipped_queries() | known
+            if name not in known:
+                raise LookupError(unknown("position query", name, known))
+            self._compiled[name] = compiled(known[name])
+        return self._compiled[name]
+
+    def ask(self, npc: Actor, request: PositionRequest) -> bool:
+        """Returns whether the request has been answered at once. If not, the NPC is woken later."""
+        self.named(request.query)
+        earlier, npc.tracker.position = npc.tracker.position, request
+        if self.has_budget:
+            self._serve(npc, request)
+            return True
+        request.waiting = True
+        if not (earlier and earlier.waiting):
+            self._queue.waiting.append(npc.handle)
+        return False
+
+    def _serve(self, npc: Actor, request: PositionRequest) -> None:
+        request.waiting = False
+        try:
+            query = self.named(request.query)
+        except LookupError:
+            return  # a reload has taken the query away
+        request.answer, answer = self.run(npc, query, request)
+        self._queue.spent += answer.work
+        if answer.found:
+            self._native.claim(npc.handle, answer.x, answer.y, answer.z)
+
+    def run(
+        self,
+        npc: Actor,
+        query: Compiled,
+        request: PositionRequest,
+        target: int = 0,
+        explain: bool = False,
+    ) -> tuple[Position | None, Answer]:
+        """Runs a query at once, and changes nothing."""
+        work, nodes = QUERY_WORK, []
+        for index, spec in query.node_sets:
+            for node in self._nodes_near(npc, spec, request, target):
+                work += NODE_WORK
+                if self._may_use(npc, node):
+                    nodes.append((node, index))
+        ask = Ask(
+            request.point,
+            request.direction,
+            request.distance,
+            target,
+            [(*xyz(node.at), index) for node, index in nodes],
+            request.avoid,
+            self._lights.ambient,
+            MOST_WORK * (1 + explain),
+            explain,
+        )
+        answer = self._native.find(npc.handle, query.struct, ask)
+        answer = answer._replace(work=answer.work + work)
+        if not answer.found:
+            return None, answer
+        at, fire_from = (
+            self._point(answer.x, answer.y, answer.z),
+            self._point(answer.fire_x, answer.fire_y, answer.z),
+        )
+        node_name = nodes[answer.node][0].name if answer.node >= 0 else None
+        return Position(at, fire_from, answer.score, node_name), answer
+
+    def _point(self, x: float, y: float, z: float) -> Point:
+        return Spot(x, y, z) if self.game.has_floors else (x, y)
+
+    def _may_use(self, npc: Actor, node: Node) -> bool:
+        return (node.holder == npc.handle or is_free(self.game, node)) and (
+            not node.spec.restricted or self._alerting.level_of(npc).restricted_nodes
+        )
+
+    def _nodes_near(
+        self, npc: Actor, spec: Candidates, request: PositionRequest, target: int
+    ) -> Iterator[Node]:
+        """The nodes with the set's tag that may lie within it, and C drops the others."""
+        places, tag = self.game.places, spec.tag or ""
+        if tag not in places.tagged:
+            return
+        centre = npc.position if spec.around == "self" else None
+        if spec.around == "point":
+            centre = request.point
+        elif spec.around == "target" and not target and npc.game.tables.target[npc.slot]:
+            centre = npc.target_at
+        scale = {"metres": 1, "given": request.distance}.get(spec.unit)
+        if centre is None or scale is None or spec.radius * scale > 4 * SQUARE:
+            yield from places.tagged[tag]
+            return
+        if tag not in self._squares:
+            squares = self._squares[tag] = {}
+            for node in places.tagged[tag]:
+                square = floor(node.at[0] / SQUARE), floor(node.at[1] / SQUARE)
+                squares.setdefault(square, []).append(node.name)
+        reach = spec.radius * scale
+        columns, rows = (
+            range(floor((along - reach) / SQUARE), floor((along + reach) / SQUARE) + 1)
+            for along in centre[:2]
+        )
+        for square in ((column, row) for row in rows for column in columns):
+            yield from map(places.nodes.__getitem__, self._squares[tag].get(square, ()))
