@@ -51,6 +51,7 @@ class Candidate(NamedTuple):
 class FireTeam(NamedTuple):
     holding: int
     flanking: int
+    spread: float
 
 
 def compile_query(fields: Mapping[str, object]) -> Any:

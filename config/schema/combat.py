@@ -412,7 +412,7 @@ class CombatSettings(Record):
         " difficulty 1. With 0, all turns are always in use.",
     )
     together: Share = Field(
-        0.55, description="The chance that each turn but the first is used in a wave of attacks."
+        0.45, description="The chance that each turn but the first is used in a wave of attacks."
     )
     harder: float = Field(
         0.35,

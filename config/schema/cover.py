@@ -15,8 +15,8 @@ class Cover(Record):
         description="When an NPC whose behaviour is to hold and fire does so from cover. A gun is"
         " a weapon with the sound `gunfire` and no `gravity`.",
     )
-    duck: Span = Field((2.4, 4.0), description="Seconds that the NPC stays down between bursts.")
-    rise: Span = Field((0.7, 1.1), description="Seconds in which it begins shots when it is up.")
+    duck: Span = Field((3.0, 4.6), description="Seconds that the NPC stays down between bursts.")
+    rise: Span = Field((0.6, 1.0), description="Seconds in which it begins shots when it is up.")
     too_near: Metres = Field(
         4.0, description="Metres within which an enemy makes the NPC leave its cover."
     )

@@ -15,6 +15,7 @@ Pattern = Literal["point", "ring", "grid", "hiding", "cover", "nodes"]
 Test = Literal[
     "distance",
     "walk",
+    "clearance",
     "along",
     "height",
     "angle_from_allies",
@@ -126,7 +127,7 @@ class PositionTest(Record):
         None, description="With this, `weight` is for each unit by which the value differs from it."
     )
     cap: Bound | None = Field(None, description="The most units that `weight` counts for.")
-    unit: Unit = Field("metres", description="The unit of `distance`, `walk`, `along` and `height`.")
+    unit: Unit = Field("metres", description="The unit of a test that gives a length.")
     wanted: bool = Field(True, description="False turns a yes-or-no test round.")
     within: Length | None = Field(
         None,

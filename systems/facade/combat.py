@@ -124,9 +124,9 @@ class Combat(Part):
         npc = self._npc
         npc.game.core.positions.leave_cover(npc.handle, as_ticks(npc.game, seconds))
 
-    def fire_team(self, radius: float) -> tuple[int, int]:
-        """Of the allies within `radius` metres that shoot at the NPC's target: how many hold their
-        places, and how many are going round."""
+    def fire_team(self, radius: float) -> tuple[int, int, float]:
+        """Of the allies that shoot at the NPC's target from within `radius` metres of it: how many
+        hold their places, how many are going round, and the degrees that they and the NPC span."""
         npc = self._npc
         return npc.game.core.positions.fire_team(npc.handle, as_finite(radius, "radius"))
 

@@ -100,7 +100,8 @@ void attack_signal_ready(World *w, u32 slot, bool stands) {
     LineOfFire line;
     find_line_of_fire(w, weapon, 0, figure_of(w, slot), figure_of(w, other), &line);
     bool obstructed = endangers_friend(w, slot, weapon, line);
-    if (!obstructed || stands)
+    // In cover, it waits for the ally to pass.
+    if (!obstructed || (stands && !is_using_cover(w, slot)))
         wake(w, slot, obstructed ? WAKE_NO_LINE : WAKE_IN_REACH | WAKE_STRIKE);
 }
 

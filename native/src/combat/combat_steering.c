@@ -205,10 +205,11 @@ bool steer_circle(const Mover *m) {
         wanted = targeting->ring_radius && !shooter ? w->bearings[targeting->ring_bearing] : own;
     f64 away = length(offset), radius = waiting_radius(m, away);
     if (targeting->style == STYLE_ORBIT) wanted = scale(right_of(own), m->slot % 2 ? 1 : -1);
-    f64 fleeing = targeting->tracking ? -dot(w->bodies[other].velocity, own) : 0;
-    if (!shooter && fleeing > m->type->is.speeds[GAIT_WALK] * (m->body->travelling ? 0.7 : 1) &&
-        (m->body->travelling || away > radius))
-        return trail_runner(m, centre, max(fleeing + CATCH_UP * (away - radius), fleeing / 2));
+    Vec running = targeting->tracking && !shooter ? w->bodies[other].velocity : vec(0, 0);
+    f64 speed = length(running), fleeing = -dot(running, own);
+    if (speed > m->type->is.speeds[GAIT_WALK] * (m->body->travelling ? 0.7 : 1) &&
+        (m->body->travelling ? fleeing > -speed / 2 : fleeing > 0 && away > radius))
+        return trail_runner(m, centre, max(fleeing + CATCH_UP * (away - radius), speed / 2));
     // A ring is kept round a target that only long grass hides, or the NPC would go in and out.
     bool near = away < radius + RING_APPROACH && (shooter || on_same_floor(&w->map, self, centre)) &&
                 (targeting->tracking || (!shooter && spot_flags(&w->map, centre) & CELL_HIDING &&

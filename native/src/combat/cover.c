@@ -3,6 +3,7 @@
 #include "combat/line_of_attack.h"
 #include "combat/shooting.h"
 #include "core/actor_random.h"
+#include "core/angle.h"
 #include "core/group_table.h"
 #include "core/neighbours.h"
 #include "movement/orders.h"
@@ -63,8 +64,9 @@ static bool gives_covering_fire(const World *w, u32 slot) {
 bool cover_wants_turn(const World *w, u32 slot) {
     const Cover *cover = &w->covers[slot];
     u32 now = w->clock.tick;
-    return cover->phase == COVER_UP || (cover->phase == COVER_DOWN && now >= cover->phase_until &&
-                                        now >= w->targeting[slot].ready_at);
+    if (cover->phase != COVER_DOWN) return cover->phase == COVER_UP;
+    u32 sooner = gives_covering_fire(w, slot) * type_of(w, slot)->is.least_duck_ticks / 3;
+    return now + sooner >= cover->phase_until && now >= w->targeting[slot].ready_at;
 }
 
 static void get_down(World *w, u32 slot, u32 ticks) {
@@ -76,9 +78,17 @@ static void get_down(World *w, u32 slot, u32 ticks) {
     w->orders[slot].route = ROUTE_NONE;
 }
 
+static u32 lean_ticks(const World *w, u32 slot) {
+    const TypeTuning *is = &type_of(w, slot)->is;
+    f64 aside = distance(w->covers[slot].at, w->covers[slot].fire_from);
+    return aside > 0 ? ticks_in(w, aside / max(is->speeds[GAIT_RUN] * is->aimed_share, 0.1)) : 0;
+}
+
+// Leaning out leaves it in the open for longer, so it also stays back for longer.
 static u32 duck_ticks(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
-    return random_ticks(w, slot, is->least_duck_ticks, is->most_duck_ticks);
+    return random_ticks(w, slot, is->least_duck_ticks, is->most_duck_ticks) +
+           3 * lean_ticks(w, slot);
 }
 
 void cover_duck(World *w, u32 slot) {
@@ -90,10 +100,9 @@ void cover_duck(World *w, u32 slot) {
 static void rise(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Cover *cover = &w->covers[slot];
-    f64 lean = distance(cover->at, cover->fire_from) / is->speeds[GAIT_WALK];
     cover->phase = COVER_UP;
     cover->fired = false;
-    cover->phase_until = w->clock.tick + ticks_in(w, lean) +
+    cover->phase_until = w->clock.tick + lean_ticks(w, slot) +
                          random_ticks(w, slot, is->least_rise_ticks, is->most_rise_ticks);
     w->poses[slot].posture = POSTURE_STAND;
     w->orders[slot].route = ROUTE_NONE;
@@ -129,7 +138,8 @@ static void stay_up(World *w, u32 slot) {
         return;
     }
     cover->idle_rises = cover->fired ? 0 : (u8)min_int(cover->idle_rises + 1, IDLE_RISES);
-    if (cover->idle_rises == IDLE_RISES) wake(w, slot, WAKE_NO_LINE);
+    bool target_hides = !cover->fired && !w->targeting[slot].tracking;
+    if (target_hides || cover->idle_rises == IDLE_RISES) wake(w, slot, WAKE_NO_LINE);
     get_down(w, slot, duck_ticks(w, slot) / (1 + !cover->fired));
 }
 
@@ -205,7 +215,9 @@ FireTeam gar_fire_team(World *w, Handle actor, f64 radius) {
     FireTeam team = {0};
     u32 slot = slot_of(actor);
     if (!is_alive(w, actor) || !is_engaged(w, slot) || !is_sane(radius)) return team;
-    neighbours_gather(w, w->bodies[slot].at, min(radius, MAX_SEARCH_RADIUS));
+    Vec centre = w->targeting[slot].last_known_position, own = sub(w->bodies[slot].at, centre);
+    f64 left = 0, right = 0;
+    neighbours_gather(w, centre, min(radius, MAX_SEARCH_RADIUS));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 near = w->gathered.items[i];
         if (near == slot || w->targeting[near].target != w->targeting[slot].target ||
@@ -215,6 +227,11 @@ FireTeam gar_fire_team(World *w, Handle actor, f64 radius) {
         bool flanks = is_using_cover(w, near) && w->covers[near].flanking;
         team.flanking += flanks;
         team.holding += !flanks;
+        Vec theirs = sub(flanks ? w->covers[near].at : w->bodies[near].at, centre);
+        f64 degrees = gar_angle_of(dot(own, theirs), fabs(cross(own, theirs)));
+        if (cross(own, theirs) > 0) right = max(right, degrees);
+        else left = max(left, degrees);
     }
+    team.spread = left + right;
     return team;
 }

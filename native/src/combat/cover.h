@@ -17,9 +17,10 @@ bool gar_leave_cover(World *w, Handle actor, u32 ticks);
 // Has the NPCs that sensed in this tick duck or rise. Lists those that want cover and have none.
 u32 gar_update_cover(World *w);
 
-// The allies near an NPC that shoot at its target, but for the NPC itself.
+// The allies within `radius` of an NPC's target that shoot at it, but for the NPC itself.
 typedef struct {
     u32 holding, flanking;
+    f64 spread; // degrees round the target between the outermost of the team, the NPC included
 } FireTeam;
 FireTeam gar_fire_team(World *w, Handle actor, f64 radius);
 // [/python]

@@ -49,9 +49,12 @@ static f64 threat_score(const World *w, u32 slot, const Fact *fact, bool closely
     sum +=
         fact->visible * (is->threat_allies * min_int(allies, is->threat_most_near) +
                          is->threat_opponents * min_int(enemy->friends_near, is->threat_most_near));
+    f64 weight = is->threat_weights[type_of(w, other)->is.rank];
+    if (!(min(sum * weight, is->threat_max) >= is->threat_threshold)) return 0;
+    // A crowd makes another enemy the better choice, but does not make this one no threat. If it
+    // did, the NPC would drop its target, so leave the crowd, and take that target again.
     sum += is->threat_crowding * fight_circle_crowding(w, slot, fact, closely);
-    sum = min(sum * is->threat_weights[type_of(w, other)->is.rank], is->threat_max);
-    if (!(sum >= is->threat_threshold)) return 0;
+    sum = clamp(sum * weight, is->threat_threshold / 2, is->threat_max);
     // Scaled after the threshold, so that a lost or unreachable enemy still counts if there is no
     // other.
     sum *= fact->standing == STANDING_LOST ? is->threat_unsure : 1;

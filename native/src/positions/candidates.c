@@ -27,7 +27,7 @@ static Candidate *add_candidate(const Maker *m, Spot place) {
     m->c->work += CANDIDATE_WORK;
     Candidate *one = &all->items[all->count++];
     one->x = one->fire_x = place.at.x, one->y = one->fire_y = place.at.y, one->z = place.z;
-    one->walked = NAN, one->node = -1, one->set = m->index;
+    one->walked = one->path_length = NAN, one->node = -1, one->set = m->index;
     return one;
 }
 

@@ -36,6 +36,7 @@ enum Test {
     TEST_HIDDEN_FROM,
     TEST_LINE_OF_FIRE,
     TEST_LIGHT,
+    TEST_CLEARANCE,
     TEST_WALK,
     TESTS
 };
@@ -85,6 +86,7 @@ typedef struct {
     f64 score;                      // until it has been tried, the most that it could score
     f64 values[MAX_POSITION_TESTS]; // NaN for a test that has not been run
     f64 walked;                     // metres on foot from the centre of its set, or NaN
+    f64 path_length;                // from the asker, once a test has needed that; or NaN
     int node;
     u8 set, failed;
 } Candidate;

@@ -9,14 +9,14 @@
 #include "perception/looks.h"
 
 // Metres. It stands for a distance to nothing, or for no way.
-static const f64 FAR = 1e6;
+static const f64 FAR = 1e4;
 // A gunman leans out in steps of this many metres, and this much farther than just clears the edge.
 static const f64 LEAN_STEP = 0.4, LEAN_MARGIN = 0.3;
 static const f64 ITEM_WORK = 0.005, LIGHT_WORK = 1, WALK_WORK = 0.5, PATH_WORK = 8, FRIEND_WORK = 1;
 // Units of our work in one of Settings.path_budget.
 static const f64 PATH_UNIT = 0.4;
 
-bool measure_is_share(u8 test) { return test >= TEST_HIDING && test != TEST_WALK; }
+bool measure_is_share(u8 test) { return test >= TEST_HIDING && test < TEST_CLEARANCE; }
 
 f64 measure_distance(QueryContext *c, u8 anchor, Spot place) {
     const AnchorPlaces *of = context_anchor(c, anchor);
@@ -146,30 +146,67 @@ static bool has_line_of_fire(QueryContext *c, const PositionTest *test, Candidat
     return false;
 }
 
-static f64 walk_length(QueryContext *c, Spot from, Spot to) {
+// The corners of a walk. They last until the next.
+typedef struct {
+    const Waypoint *points;
+    size_t count; // 0 if there is no way
+    Waypoint ends[2];
+} Walk;
+
+static void find_walk(QueryContext *c, Spot from, Spot to, Walk *walk) {
     World *w = c->w;
     Collider collider = path_collider(c->walker.radius);
+    *walk = (Walk){walk->ends, 2, {waypoint_at(from, 0), waypoint_at(to, 0)}};
     c->work += WALK_WORK;
-    if (collision_walk_cost(&w->map, from, to, &collider) >= 0) return distance(from.at, to.at);
+    if (collision_walk_cost(&w->map, from, to, &collider) >= 0) return;
     PathJob job = {.walker = c->walker, .from = from};
+    walk->count = 0;
     c->work += PATH_WORK;
-    if (!job.walker.nav || !path_choose_ends(w, &job, to, false)) return FAR;
+    if (!job.walker.nav || !path_choose_ends(w, &job, to, false)) return;
     path_search(w->paths, &job, 1);
-    bool found = path_trace(w->paths, &job);
+    if (path_trace(w->paths, &job))
+        walk->points = w->paths->points.items, walk->count = w->paths->points.count;
     c->work += PATH_UNIT * w->paths->work;
-    return found ? path_found(w->paths).length : FAR;
+}
+
+static f64 length_of(const Walk *walk) {
+    f64 metres = walk->count ? 0 : FAR;
+    for (size_t i = 1; i < walk->count; i++)
+        metres += distance(walk->points[i - 1].point, walk->points[i].point);
+    return metres;
+}
+
+// How near the asker's walk comes to the anchor. A first leg that leads away from it does not count.
+static f64 clearance_of(QueryContext *c, const AnchorPlaces *of, Candidate *one) {
+    Walk walk;
+    find_walk(c, spot_of(c->w, c->slot), candidate_spot(one), &walk);
+    one->path_length = length_of(&walk);
+    f64 nearest2 = walk.count ? FAR * FAR : 0;
+    for (size_t i = 1; i < walk.count; i++) {
+        Vec a = walk.points[i - 1].point, b = walk.points[i].point;
+        for (const Spot *other = of->places; other < of->places + of->count; other++) {
+            if (i > 1 || dot(sub(b, a), sub(other->at, a)) > 0)
+                nearest2 = min(nearest2, distance2_to_segment(other->at, a, b));
+        }
+    }
+    return sqrt(nearest2);
 }
 
 static f64 length_measured(QueryContext *c, const PositionTest *test, const CandidateSet *set,
-                           const Candidate *one) {
+                           Candidate *one) {
     Spot place = candidate_spot(one);
     const AnchorPlaces *of = context_anchor(c, test->of);
     f64 straight = measure_distance(c, test->of, place);
     if (test->test == TEST_DISTANCE || !of->count) return straight;
     if (test->test == TEST_ALONG) return dot(sub(place.at, of->places[0].at), c->direction);
     if (test->test == TEST_HEIGHT) return place.z - of->places[0].z;
-    bool flooded = !isnan(one->walked) && set->around == test->of;
-    return max(flooded ? one->walked : walk_length(c, of->places[0], place), straight);
+    if (test->test == TEST_CLEARANCE) return min(clearance_of(c, of, one), straight);
+    f64 known = set->around == test->of ? one->walked : NAN;
+    if (isnan(known) && test->of == ANCHOR_SELF) known = one->path_length;
+    if (!isnan(known)) return max(known, straight);
+    Walk walk;
+    find_walk(c, of->places[0], place, &walk);
+    return max(length_of(&walk), straight);
 }
 
 static f64 share_measured(QueryContext *c, const PositionTest *test, Candidate *one) {

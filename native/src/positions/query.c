@@ -10,6 +10,8 @@ static const f64 TIE = 1e-6;
 static const f64 CLAIM_TIME = 0.3;
 // A body fits where this share of it does, since the middle of a cell may be a little too tight.
 static const f64 FIT = 0.9;
+// Metres. It is small enough that adding it to a score and taking it off again loses nothing.
+static const f64 LONGEST_WALK = 1e4;
 static const f64 SCAN_WORK = 0.002, FIT_WORK = 0.2, REACH_WORK = 0.3;
 
 typedef struct {
@@ -36,8 +38,10 @@ static f64 most_points(Run *run, const PositionTest *test, const Candidate *one)
     f64 low = 0, high = 1;
     if (!measure_is_share(test->test)) {
         QueryContext *c = &run->context;
-        low = measure_distance(c, test->of, candidate_spot(one)) / max(c->units[test->unit], 1e-6);
-        high = 1e12;
+        f64 straight =
+            measure_distance(c, test->of, candidate_spot(one)) / max(c->units[test->unit], 1e-6);
+        if (test->test == TEST_WALK) low = straight, high = max(straight, LONGEST_WALK);
+        else high = straight;
     }
     low = max(low, test->least - TIE), high = min(high, test->most + TIE);
     if (low > high) return -INFINITY;

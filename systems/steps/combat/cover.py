@@ -6,6 +6,7 @@ from pydantic import Field
 
 from garrison.systems.steps import (
     HIT_REACTION,
+    Angle,
     Done,
     Is,
     Metres,
@@ -38,8 +39,13 @@ class Tuning(StepTuning):
         description="The share of the gunmen on one target that may go round it at once. It is at"
         " least one of them, unless this is 0.",
     )
+    spread: Angle = Field(
+        62.0,
+        description="Degrees round a target that its gunmen must span, for none to go farther round"
+        " while they can hit it.",
+    )
     team_radius: Metres = Field(
-        30.0, description="Metres within which gunmen with the same target work together."
+        40.0, description="Metres from a target within which its gunmen work together."
     )
 
 
@@ -116,12 +122,14 @@ class TakeCover(Step[Tuning, State]):
             return self._find_cover(npc, state.at)
         if hides or woke & Wake.TIME:
             state.flanks_at = npc.now + npc.random(*self.tuning.flank_every)
-            if not npc.under_way and self._may_flank(npc):
+            if not npc.under_way and self._may_flank(npc, bool(hides)):
                 too_near = npc.type.cover.too_near
                 return npc.positions.ask("flank", distance=too_near) or self._answered(npc)
         return self._hold(npc)
 
-    def _may_flank(self, npc: Npc[State]) -> bool:
-        holding, flanking = npc.combat.fire_team(self.tuning.team_radius)
+    def _may_flank(self, npc: Npc[State], target_hides: bool) -> bool:
+        holding, flanking, spread = npc.combat.fire_team(self.tuning.team_radius)
+        if spread >= self.tuning.spread and not target_hides:
+            return False
         most = self.tuning.flankers * (holding + flanking + 1)
         return most > 0 and holding > 0 and flanking < max(int(most), 1)
