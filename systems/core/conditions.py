@@ -235,7 +235,7 @@ class Is:
     )
     WARY: Final = condition(
         "wary",
-        "The NPC is wary. It has seen a killing, found a body or seen through a lure.",
+        "The NPC is wary. It has witnessed a killing, or seen through a lure.",
         lacking="is not wary",
     )
 

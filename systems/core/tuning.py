@@ -181,7 +181,7 @@ def _cover(cover: Cover, ticks: Ticks) -> dict[str, object]:
         "least_rise_ticks": ticks(cover.rise[0]),
         "most_rise_ticks": ticks(cover.rise[1]),
         "cover_patience_ticks": ticks(cover.patience),
-        "under_fire_ticks": ticks(cover.under_fire),
+        "under_fire_ticks": ticks(cover.under_fire) if cover.under_fire else 0,
         "endure_ticks": ticks(cover.endures),
         "shelter_ticks": ticks(cover.shelter),
     }

@@ -131,7 +131,6 @@ class Disturbance(Part):
         if corpse and self.is_new_body:
             npc.game.tables.examined[corpse.slot] = True
             npc.game.core.perception.mark_startled(npc.handle, corpse.handle)
-            npc._systems.alerting.make_wary(npc)
             npc.emit(BODY_FOUND, target=corpse.id)
 
     def wake_body(self) -> bool:

@@ -10,6 +10,8 @@ from fights import ENDLESS, arena, foe, mob, npcs, said
 from scenes import open_ground, scene, walked
 
 ATTACKING = ("attack", "attack_preview")
+# All turns are always in use. test_rhythm.py has the rests.
+RESTLESS = "combat.rest = 0"
 
 
 def widest_gap(fight, who="p"):
@@ -25,7 +27,7 @@ def roles(fight):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_ten_take_turns_two_at_a_time_and_stand_all_round(seed):
-    fight = arena(others=[mob(10)], seed=seed)
+    fight = arena(others=[mob(10)], seed=seed, toml=RESTLESS)
     attacking, widest, nearest = Counter(), [], 9
     for tick in fight.ticks(60):
         attacking[sum(actor["step"] in ATTACKING for actor in npcs(fight))] += 1
@@ -54,7 +56,7 @@ def test_those_who_wait_keep_still_between_manoeuvres():
 
 
 def test_of_fourteen_four_stand_off_and_cheer_and_step_in_for_the_dead():
-    fight = arena(others=[mob(14)])
+    fight = arena(others=[mob(14)], toml=RESTLESS)
     fight.run(12)
     assert roles(fight) == {"turn": 2, "waiting": 8, "standing_off": 4}
     outside = [actor for actor in npcs(fight) if actor["role"] == "standing_off"]
@@ -68,7 +70,7 @@ def test_of_fourteen_four_stand_off_and_cheer_and_step_in_for_the_dead():
 
 
 def test_a_scenario_sets_the_turns_and_the_space():
-    fight = arena(others=[mob(8)], toml="combat = {turns = 3, space_opponents = 5}")
+    fight = arena(others=[mob(8)], toml="combat = {turns = 3, space_opponents = 5, rest = 0}")
     fight.run(6)
     assert roles(fight) == {"turn": 3, "waiting": 2, "standing_off": 3}
 

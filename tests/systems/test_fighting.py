@@ -315,7 +315,7 @@ def test_many_attackers_surround_a_target_without_overlapping():
     mob = {"type": "soldier", "side": "watch", "at": [5, 10], "count": 10}
     world = scene(open_ground(24, 20), TOUGH, actors=[mob])
     world.do("spawn", type="player", side="players", name="p", at=[18, 10])
-    assert min(world.closest_pair() for _ in world.ticks(12)) > 0.4
+    assert min(world.closest_pair() for _ in world.ticks(30)) > 0.4
     assert len({event["actor"] for event in world.events("hit")}) == 10
 
 

@@ -79,7 +79,7 @@ def test_an_unarmed_neutral_cowers_and_one_with_no_grudge_takes_it():
 
 def test_a_stray_shot_of_an_npc_starts_no_feud():
     world = scene(
-        "A.........B.C",
+        "A.........B........C",
         '[sides.watch]\nneutral = ["town"]\n[sides.town]\nneutral = ["raiders"]\n'
         '[types.post]\ntree = "idle"\nhealth = 9999\n'
         '[types.archer]\nweapon = { extends = "bow", blast = 4 }',
@@ -87,7 +87,9 @@ def test_a_stray_shot_of_an_npc_starts_no_feud():
         B={"side": "raiders", "type": "post"},
         C={"side": "town", "type": "post"},
     )
-    world.run(8)
+    world.run_until(lambda: world.events("shot"), 5)
+    world.do("place", actor="C", at=[12.5, 0.5])
+    world.run(3)
     assert world.actor("C")["health"] < 9999 and not world.events("grudge")
 
 

@@ -300,12 +300,14 @@ def test_it_gives_up_on_one_on_a_wall_top_whom_it_sees_only_now_and_then():
     assert sum(event["tick"] < gave_up["tick"] for event in world.events("lost")) > 1
 
 
-def test_shot_from_outside_its_area_it_goes_as_far_as_the_edge():
+def test_it_leaves_its_area_only_for_one_who_shoots_from_near_by():
     area = {"areas": {"a": {"rect": [0, 0, 14, 1]}}}
     world = scene("S" + "." * 20 + "p", TOUGH, ground=area, S={"pursuit_area": "a"})
     assert max(x for x, _ in world.track("S", 4)) < 2
     world.do("damage", target="S", amount=1, by="p")
-    assert 13 < max(x for x, _ in world.track("S", 10)) < 16
+    assert max(x for x, _ in world.track("S", 10)) > 19
+    world.run(30)
+    assert world.at("S")[0] < 14
 
 
 @pytest.mark.parametrize("respects", [False, True])

@@ -179,8 +179,12 @@ def test_an_archer_holds_its_post_and_shoots_only_within_its_arc():
 SLOW = GUN | {"speed": 12, "dodge_radius": 8, "interval": 1.5}
 
 
+# It does not go for its shooter, so that only its dodges move it.
+UNMOVED = {"cover": {"under_fire": 0}}
+
+
 def under_fire(dodge, gun=SLOW, drawing=None, seconds=30, **own):
-    watcher = {"health": ENDLESS, "dodge": dodge, "sight": {"range": 40}}
+    watcher = {"health": ENDLESS, "dodge": dodge, "sight": {"range": 40}} | UNMOVED
     staring = {"combat": dict.fromkeys(("short", "medium", "long"), "stare")}
     fight = arena(watcher | (own or staring), 12, drawing=drawing, player={"weapon": gun})
     fight.run(1)
@@ -199,7 +203,8 @@ def test_dodging_at_least_halves_the_hits_from_slow_shots():
 
 
 def test_quick_fire_tells_on_a_dodger():
-    fight = arena({"health": ENDLESS, "combat": {"long": "stare"}}, 12, player={"weapon": "rifle"})
+    own = {"health": ENDLESS, "combat": {"long": "stare"}} | UNMOVED
+    fight = arena(own, 12, player={"weapon": "rifle"})
     fight.run(1)
     for _ in range(6):
         fight.do("shoot", actor="p", target="A")

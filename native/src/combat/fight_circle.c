@@ -229,17 +229,26 @@ static bool keeps_turn(const World *w, u32 slot, Readiness readiness, bool wante
     return w->clock.tick - fighter->role_since < allowed;
 }
 
+// Leaves each member's Readiness in its key. Returns whether they make a ring: a lone attacker, a
+// chase or a queue in a passage has pauses enough of its own.
+static bool judge_readiness(World *w, SortedSlot *members, u32 count, u32 centre) {
+    f64 outermost = outermost_ring(w, members, count);
+    u32 ready = 0, queued = 0;
+    for (SortedSlot *m = members; m < members + count; m++) {
+        m->key = readiness_of(w, m->slot, centre, outermost);
+        ready += m->key == READY, queued += m->key == QUEUED;
+    }
+    return ready >= 2u + (queued > 0);
+}
+
 // A turn goes to the READY NPC that has waited longest, or else to the nearest. Only one NPC at a
-// time comes up from a queue, so that a passage does not jam.
+// time comes up from a queue, so that a passage does not jam. It needs judge_readiness first.
 static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns) {
     u32 now = w->clock.tick, taken = 0;
     bool wanted = false, coming_up = false;
     SortedSlot *next_up = NULL;
-    f64 outermost = outermost_ring(w, members, count);
-    for (SortedSlot *m = members; m < members + count; m++) {
-        m->key = readiness_of(w, m->slot, centre, outermost);
+    for (SortedSlot *m = members; m < members + count; m++)
         wanted |= w->targeting[m->slot].role != ROLE_TURN && m->key == READY;
-    }
     for (SortedSlot *m = members; m < members + count; m++) {
         u32 slot = m->slot, since = w->fighters[slot].role_since;
         const Targeting *targeting = &w->targeting[slot];
@@ -314,12 +323,14 @@ static void arrange_centre(World *w, u32 centre, bool places_due, f64 rest) {
     SortedSlot *members = w->members.items;
     u32 count = list_members(w, centre, true);
     u32 inside = limit_space(w, members, count, centre, NEVER, ROLE_WAITING);
+    judge_readiness(w, members, inside, centre);
     hand_out_turns(w, members, inside, centre, w->settings.shot_turns);
     limit_allies(w, centre);
 
     count = list_members(w, centre, false);
     w->combat_stats[centre].attackers = (u8)min(count, UINT8_MAX);
     inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
+    if (!judge_readiness(w, members, inside, centre)) rest = 0;
     hand_out_turns(w, members, inside, centre, rhythm_turns(w, members, inside, centre, rest));
     ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
     f64 outside = max(ring_radius(w, centre) + w->settings.stand_off,

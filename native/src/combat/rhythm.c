@@ -15,17 +15,17 @@ static u8 draw_wave(World *w, u32 centre) {
 u32 rhythm_turns(World *w, const SortedSlot *members, u32 count, u32 centre, f64 rest) {
     CombatStats *stats = &w->combat_stats[centre];
     u32 now = w->clock.tick, spent = 0;
-    bool in_sight = false, at_hand = false;
+    bool at_hand = false;
     f64 near = ring_radius(w, centre) + w->settings.ring_spacing;
     for (const SortedSlot *m = members; m < members + count; m++) {
         const Targeting *targeting = &w->targeting[m->slot];
-        spent += targeting->role == ROLE_TURN && targeting->turn_spent;
-        in_sight |= targeting->tracking;
+        // A turn that a player has spoilt goes to the next NPC, and brings no rest.
+        spent += targeting->role == ROLE_TURN && targeting->turn_spent &&
+                 targeting->ready_at > w->fighters[m->slot].role_since;
         at_hand |= targeting->role == ROLE_TURN &&
                    spots_within(&w->map, spot_of(w, m->slot), spot_of(w, centre), near);
     }
-    // A lone attacker has its weapon's own pace.
-    if (count < 2 || !(rest > 0)) {
+    if (!(rest > 0)) {
         stats->wave_turns = 0, stats->wave_at = now;
         return w->settings.turns;
     }
@@ -40,7 +40,7 @@ u32 rhythm_turns(World *w, const SortedSlot *members, u32 count, u32 centre, f64
     } else {
         stats->wave_turns -= (u8)spent;
     }
-    if (!stats->wave_turns && (now >= stats->wave_at || !in_sight)) {
+    if (!stats->wave_turns && now >= stats->wave_at) {
         stats->wave_at = now;
         stats->wave_turns = draw_wave(w, centre);
     }

@@ -40,9 +40,9 @@ static void witness(World *w, u32 slot, const Fall *fall, AirSearch *thud) {
     }
     if (seen) w->histories[slot].wary_until = w->clock.tick + is->wary_ticks;
     if (is_engaged(w, slot) || !(seen || hearing_reaches_exactly(w, thud, slot))) return;
+    if (killed) w->histories[slot].wary_until = w->clock.tick + is->wary_ticks;
     if (seen || (killed && fall->shot)) {
         Spot guessed = guess_origin(w, slot, fall->from);
-        w->histories[slot].wary_until = w->clock.tick + is->wary_ticks;
         notice_attacker(w, slot, seen ? STIMULUS_KILLING : STIMULUS_SHOT, fall->killer, guessed);
         if (fall->shot) under_fire_warn(w, slot, fall->killer, guessed);
     } else if (notice(w, slot, STIMULUS_FALL, w->identities[fall->slot].handle,

@@ -8,6 +8,6 @@
 void gar_notice_fall(World *w, Handle actor);
 // [/python]
 
-// Call just before the actor in `slot` dies. Allies that see an enemy kill it stay wary, and learn
-// roughly where the enemy is. Those that only hear it fall learn that of a shot alone.
+// Call just before the actor in `slot` dies. Allies that see or hear an enemy kill it stay wary.
+// They learn roughly where the enemy is, unless they only hear a killing by hand.
 void witnesses_notice_fall(World *w, u32 slot);

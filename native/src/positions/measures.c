@@ -81,6 +81,17 @@ static u8 posture_of(const World *w, u32 slot, u8 stance) {
     return stance < POSTURES ? stance : w->clock.posed ? w->poses[slot].posture : POSTURE_STAND;
 }
 
+// Cover that hides only the middle of a body would be lost at its first step aside.
+static bool covers_both_shoulders(QueryContext *c, Figure own, Figure shooter) {
+    Vec at = own.feet.at, across = right_of(normalize_or(sub(shooter.feet.at, at), vec(1, 0)));
+    for (int side = -1; side <= 1; side++) {
+        own.feet.at = along(at, across, side * type_of(c->w, c->slot)->is.radius);
+        c->work += context_ray_work(c, distance(at, shooter.feet.at));
+        if (!is_covered_from(c->w, own, shooter)) return false;
+    }
+    return true;
+}
+
 // The share of the anchor's actors whose eyes, or whose shots, would not reach the asker.
 static f64 share_shut_out(QueryContext *c, const PositionTest *test, Spot place) {
     const World *w = c->w;
@@ -91,8 +102,7 @@ static f64 share_shut_out(QueryContext *c, const PositionTest *test, Spot place)
     for (u32 i = 0; i < of->count; i++) {
         Figure other = figure_at(w, of->slots[i], of->places[i], POSTURE_STAND);
         f64 away = distance(other.feet.at, place.at);
-        c->work += context_ray_work(c, away);
-        if (!sight) shut_out += is_covered_from(w, own, other);
+        if (!sight) shut_out += covers_both_shoulders(c, own, other);
         else if (spot_flags(&w->map, place) & CELL_HIDING &&
                  away > type_of(w, of->slots[i])->is.hidden_range)
             shut_out++;
