@@ -114,7 +114,7 @@ class PositionTest(Record):
     of: Anchor | None = Field(
         None,
         description="What it is measured against. By default `self` for `walk`, `along` and"
-        " `height`, and otherwise `target`.",
+        " `height`, and otherwise `target`. `searched` is by `self`, by `allies`, or else by any.",
     )
     least: Bound | None = Field(None, description="A candidate with a lower value is ruled out.")
     most: Bound | None = Field(None, description="A candidate with a higher value is ruled out.")

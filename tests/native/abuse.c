@@ -5,6 +5,7 @@
 
 #include "combat/attack.h"
 #include "combat/context_actions.h"
+#include "combat/cover.h"
 #include "combat/damage.h"
 #include "combat/fight_circle.h"
 #include "combat/forgetting.h"
@@ -13,7 +14,9 @@
 #include "combat/morale.h"
 #include "combat/shooting.h"
 #include "combat/threat.h"
+#include "combat/under_fire.h"
 #include "combat/weapons.h"
+#include "combat/witnesses.h"
 #include "core/columns.h"
 #include "groups/deployment.h"
 #include "map/collision.h"
@@ -36,12 +39,14 @@
 #include "perception/light.h"
 #include "perception/onlookers.h"
 #include "perception/senses.h"
+#include "perception/shot_origin.h"
 #include "perception/smell.h"
 #include "perception/talk.h"
 #include "population/attachment.h"
 #include "population/lifecycle.h"
 #include "population/on_screen.h"
 #include "population/spawners.h"
+#include "positions/query.h"
 #include "replication/blackboards.h"
 #include "replication/frames.h"
 #include "replication/interest.h"
@@ -78,6 +83,39 @@ static void muster_at_random(World *w, u64 *stream, f64 x, f64 y) {
     CHECK(gar_find_deployment_places(w, deployments, COUNT_OF(deployments), 200, places));
     CHECK(deployments[0].found <= deployments[0].count &&
           deployments[1].found <= deployments[1].count);
+}
+
+// Explaining a query runs every test, and must not change its answer.
+static void ask_at_random(World *w, u64 *stream, Handle actor, Handle target) {
+    PositionQuery query = {.set_count = (u32)below(stream, 4), .test_count = (u32)below(stream, 5)};
+    query.enough = below(stream, 2) ? INFINITY : number(stream);
+    for (CandidateSet *set = query.sets; set < query.sets + query.set_count; set++) {
+        *set = (CandidateSet){.count = (u32)below(stream, 30), .rings = (u32)below(stream, 3)};
+        set->radius = number(stream), set->least = number(stream) / 4;
+        set->spacing = number(stream) / 4, set->arc = number(stream) * 15;
+        set->pattern = (u8)below(stream, PATTERNS), set->around = (u8)below(stream, ANCHORS);
+        set->against = (u8)below(stream, ANCHORS), set->straight = below(stream, 2);
+    }
+    for (PositionTest *test = query.tests; test < query.tests + query.test_count; test++) {
+        *test = (PositionTest){.least = -INFINITY, .most = INFINITY, .ideal = NAN, .cap = INFINITY};
+        test->test = (u8)below(stream, TESTS), test->of = (u8)below(stream, ANCHORS);
+        test->weight = below(stream, 7) - 3, test->within = number(stream) / 8;
+        test->stance = (u8)below(stream, 5), test->inverted = below(stream, 2);
+        if (!below(stream, 4)) test->most = random_next(stream) * SIDE;
+        if (!below(stream, 4)) test->ideal = random_next(stream) * SIDE;
+    }
+    f64 points[] = {number(stream), number(stream), number(stream), 0};
+    PositionAsk ask = {.target = target, .nodes = points, .avoid = points, .most_work = INFINITY};
+    ask.x = number(stream), ask.y = number(stream), ask.z = NAN;
+    ask.way_x = number(stream), ask.way_y = number(stream), ask.distance = number(stream);
+    ask.node_count = ask.avoid_count = (u32)below(stream, 2);
+    PositionAnswer quick = gar_find_position(w, actor, &query, &ask);
+    ask.explain = true;
+    PositionAnswer full = gar_find_position(w, actor, &query, &ask);
+    CHECK(quick.found == full.found && quick.x == full.x && quick.y == full.y);
+    const Candidate *one;
+    for (u32 i = 0; query.enough == INFINITY && (one = gar_candidate(w, i)); i++)
+        CHECK(one->failed != TRIAL_PASSED || one->score <= full.score + 1e-4);
 }
 
 static void call_at_random(World *w, u64 *stream) {
@@ -117,7 +155,9 @@ static void call_at_random(World *w, u64 *stream) {
             gar_line_reach(w, x, y, z, p, q, number(stream), true);
         break;
     case 16:
-        gar_attack_position(w, a, x), gar_sees_target_from(w, a, x, y, z), gar_probe(w, a, x, y),
+        gar_take_cover(w, a, x, y, z, p, q, small % 2), gar_fire_team(w, b, p);
+        gar_leave_cover(w, b, small), gar_unpin(w, b, small), gar_notice_fall(w, a);
+        gar_sees_target_from(w, a, x, y, z), gar_probe(w, a, x, y),
             gar_clear_place(w, a);
         break;
     case 17:
@@ -138,7 +178,8 @@ static void call_at_random(World *w, u64 *stream) {
     case 22: gar_earshot(w, x, y, z, p, small, a), gar_speak(w, a, small); break;
     case 23: gar_tell(w, a, b, x, y, z, small), gar_force_attention(w, a, b, 40); break;
     case 24:
-        gar_search_spot(w, a, x, y, z, p, small % 2, q, q, (f64[]){x, p, z}, 1),
+        ask_at_random(w, stream, a, b), gar_claim_position(w, a, x, y, z);
+        gar_guess_origin(w, a, x, y, z),
             gar_nearest_reachable(w, a, x, y, z);
         break;
     case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;

@@ -3,6 +3,7 @@
 
 #include "combat/attack.h"
 #include "combat/context_actions.h"
+#include "combat/cover.h"
 #include "combat/fight_circle.h"
 #include "combat/fighters.h"
 #include "combat/melee.h"
@@ -310,7 +311,8 @@ void test_tick(World *w) {
     }
     gar_update_morale(w);
     gar_update_fighters(w);
-    gar_arrange_circles(w);
+    gar_arrange_circles(w, 1);
+    gar_update_cover(w);
     gar_weapons_wanted(w);
     gar_update_aim(w);
     for (u32 i = 0, count = gar_steer(w); i < count; i++)

@@ -41,7 +41,7 @@ def test_a_chase_goes_round_a_corner():
 
 
 def test_an_npc_goes_only_where_it_last_sensed_its_enemy_and_then_gives_up():
-    world = scene("S.......p....... ###############. ................")
+    world = scene("S.......p........... ###################. ....................")
     world.run(0.3)
     world.do("place", actor="p", at=[0.5, 2.5])
     assert all(y < 1 or x > 12 for x, y in world.track("S", 35))

@@ -16,8 +16,9 @@
 
 // Distances are in metres.
 static const f64 LAST_KNOWN_TOLERANCE = 0.3;
-// How far ahead the NPC tests whether it would still see a target that is out of reach.
-static const f64 SIGHT_MARGIN = 1;
+// How far ahead the NPC tests whether it would still see a target that is out of reach, and the
+// seconds that it adds for stopping.
+static const f64 SIGHT_MARGIN = 1, STOPPING_TIME = 0.15;
 // Over this distance or less, the NPC keeps facing its target.
 static const f64 SIDESTEP = 2.5;
 // A follower closes this share of the gap to its place in each second.
@@ -78,7 +79,8 @@ static bool should_stop_short(const Mover *m) {
     if (!fact || !fact->out_of_reach || !waypoints) return false;
     if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
     Spot end = waypoint_spot(&w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1]);
-    Vec ahead = add(m->body->at, clamp_length(sub(m->order->next, m->body->at), SIGHT_MARGIN));
+    f64 margin = SIGHT_MARGIN + STOPPING_TIME * length(m->body->velocity);
+    Vec ahead = add(m->body->at, clamp_length(sub(m->order->next, m->body->at), margin));
     return !sees_target_from(w, m->slot, end) &&
            !sees_target_from(w, m->slot, spot(ahead, m->body->z));
 }

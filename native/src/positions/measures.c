@@ -69,12 +69,14 @@ static bool has_looked_at(QueryContext *c, u32 slot, Spot place, f64 within) {
     return false;
 }
 
-static bool is_searched(QueryContext *c, Spot place, f64 within) {
+static bool is_searched(QueryContext *c, u8 by, Spot place, f64 within) {
+    if (by != ANCHOR_ALLIES && has_looked_at(c, c->slot, place, within)) return true;
+    if (by == ANCHOR_SELF) return false;
     context_find_allies(c);
     for (const Ally *ally = c->allies; ally < c->allies + c->ally_count; ally++) {
         if (has_looked_at(c, ally->slot, place, within)) return true;
     }
-    return has_looked_at(c, c->slot, place, within);
+    return false;
 }
 
 static u8 posture_of(const World *w, u32 slot, u8 stance) {
@@ -228,7 +230,7 @@ static f64 share_measured(QueryContext *c, const PositionTest *test, Candidate *
     case TEST_IN_AREA: return !bounds || zone_contains(w, bounds - 1u, place);
     case TEST_AVOIDED: return is_avoided(c, place, test->within);
     case TEST_TAKEN: return is_taken(c, place, test->within);
-    case TEST_SEARCHED: return is_searched(c, place, test->within);
+    case TEST_SEARCHED: return is_searched(c, test->of, place, test->within);
     case TEST_LINE_OF_FIRE: return has_line_of_fire(c, test, one);
     case TEST_LIGHT:
         c->work += LIGHT_WORK;
