@@ -73,7 +73,8 @@ class Movement(Handle):
 
     @c_function("gar_steer")
     def steer(self, /) -> list[tuple[int, int]]:
-        """Works out each desired velocity. Lists the slots at a closed door, with the door."""
+        """Works out each desired velocity. Lists the slots at a closed door, with the door, and
+        those that bodies block, with a `Blockage`."""
 
     @c_function("gar_avoid")
     def avoid(self, /) -> None:

@@ -17,6 +17,7 @@ class PathBody(NamedTuple):
     link_rules: int = ALL_LINKS
     drop: float = 0.0
     jump: float = 0.0
+    stops_at_doors: bool = False
 
 
 class Path(NamedTuple):
@@ -71,6 +72,10 @@ class Navigation(Handle):
     ) -> bool:
         """Whether there is any path for a body of this radius. It makes no search."""
 
+    @c_function("gar_actor_reaches")
+    def actor_reaches(self, actor: int, x: float, y: float, z: float, /) -> bool:
+        """As `reaches`, for an actor's body, links and way with doors."""
+
     @c_function("gar_nearest_free")
     def nearest_free(self, x: float, y: float, z: float, radius: float, /) -> Point | None:
         """The nearest point where a body of this radius can stand."""
@@ -96,9 +101,14 @@ class Navigation(Handle):
         return _copied(lib.gar_path(self._world, *xyz(start), *xyz(goal), [body]))
 
     def path_length(
-        self, start: Point, goal: Point, radius: float, link_rules: int = ALL_LINKS
+        self,
+        start: Point,
+        goal: Point,
+        radius: float,
+        link_rules: int = ALL_LINKS,
+        opens_doors: bool = True,
     ) -> float | None:
         """The length of a path with no drops or jumps, in metres before smoothing."""
-        body = radius, link_rules, 0.0, 0.0
+        body = radius, link_rules, 0.0, 0.0, not opens_doors
         found = lib.gar_path(self._world, *xyz(start), *xyz(goal), [body])
         return found.grid_length if found.count else None

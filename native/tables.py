@@ -109,6 +109,7 @@ class Tables:
         self.mode = self.ints("identities.mode")
         self.band = self.ints("labels.band")
         self.group = self.ints("group_members.group")
+        self.teleports = self.ints("labels.teleports")
         self.level = self.ints("labels.level")
         self.posed, self.has_grudges = self.ints("clock.posed"), self.ints("clock.grudges")
         self.posture, self.unconscious = self.ints("poses.posture"), self.ints("poses.unconscious")

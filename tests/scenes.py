@@ -13,6 +13,7 @@ import textwrap
 from pathlib import Path
 
 from garrison.server import World
+from garrison.server.tools.report import Report
 
 # Sizes at which the shipped scenarios that scale are quick to run.
 SMALLER = {"skirmish": 100, "field-battle": 320, "siege": 360, "hill-fort": 360, "realm": 600}
@@ -127,6 +128,14 @@ class Scene:
         """The values that a field takes, without repeats."""
         values = (self.world.actor(who)[field] for _ in self.ticks(seconds))
         return [value for value, _ in itertools.groupby(values)]
+
+    def faults(self, seconds, each_tick=lambda: None):
+        """How often each fault that `run --report` knows occurs in this time, if at all."""
+        report = Report(self.world)
+        for _ in self.ticks(seconds):
+            report.watch()
+            each_tick()
+        return {fault: len(found) for fault, found in report.episodes.items() if found}
 
     def places(self):
         return [(actor["x"], actor["y"]) for actor in self.world.actors() if actor["alive"]]

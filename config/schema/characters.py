@@ -43,6 +43,10 @@ class Body(Record):
         80.0, ge=0, le=180, description="How far the head turns to either side, in degrees."
     )
     climbs: bool = Field(True, description="Whether the actor can use ladders.")
+    opens_doors: bool = Field(
+        True,
+        description="Whether the actor opens closed doors. If not, its paths take them for walls.",
+    )
     drop: float | None = Field(
         None,
         ge=0,

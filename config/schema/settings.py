@@ -56,7 +56,7 @@ class MovementSettings(Record):
         description="The gap that NPCs keep between their bodies where there is room, in metres.",
     )
     squeeze: float = Field(
-        0.7,
+        0.75,
         ge=0.3,
         le=1,
         description="The share of its width that a body takes when it squeezes past another.",
@@ -95,6 +95,11 @@ class MovementSettings(Record):
         description="The speed at which a standing NPC returns to its spot after making way, or"
         " drifts out of a crowd, in metres a second.",
     )
+    return_after: Seconds = Field(
+        1.5,
+        description="Seconds for which nobody must have passed a standing NPC that has made way,"
+        " before it returns to its spot.",
+    )
     place_slack: float = Field(
         0.8,
         ge=0.3,
@@ -131,6 +136,16 @@ class MovementSettings(Record):
     )
     tries: Integer = Field(
         4, ge=1, le=100, description="How many times an NPC is blocked before it is `stuck`."
+    )
+    detour: Metres = Field(
+        30.0,
+        description="Metres by which a way round bodies that block an NPC may be longer, for the"
+        " NPC to take it at once. It takes a longer one only after it has waited.",
+    )
+    remember_blockers: Seconds = Field(
+        60.0,
+        description="Seconds for which an NPC plans its paths round a body that has blocked it, if"
+        " that body stays where it was.",
     )
     crowd_patience: Seconds = Field(
         180.0,

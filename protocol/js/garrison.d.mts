@@ -52,6 +52,7 @@ export interface Actor extends Pose {
   exposure: number;
   torch: number;
   detecting: number | null;
+  teleports: number;
   data: Record<string, number | string | boolean>;
   /** Frames have these three only if `fields` or `extra_fields` names them. */
   velocity_x?: number;

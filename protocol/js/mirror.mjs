@@ -1,6 +1,6 @@
 // The mirror: a client's copy of what it has in view, with interpolation between frames.
 
-// Metres a second. A faster move is a teleport, and is not interpolated.
+// Metres a second. A faster move is not interpolated, even if the field `teleports` does not mark it.
 const TELEPORT_SPEED = 80;
 const MAX_INTERPOLATION_MS = 500;
 
@@ -40,7 +40,7 @@ export class Mirror {
   }
 
   #rememberPose(record, old, change, maxDistance) {
-    if (!old) return;
+    if (!old || (change.teleports ?? old.teleports) !== old.teleports) return;
     const { x, y, z, heading, look } = old;
     const climb = Math.abs(change.z - z) || 0;
     if (Math.abs((change.x ?? x) - x) + Math.abs((change.y ?? y) - y) + climb > maxDistance) return;

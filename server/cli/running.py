@@ -60,7 +60,7 @@ def _refusing_bad_views() -> Iterator[None]:
     "--report",
     "reports",
     is_flag=True,
-    help="List the faults that a player would notice, such as shaking, with the NPC, place and tick.",
+    help="List the faults that a player would notice, with the NPC, place and tick of each.",
 )
 @common.record
 @common.picture

@@ -106,8 +106,9 @@ class Picture:
                 self._map.floor_at(actor["z"]) if has_floors else 0,
             )
             track = self._tracks.setdefault(actor["id"], Track(actor, [Stroke(floor, [at])]))
+            teleported = actor["teleports"] != track.last["teleports"]
             track.last, stroke = actor, track.strokes[-1]
-            moved = math.dist(stroke.points[-1], at)
+            moved = math.inf if teleported else math.dist(stroke.points[-1], at)
             if 0 < moved <= max_move:
                 stroke.points.append(at)
             if moved > max_move or floor != stroke.floor:

@@ -83,7 +83,12 @@ def _unreachable_places(
     radius = actor.type.body.radius
     for where, place in places:
         x, y = at = game.places.locate(place, near=actor)
-        if game.core.navigation.path_length(actor.position, at, radius, actor.link_rules) is None:
+        if (
+            game.core.navigation.path_length(
+                actor.position, at, radius, actor.link_rules, actor.type.body.opens_doors
+            )
+            is None
+        ):
             doors = game.scenario.map.doors
             locked = sorted(
                 (name for name in doors if doors[name].state == "locked"),

@@ -44,6 +44,9 @@ class Lead(Command):
             raise CommandError("to: there is no way there", "refused")
         if not all(map(game.words["line"].has_room_for, self.lines)):
             raise CommandError("lines: there is no room for more", "limit")
+        task = npc.job.task
+        if isinstance(task, GuideTask) and (task.player, task.to) == (player.handle, to):
+            return
         if npc.band.leader:
             bands.leave(npc)
         jobs.remember(npc)

@@ -305,12 +305,11 @@ class Actor:
         return rules & mount.archetype.link_rules if mount else rules
 
     def can_reach(self, point: Sequence[float]) -> bool:
-        """Whether the actor has a way to a point, by the off-mesh links that it may use."""
-        radius, links = self.archetype.spec.body.radius, self.link_rules
+        """Whether the actor has a way to a point, by the links and doors that it may use."""
         if type(point) is Spot:
             # It may have been moved along a slope, so its surface may be above it.
             point = self.game.places.beside(point, *point)
-        return self.game.core.navigation.reaches(*xyz(self.position), *xyz(point), radius, links)
+        return self.game.core.navigation.actor_reaches(self.handle, *xyz(point))
 
     def leave_group(self) -> None:
         """Takes the actor out of its battle group, if any. Its position becomes its post, and it

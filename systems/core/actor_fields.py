@@ -237,4 +237,11 @@ ACTOR_FIELDS = [
         "Degrees above level that the actor aims; below 0 is downward.",
         on_request=True,
     ),
+    Field(
+        "teleports",
+        "whole",
+        "labels.teleports",
+        "How many times the actor has teleported. When it changes, draw the actor at its new"
+        " position at once, and do not interpolate.",
+    ),
 ]

@@ -57,13 +57,15 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
             movement,
             "personal_space squeeze passing_gap look_ahead look_ahead_seconds make_way_range"
             " return_speed place_slack replan_distance replan_share crowd_progress tries"
-            " path_budget gravity safe_fall fall_damage",
+            " path_budget detour gravity safe_fall fall_damage",
         ),
         "blocked_ticks": ticks(movement.blocked_after),
         "back_off_ticks": ticks(movement.back_off),
         "crowd_patience_ticks": ticks(movement.crowd_patience),
         "report_ticks": ticks(movement.report_seconds),
         "turn_back_ticks": ticks(movement.turn_back) if movement.turn_back else 0,
+        "return_ticks": ticks(movement.return_after),
+        "blocker_ticks": ticks(movement.remember_blockers),
         "link_spacing_ticks": ticks(movement.link_spacing),
         **same_names(
             senses,
@@ -219,6 +221,7 @@ def type_tuning(spec: CharacterType, world: WorldSettings, ticks: Ticks) -> dict
         "height": body.height,
         "eye": body.eye,
         "fixed": body.fixed,
+        "stops_at_doors": not body.opens_doors,
         "posture_heights": by_enum(
             "POSTURE", {"stand": 1, "crouch": body.crouch, "prone": body.prone}
         ),

@@ -54,7 +54,11 @@ class Map(Part):
         for a path, so it costs far more than `can_reach`."""
         npc = self._npc
         return npc.game.core.navigation.path_length(
-            as_spot(self._npc, start), as_spot(self._npc, end), npc.type.body.radius, npc.link_rules
+            as_spot(self._npc, start),
+            as_spot(self._npc, end),
+            npc.type.body.radius,
+            npc.link_rules,
+            npc.type.body.opens_doors,
         )
 
     def is_within_walk(self, start: Sequence[float], end: Sequence[float], metres: float) -> bool:

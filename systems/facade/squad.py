@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...components.jobs import MusterTask
+from ...config.schema.alertness import ALERTS
 from ...native import Point, separation
 from ..bands import place_of
 from ..core import Is
@@ -60,6 +61,13 @@ class Squad(Part):
         """Gives the leader this NPC as a straggler, if the formation `waits` and the leader is
         calm."""
         ask_leader_to_wait(self._npc._systems.targeting, self._npc)
+
+    def call_out(self) -> None:
+        """For a follower that is cut off from its leader: says `cut_off`, and raises its alert to
+        `low`."""
+        npc = self._npc
+        npc.say("cut_off")
+        npc._systems.targeting.alerting.raise_to(npc, ALERTS.index("low"))
 
     def ignore_stragglers(self, seconds: float) -> None:
         """For a leader: refuses to wait for any follower for so many seconds."""

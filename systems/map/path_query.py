@@ -51,8 +51,8 @@ class PathQuery(Query):
     )
     type: str | None = Field(
         None,
-        description="The character type whose body, links, drops and jumps the path is for. By"
-        " default, a body that uses every link and neither drops nor jumps. It is one cell wide,"
+        description="The character type whose body, links, doors, drops and jumps the path is for."
+        " By default, a body that uses every link and neither drops nor jumps. It is one cell wide,"
         " or on a mesh as wide as a person.",
     )
 
@@ -63,7 +63,9 @@ class PathQuery(Query):
             archetype = game.archetypes.named(self.type)
             spec = archetype.spec.body
             drop = spec.highest_drop(game.scenario.movement.safe_fall)
-            body = PathBody(spec.radius, archetype.link_rules, drop, spec.jump)
+            body = PathBody(
+                spec.radius, archetype.link_rules, drop, spec.jump, not spec.opens_doors
+            )
         return game.places.locate(self.start, "from"), game.places.locate(self.to, "to"), body
 
     def apply(self, game: Game) -> Any:

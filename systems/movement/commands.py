@@ -20,7 +20,7 @@ from ...config.schema.values import (
     Share,
     Stance,
 )
-from ...native import Spot, as_list, enumeration, separation, xyz
+from ...native import Spot, as_list, enumeration, same_floor, separation, xyz
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
 from ..jobs import Jobs
@@ -60,6 +60,13 @@ def drop_orders(npc: Actor, bands: Bands, targeting: Targeting) -> None:
     targeting.order_attack(npc, None)
     npc.end_move_order("replaced")
     _drop_tasks(npc)
+
+
+def _same_height(order: MoveOrder, other: object) -> bool:
+    """Two points compare as equal even if they are on different floors."""
+    return isinstance(other, MoveOrder) and (
+        not (order.to and other.to) or same_floor(order.to, other.to)
+    )
 
 
 def _check_can_move(npc: Actor) -> None:
@@ -109,14 +116,17 @@ class Move(Command):
         npc = game.actors.find(self.actor, alive=True)
         _check_can_move(npc)
         _check_tree(planning, npc, Is.HAS_ERRAND, "move it")
-        order = MoveOrder(gait=self.gait, aimed=self.aimed)
+        order, earlier = MoveOrder(gait=self.gait, aimed=self.aimed), npc.job.order
         if self.to is not None:
             post = order.to = game.places.locate(self.to, "to", npc)
         elif self.within is not None:
             area = look_up(game.places.areas, self.within, "within", "area")
             draw = partial(game.random, "moving")
             places = (random_point(game, area, draw, npc.can_reach) for _ in range(PLACE_TRIES))
-            post = order.to = next(filter(None, places), npc.position)
+            kept = earlier.to if isinstance(earlier, MoveOrder) else None
+            if kept is None or not game.places.inside(area, kept):
+                kept = next(filter(None, places), npc.position)
+            post = order.to = kept
         else:
             other = game.actors.find(self.target or 0, "target")
             if other is npc:
@@ -129,7 +139,9 @@ class Move(Command):
         targeting.alerting.start_job(npc)
         npc.set_condition(Is.HAS_ERRAND, True)
         npc.take_over_body()
-        planning.give_orders(npc)
+        # The step goes on with a repeated order, or it could never hear that it has arrived.
+        if order != earlier or not _same_height(order, earlier):
+            planning.give_orders(npc)
 
 
 @command("steer")
@@ -186,8 +198,9 @@ class Attack(Command):
             )
         if npc.type.player:
             npc.end_move_order("replaced")
-        targeting.order_attack(npc, target)
-        planning.give_orders(npc)
+        if npc.tracker.scripted != target.handle:
+            targeting.order_attack(npc, target)
+            planning.give_orders(npc)
 
 
 @command("animate")
@@ -290,6 +303,13 @@ class PlaceActor(Command):
         " itself. It stands in for the light on the actor until it is given as nil.",
     )
 
+    teleport: bool | None = Field(
+        None,
+        description="Whether the actor's streamed `teleports` goes up, so that clients snap it to"
+        " the place. By default it does if the move is over 1 m, unless a placed player could have"
+        " run there since its last `place`.",
+    )
+
     def apply(self, game: Game) -> dict[str, object]:
         actor = game.actors.find(self.actor)
         if separation(self.velocity, (0, 0)) > MAX_SPEED:
@@ -301,7 +321,11 @@ class PlaceActor(Command):
             raise CommandError("at: the map has no room for this body", "refused")
         heading = math.nan if self.heading is None else self.heading
         player = actor.type.player
+        teleports = game.tables.teleports
+        before = teleports[actor.slot]
         game.core.actors.place(actor.handle, *xyz(at), heading, *self.velocity, player)
+        if self.teleport is not None:
+            teleports[actor.slot] = (before + self.teleport) % 2**32
         if self.gait is not None:
             game.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
         if player:

@@ -9,6 +9,7 @@ from ...components.jobs import Duty, Shift
 from ...config.loading.faults import quote
 from ...config.schema.jobs import JobOptions
 from ...config.schema.values import ActorRef, Heading, Place
+from ...native import xyz
 from ..bands import Bands
 from ..core import Actor, Archetype, Command, CommandError, Game, Is, command, names
 from ..jobs import Jobs, duty_of, shifts_of
@@ -28,6 +29,22 @@ class NewJob:
     def give(self, jobs: Jobs, npc: Actor) -> None:
         jobs.assign(npc, self.duty)
         jobs.set_schedule(npc, self.shifts or ())
+
+    def is_all_of(self, npc: Actor) -> bool:
+        """Whether the NPC has this very job already, and no order beside it."""
+        job, duty = npc.job, self.duty
+        if job.order or job.task or job.replaced or npc.band.leader or npc.tracker.scripted:
+            return False
+        if self.shifts or job.schedule:
+            return self.shifts == list(job.schedule)
+        return (
+            bool(duty.route or duty.patrol or duty.wander or duty.post)
+            and not npc.has(Is.IN_GROUP | Is.HAS_WORK | Is.CONFINED | Is.HAS_ARCHER_POST)
+            and (list(duty.route), bool(duty.direction)) == (list(job.route), bool(job.direction))
+            and (duty.patrol, duty.wander, duty.node) == (job.patrol, job.wander, job.node)
+            and (duty.post is None or xyz(duty.post) == xyz(job.post))
+            and duty.heading in (None, job.heading)
+        )
 
 
 class GivesJob(Command, JobOptions):
@@ -109,12 +126,15 @@ class GiveJob(GivesJob):
             raise CommandError(
                 "resume: no `move`, `lead` or `buddy` has replaced a job of this NPC", "refused"
             )
+        if new is not None:
+            new.duty.heading = self.heading
+            if new.is_all_of(npc):
+                return
         drop_orders(npc, bands, targeting)
         if new is None:
             jobs.resume(npc)
         else:
             jobs.clear(npc)
-            new.duty.heading = self.heading
             new.give(jobs, npc)
         targeting.alerting.start_job(npc)
         planning.give_orders(npc)

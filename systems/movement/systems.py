@@ -1,8 +1,18 @@
 """The three passes that turn and move bodies."""
 
 from ...components.jobs import GuideTask
-from ..core import Actor, System, system
+from ...native import SLOT_BITS, enumeration
+from ..core import Actor, Game, System, event, system
 from ..map import set_door
+from ..perception.talk import say
+
+WAY_BLOCKED = event(
+    "way_blocked",
+    "A body that will not make way stands in an actor's path.",
+    target="The actor that is in the way.",
+    detour="True if the actor takes another way, and false if it waits.",
+)
+DETOUR = enumeration("BLOCKAGE")["detour"]
 
 
 @system("aim")
@@ -19,10 +29,24 @@ class Movement(System):
 
     ignores_corpses = True
 
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._blockers = game.tables.ints("blockers.who")
+        self._blockers_each = len(self._blockers) // len(game.tables.handle)
+
     def process(self) -> None:
         game = self.game
-        for slot, door in game.core.movement.steer():
-            set_door(game, door, "open", game.actors.at(slot))
+        for slot, reason in game.core.movement.steer():
+            if reason < DETOUR:
+                set_door(game, reason, "open", game.actors.at(slot))
+            else:
+                self._report_blockage(game.actors.at(slot), reason == DETOUR)
+
+    def _report_blockage(self, actor: Actor, detour: bool) -> None:
+        blocker = self._blockers[actor.slot * self._blockers_each]
+        actor.emit(WAY_BLOCKED, target=blocker >> SLOT_BITS, detour=detour)
+        if not actor.type.player:
+            say(actor, "blocked")
 
     def on_died(self, actor: Actor) -> None:
         job = actor.job

@@ -9,7 +9,7 @@ TALK = event(
     line="The key of the line: `glimpsed`, `heard`, `smelt`, `spotted`, `lost_target`, `coming`,"
     " `give_up`, `all_clear`, `found_body`, `raise_alarm`, `lured`, `menace`, `plead`, `taunt`,"
     " `jeer`, `cheer`, `retreat`, `fear`, `fury`, `enraged`, `terrified`, `falling`, `shot_at`,"
-    " `man_down`, `wary`, `pinned`, `flanking`, or a key from"
+    " `man_down`, `wary`, `pinned`, `flanking`, `blocked`, `cut_off`, or a key from"
     " a step or from the `say` command.",
 )
 

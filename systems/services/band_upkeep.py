@@ -52,5 +52,6 @@ def ask_leader_to_wait(targeting: Targeting, npc: Actor) -> None:
         and not leader.has(Is.AWAITING_BAND | Is.ROUSED)
         and game.scenario.formations[npc.band.formation or ""].waits
         and not leader.timer_running("waited")
+        and npc.can_reach(leader.position)
     ):
         targeting.offer(leader, Disturbance("straggler", npc.position, npc.handle, game.tick))

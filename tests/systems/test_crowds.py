@@ -54,14 +54,14 @@ def test_nobody_is_wedged_by_one_who_stands_in_a_narrow_passage():
     assert world.events("arrived")
 
 
-def test_one_who_cannot_get_past_backs_off_and_then_gives_up():
+def test_one_who_cannot_get_past_waits_and_then_gives_up():
     world = scene("S....p.....", p={"side": "watch"})
     world.do("place", actor="p", at=[5.5, 0.5])
     world.do("move", actor="S", to=[10.5, 0.5])
     track = world.track("S", 15)
     assert (len(world.events("stuck")), len(world.events("arrived"))) == (1, 0)
     assert max(x for x, _ in track) < 5.5
-    assert walked(track) > 5
+    assert walked(track[5 * world.rate : 12 * world.rate]) == 0
 
 
 @pytest.mark.parametrize("gait", ["walk", "run"])

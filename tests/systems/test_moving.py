@@ -328,5 +328,5 @@ def test_a_player_is_steered_through_a_door_until_its_time_is_up_or_it_is_stoppe
     world.do("steer", actor="p", heading=0, gait="run", seconds=9)
     world.run(0.5)
     world.do("steer", actor="p")
-    world.run(0.1)
+    world.run(0.25)
     assert walked(world.track("p", 2)) == 0 and 6 < world.at("p")[0] < 8

@@ -63,6 +63,7 @@
     X(u8, jostled, 2)            /* others have moved it off its line */                           \
     X(u8, falls_short, 2)        /* the path ends short of the goal */                             \
     X(u8, one_way, 2)            /* it may take a drop that has no way back */                     \
+    X(u8, holdup, HOLDUPS)                                                                         \
     X(u8, at_link, 2)            /* `next` is the foot of a link */
 
 // The parts of a movement order that are seldom read.
@@ -80,11 +81,26 @@
     X(u32, reported_until, 0)    /* when a placed body's velocity lapses */                        \
     X(f32, delay, 0)             /* seconds that it waits after its leader sets off */             \
     X(u32, sets_off_at, 0)       /* after its leader */                                            \
+    X(Vec, planned_for, 0)       /* the goal when its path was found */                            \
+    X(Vec, queued_at, 0)         /* where it was when its queue was last put in order */           \
+    X(f32, queue_room, 0)        /* metres that it may go on from there */                         \
+    X(f32, queue_distance, 0)    /* along its route to the door or the link */                     \
+    X(u32, queued_until, 0)                                                                        \
+    X(u32, returns_at, 0)        /* when it may go back to its spot, after making way */           \
+    X(u32, wary_until, 0)        /* it remembers its blockers until then */                        \
+    X(u32, retry_at, 0)          /* when it next asks for a way round them */                      \
+    X(f32, blocked_length, 0)    /* of the route, when it was blocked */                               \
     X(u16, link, MAX_LINKS)                                                                        \
     X(u8, waypoint, WAYPOINTS_PER_ACTOR)                                                           \
     X(u8, waypoints, WAYPOINTS_PER_ACTOR + 1)                                                      \
     X(u8, leaping, 2)            /* in MODE_LINK: it is on a leap, and not on `link` */            \
     X(u8, partial, 2)            /* the path goes on beyond the last waypoint */
+
+// A body that has blocked an actor's way, and where it stood, from the map's origin.
+#define BLOCKER_COLUMNS(X)                                                                         \
+    X(u64, who, 0)                                                                                 \
+    X(f32, x, 0)                                                                                   \
+    X(f32, y, 0)
 
 // How a body has lately turned.
 #define TURNING_COLUMNS(X)                                                                         \
@@ -352,6 +368,7 @@
     X(Order, orders, ORDER_COLUMNS, 1)                                                             \
     X(PathState, path_states, PATH_STATE_COLUMNS, 1)                                               \
     X(Turning, turnings, TURNING_COLUMNS, 1)                                                       \
+    X(Blocker, blockers, BLOCKER_COLUMNS, BLOCKERS_PER_ACTOR)                                      \
     X(Waypoint, waypoints, WAYPOINT_COLUMNS, WAYPOINTS_PER_ACTOR)                                  \
     X(Targeting, targeting, TARGETING_COLUMNS, 1)                                                  \
     X(Act, acts, ACT_COLUMNS, 1)                                                                   \

@@ -14,6 +14,7 @@ enum { MAX_PIECES = 16384, MAX_GROUPS = 4096, LEGS_PER_GROUP = 16, CRUMBS_PER_GR
 enum { MAX_OBSTACLES = 4096, OBSTACLE_ROWS = MAX_OBSTACLES + 1024 };
 enum { MAX_OBSTACLE_SIZE = 100, MAX_OBSTACLE_SPEED = 100 };
 enum { MAX_LIGHTS = 16384, MAX_LIGHT_RADIUS = 100 }; // metres
+enum { BLOCKERS_PER_ACTOR = 8 };
 // One tree has at most 64 different `when` gates for each of these words.
 enum { GRUDGES_PER_ACTOR = 4, GATE_WORDS = 4 };
 enum { LOOKS_PER_ACTOR = 8 };
@@ -199,6 +200,10 @@ enum GroupWake {
     GROUP_WAKE_EMPTY = 256
 };
 enum RouteState { ROUTE_NONE, ROUTE_WAITING, ROUTE_DIRECT, ROUTE_PATH, ROUTE_FAILED, ROUTES };
+// Why an actor that has a route stands still. ASKING: bodies block it, and it has asked for a way
+// round. BLOCKED: it waits for them to move. QUEUED: it waits for its turn at a door or a link.
+// FORESEEN: as ASKING, but the bodies are still some way off, so it walks on.
+enum Holdup { HOLDUP_NONE, HOLDUP_FORESEEN, HOLDUP_ASKING, HOLDUP_BLOCKED, HOLDUP_QUEUED, HOLDUPS };
 enum AimKind { AIM_NONE, AIM_DIRECTION, AIM_POINT, AIMS };
 enum DoorState { DOOR_OPEN, DOOR_CLOSED, DOOR_LOCKED, DOOR_STATES };
 enum LinkKind { LINK_LADDER, LINK_JUMP, LINK_TELEPORTER, LINK_TOWER, LINK_KINDS };

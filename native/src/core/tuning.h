@@ -77,9 +77,9 @@ typedef struct {
     // [movement]
     f64 personal_space, squeeze, passing_gap, look_ahead, look_ahead_seconds, make_way_range;
     f64 return_speed, place_slack, replan_distance, replan_share, crowd_progress, path_budget;
-    f64 gravity, safe_fall, fall_damage;
+    f64 gravity, safe_fall, fall_damage, detour;
     u32 blocked_ticks, back_off_ticks, crowd_patience_ticks, link_spacing_ticks, tries;
-    u32 report_ticks, turn_back_ticks;
+    u32 report_ticks, turn_back_ticks, blocker_ticks, return_ticks;
     // [senses]
     f64 body_range, wall_muffling, door_muffling, corner_muffling, footstep_speed, sound_height;
     f64 alert_delays[ALERTS];
@@ -221,7 +221,8 @@ typedef struct {
     u64 link_rules, watched_conditions;
     u8 rank, player, champion, retreats, scented, silent, context, keeps_to_bounds, fixed;
     u16 icons[LEVELS]; // by alertness level: the icon's word
-    u8 asks_selects;   // a select ranks above the top threat, so C never changes the target itself
+    u8 stops_at_doors;
+    u8 asks_selects; // a select ranks above the top threat, so C never changes the target itself
 } TypeTuning;
 
 typedef struct {

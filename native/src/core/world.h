@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     Vec velocity;
     u16 stalled;
-    bool squeeze, crowded_out, jostled, drifting;
+    bool squeeze, crowded_out, jostled, drifting, has_passers;
 } AvoidanceResult;
 
 typedef struct {
@@ -120,6 +120,8 @@ typedef struct {
 } Scratch;
 
 enum { RECENT_SOUNDS = 512 };
+// Two for each width of body: one that leads through closed doors, and one that does not.
+enum { NAV_GRIDS = 2 * (MAX_BODY_CELLS + 1) };
 
 // What a higher folder defines is held by pointer, as an incomplete struct.
 struct World {
@@ -169,10 +171,11 @@ struct World {
     u32 first_free, first_free_projectile, first_free_drop;
     SpatialHash spatial_hash;
     struct ObstacleIndex *obstacle_index;
-    struct NavGrid *nav_grids[MAX_BODY_CELLS + 1];
+    struct NavGrid *nav_grids[NAV_GRIDS];
     struct Paths *paths;      // the main thread's, for all work outside parallel passes
     struct MapCopy *map_copy; // what sliced paths see of the present map, while there are any
     LIST(struct Request) requests;
+    LIST(struct Queuer) queuers;
     LIST(struct PathJob) path_jobs;
     LIST(struct PathBatch) path_batches;
     struct Stream *stream;

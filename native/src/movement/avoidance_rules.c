@@ -5,6 +5,7 @@
 #include "map/collision.h"
 #include "movement/inertia.h"
 #include "movement/motion.h"
+#include "movement/queues.h"
 
 // Distances are in metres and times in seconds.
 static const f64 MIN_SIDESTEP_TIME = 0.3;
@@ -20,7 +21,7 @@ static const f64 GOLDEN_ANGLE = 137.508;
 // Overlapping bodies separate at this speed for each metre of overlap, up to the maximum.
 static const f64 SEPARATION_RATE = 4, MAX_SEPARATION_SPEED = 2;
 // Shares of the distance at which two bodies touch.
-static const f64 DEEP_OVERLAP = 0.55, SHALLOW_OVERLAP = 0.95;
+static const f64 DEEP_OVERLAP = 0.55, SHALLOW_OVERLAP = 0.96;
 static const f64 SPEED_TOLERANCE = 0.03, RETURN_TOLERANCE = 0.02;
 static const f64 WALL_PASSING_ROOM = 0.8; // between a body and a wall
 // n NPCs that keep their personal space fill a circle of PACKING * sqrt(n) spacings in radius.
@@ -61,6 +62,20 @@ static Vec separation_direction(u32 slot, u32 other) {
 
 static f64 gap_to(const Contact *other) { return other->distance - other->touching; }
 
+// Bodies that barely fit their cells squeeze harder than others, but only to pass in a narrow
+// place.
+static f64 squeezed_distance(const Crowd *crowd, u32 other) {
+    const World *w = crowd->w;
+    const ActorType *type = type_of(w, other);
+    const Body *body = &w->bodies[other];
+    f64 both = crowd->type->is.radius + type->is.radius, usual = both * w->settings.squeeze;
+    f64 tight = crowd->type->squeezed_radius + type->squeezed_radius;
+    if (tight > usual - 1e-9 || body->placed || crowd->in_ranks || is_group_member(w, other))
+        return usual;
+    Vec between = scale(add(body->at, crowd->body->at), 0.5);
+    return collision_free_near(layer_of(w, crowd->slot), between, between, both) ? usual : tight;
+}
+
 // Only the nearest are kept.
 static void add_contact(Crowd *crowd, u32 other) {
     const World *w = crowd->w;
@@ -79,7 +94,7 @@ static void add_contact(Crowd *crowd, u32 other) {
                                                : separation_direction(crowd->slot, other),
                          .distance = away,
                          .touching = crowd->squeezing | is_squeezing(w, body)
-                                         ? crowd->type->squeezed_radius + type->squeezed_radius
+                                         ? squeezed_distance(crowd, other)
                                          : crowd->type->is.radius + type->is.radius};
     if (crowd->count < MAX_CONTACTS) {
         crowd->count++;
@@ -168,6 +183,8 @@ static Vec personal_space_push(const Crowd *crowd, const Contact *other) {
     const World *w = crowd->w;
     f64 lacking = other->touching + w->settings.personal_space - other->distance;
     if (crowd->in_ranks || lacking <= 0 || other->hostile) return vec(0, 0);
+    // A queue keeps its own distances.
+    if (crowd->order->holdup || queue_room(w, crowd->slot) < INFINITY) return vec(0, 0);
     // A member of a pack needs only its own quarter of a square.
     if (w->targeting[crowd->slot].pack) return vec(0, 0);
     return scale(other->normal, -lacking * SPACING_RATE);
@@ -240,6 +257,9 @@ static Vec resolve_contacts(Crowd *crowd, Vec wanted, f64 top_speed, bool *hinde
         f64 overlap = other->yield_gap - gap_to(other);
         least_room = min(least_room, -overlap);
         if (overlap > 0) parting = along(parting, other->normal, -overlap * SEPARATION_RATE);
+        // To press on into a body that it already overlaps would cancel their parting.
+        if (gap_to(other) < 0)
+            wanted = along(wanted, other->normal, -max(dot(wanted, other->normal), 0));
     }
     if (least_room < 0)
         wanted = clamp_length(add(wanted, clamp_length(parting, MAX_SEPARATION_SPEED)), top_speed);
@@ -253,6 +273,13 @@ static Vec resolve_contacts(Crowd *crowd, Vec wanted, f64 top_speed, bool *hinde
     Vec clear = keep_clear(crowd, eased), braked = inertia_limit(crowd->body, clear, urgent);
     *hindered |= !same(clear, eased);
     return same(braked, clear) || runs_deep_into_another(crowd, braked) ? clear : braked;
+}
+
+// Whether an actor is held up on its own way in this direction, so that there is no use in passing
+// it.
+static bool waits_in_front(const Order *order, const Body *body, Vec way) {
+    return (order->holdup == HOLDUP_ASKING || order->holdup == HOLDUP_BLOCKED) &&
+           dot(body->heading, way) > 0;
 }
 
 static void detect_jam(const Crowd *crowd, Vec way, AvoidanceResult *result) {
@@ -273,7 +300,7 @@ static void detect_jam(const Crowd *crowd, Vec way, AvoidanceResult *result) {
             result->crowded_out |= order->last_leg && distance2(other->body->at, order->goal) <
                                                           square(other->touching);
         }
-        if (gap > TOUCHING) continue;
+        if (gap > TOUCHING || waits_in_front(theirs, other->body, way)) continue;
         bool in_queue =
             moving && (dot(other->body->wish, way) >= 0 || share_goal(w, order, theirs));
         result->squeeze |= in_queue ? order->stalled * w->dt > JAM_TIME : !other->hostile;
@@ -336,7 +363,8 @@ static Vec make_way(const Crowd *crowd, const Contact *other) {
         to_me = scale(other->offset, -1);
     f64 ahead = dot(to_me, way), to_the_right = cross(way, to_me);
     f64 lacking = other->touching + crowd->w->settings.passing_gap - fabs(to_the_right);
-    if (ahead <= 0 || lacking <= 0) return vec(0, 0);
+    if (ahead <= 0 || lacking <= 0 || waits_in_front(crowd->order, crowd->body, way))
+        return vec(0, 0);
     if (theirs->last_leg && ahead > distance(other->body->at, theirs->next)) return vec(0, 0);
     return scale(right_of(way), -passing_side(to_the_right, false) * lacking / MIN_SIDESTEP_TIME);
 }
@@ -345,12 +373,17 @@ static bool may_step_aside(const World *w, u32 slot) {
     return !type_of(w, slot)->is.player && w->clock.tick >= w->bodies[slot].held_until;
 }
 
-Vec avoidance_return(const World *w, u32 slot) {
+static bool is_off_its_spot(const World *w, u32 slot) {
     const Order *order = &w->orders[slot];
-    if (order->order != ORDER_STAND || !may_step_aside(w, slot) || inertia_is_coasting(w, slot))
+    return order->order == ORDER_STAND && may_step_aside(w, slot) &&
+           !inertia_is_coasting(w, slot) &&
+           distance2(order->next, w->bodies[slot].at) >= square(RETURN_TOLERANCE);
+}
+
+Vec avoidance_return(const World *w, u32 slot) {
+    if (!is_off_its_spot(w, slot) || w->clock.tick < w->path_states[slot].returns_at)
         return vec(0, 0);
-    Vec back = sub(order->next, w->bodies[slot].at);
-    if (dot(back, back) < square(RETURN_TOLERANCE)) return vec(0, 0);
+    Vec back = sub(w->orders[slot].next, w->bodies[slot].at);
     return clamp_length(scale(back, w->settings.rate), w->settings.return_speed);
 }
 
@@ -368,7 +401,8 @@ static void avoid_standing(Crowd *crowd, AvoidanceResult *result) {
     }
     Vec wanted = clamp_length(aside, crowd->type->is.speeds[GAIT_WALK]);
     if (!passers) wanted = avoidance_return(crowd->w, crowd->slot);
-    bool returning = !passers && !is_zero(wanted);
+    bool returning = !passers && is_off_its_spot(crowd->w, crowd->slot);
+    result->has_passers = passers;
     f64 least = is_zero(crowd->body->velocity) ? SPACING_STARTS : SPACING_ENDS;
     if (!returning && length(spacing) > least) {
         wanted = add(wanted, clamp_length(spacing, crowd->w->settings.return_speed));

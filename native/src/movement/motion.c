@@ -19,6 +19,9 @@ static const f64 MAX_SETBACK = 1;        // the most lost ground that it must ma
 static const f64 UNBLOCKED_DISTANCE = 2; // this far from a blockage, its count of tries is reset
 // A body squeezes for SQUEEZE_SPAN when a crowd slows it below this share of its speed.
 static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7;
+// A body has teleported if it is put farther away than this, and than TELEPORT_SPEED times its own
+// speed would have taken it.
+static const f64 TELEPORT_DISTANCE = 1, TELEPORT_SPEED = 2;
 static const f64 HARM_INTERVAL = 0.5, ROOM_TO_MOVE = 0.5, MIN_STEP = 1e-4;
 // A figure does not enter a link while more than so many actors stand at its exit.
 static const f64 LINK_EXIT_RADIUS = 0.9;
@@ -60,6 +63,11 @@ static void note_progress(World *w, u32 slot, const AvoidanceResult *result, Vec
         order->tries = 0;
 }
 
+static bool follows_path(const World *w, u32 slot) {
+    const Order *order = &w->orders[slot];
+    return w->bodies[slot].travelling && order->order != ORDER_DESIRE && !order->footwork;
+}
+
 static inline bool slide(const World *w, u32 slot, Vec step, Spot *to) {
     const Body *body = &w->bodies[slot];
     const Map *layer = layer_of(w, slot);
@@ -68,9 +76,7 @@ static inline bool slide(const World *w, u32 slot, Vec step, Spot *to) {
         *to = spot(end, map_ground(layer, end));
         return false;
     }
-    Collider collider = walking_collider(
-        w, slot,
-        body->travelling && w->orders[slot].order != ORDER_DESIRE && !w->orders[slot].footwork);
+    Collider collider = walking_collider(w, slot, follows_path(w, slot));
     *to = collision_slide(&w->map, spot_of(w, slot), step, &collider);
     return true;
 }
@@ -97,13 +103,28 @@ Vec motion_along_walls(const World *w, u32 slot, Vec velocity) {
     return distance2(left, velocity) > MIN_STEP * MIN_STEP ? left : velocity;
 }
 
+// A slide pushes a body out of a wall at once, as when it has stopped squeezing. This gives the end
+// of a step that leaves the wall gently instead.
+static Spot ease_out_of_wall(const World *w, u32 slot, Vec step, Spot slid) {
+    const ActorType *type = type_of(w, slot);
+    Spot from = spot_of(w, slot);
+    f64 most = type->agility * w->dt;
+    if (distance2(slid.at, add(from.at, step)) <= most * most) return slid;
+    Collider collider = walking_collider(w, slot, follows_path(w, slot));
+    Vec out = sub(collision_push_out(&w->map, from, &collider).at, from.at);
+    if (dot(out, out) <= most * most) return slid;
+    collider.radius = max(collider.radius - length(out), 0) + most;
+    return collision_slide(&w->map, from, step, &collider);
+}
+
 f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
     Body *body = &w->bodies[slot];
     Order *order = &w->orders[slot];
     Vec from = body->at, moved = vec(0, 0);
     if (!is_zero(result->velocity)) {
         Spot to;
-        slide(w, slot, scale(result->velocity, w->dt), &to);
+        Vec step = scale(result->velocity, w->dt);
+        if (slide(w, slot, step, &to)) to = ease_out_of_wall(w, slot, step, to);
         if (distance2(from, to.at) > MIN_STEP * MIN_STEP) {
             body->at = to.at;
             body->z = (f32)to.z;
@@ -115,6 +136,8 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
         note_progress(w, slot, result, moved, from);
     } else {
         if (result->squeeze) body->squeeze_until = w->clock.tick + ticks_in(w, SQUEEZE_SPAN);
+        if (result->has_passers && order->order == ORDER_STAND && !same(order->next, body->at))
+            w->path_states[slot].returns_at = w->clock.tick + w->settings.return_ticks;
         if ((result->drifting || inertia_is_coasting(w, slot)) && order->order == ORDER_STAND)
             order->next = body->at;
     }
@@ -126,10 +149,18 @@ static Spot ground_below(const World *w, u32 slot) {
     return spot_meant(&w->map, w->bodies[slot].at, w->bodies[slot].z, NAN);
 }
 
-static void land(World *w, u32 slot, Spot place) {
+static void mark_teleport(World *w, u32 slot) {
+    w->labels[slot].teleports++;
+    if (is_present(w, w->attachments[slot].partner))
+        w->labels[slot_of(w->attachments[slot].partner)].teleports++;
+}
+
+// With `teleports`, the body did not travel to this place, however near it is.
+static void land(World *w, u32 slot, Spot place, bool teleports) {
     Body *body = &w->bodies[slot];
     Spot found;
     if (!path_nearest_free(w, place, type_of(w, slot)->is.radius, &found)) found = place;
+    if (teleports || distance(body->at, found.at) > TELEPORT_DISTANCE) mark_teleport(w, slot);
     body->at = found.at;
     actor_break_trail(w, slot);
     hash_invalidate(&w->spatial_hash);
@@ -182,14 +213,15 @@ void motion_take_link(World *w, u32 slot) {
 static void cross_link(World *w, u32 slot) {
     const PathState *path_state = &w->path_states[slot];
     const Link *link = &w->links[path_state->link];
+    bool teleporter = !path_state->leaping && link->kind == LINK_TELEPORTER;
     Spot exit = path_state->leaping ? leap_end(w, slot) : link_exit(link);
     Body *body = &w->bodies[slot];
     if (w->clock.tick >= path_state->mode_until ||
         path_state->mode_until <= path_state->mode_since) {
-        land(w, slot, exit);
+        land(w, slot, exit, teleporter);
         return;
     }
-    if (!path_state->leaping && link->kind == LINK_TELEPORTER) return;
+    if (teleporter) return;
     f64 share = (f64)(w->clock.tick - path_state->mode_since) /
                 (path_state->mode_until - path_state->mode_since);
     Vec span = sub(exit.at, path_state->blocked_at),
@@ -248,7 +280,7 @@ static void update_airborne(World *w, u32 slot) {
                            .kind = DAMAGE_FALL,
                            .unshielded = true});
     if (w->clock.tick < path_state->mode_until) return;
-    land(w, slot, spot_of(w, slot));
+    land(w, slot, spot_of(w, slot), false);
     wake(w, slot, WAKE_DISPLACED);
 }
 
@@ -264,7 +296,8 @@ void motion_force_landing(World *w, u32 slot) {
     land(w, slot,
          on_link && path_state->leaping ? leap_start(w, slot)
          : on_link ? spot(path_state->blocked_at, w->links[path_state->link].entry_z)
-                   : ground_below(w, slot));
+                   : ground_below(w, slot),
+         false);
 }
 
 void motion_drop_from_link(World *w, u32 link) {
@@ -293,7 +326,7 @@ void motion_apply_terrain_damage(World *w, u32 slot) {
 }
 
 void motion_eject(World *w, u32 slot, Spot place) {
-    land(w, slot, place);
+    land(w, slot, place, true);
     set_condition(w, slot, IS_OBSTRUCTED, w->identities[slot].alive);
     event_emit(w, EVENT_PUSHED, w->identities[slot].handle, 0, w->bodies[slot].z);
 }
@@ -340,6 +373,19 @@ OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y) {
                       collision_slide(&w->map, spot_of(w, slot_of(actor)), vec(x, y), &collider));
 }
 
+// A game that reports where a body walks places it again and again, a stride at a time.
+static bool is_teleport(const World *w, u32 slot, Spot to, f64 speed) {
+    const Body *body = &w->bodies[slot];
+    Spot from = spot_of(w, slot);
+    f64 away = sqrt(distance2(from.at, to.at) + square(has_floors(&w->map) ? to.z - from.z : 0));
+    if (away <= TELEPORT_DISTANCE) return false;
+    u32 until = w->path_states[slot].reported_until, span = w->settings.report_ticks;
+    f64 ticks = until ? clamp((f64)w->clock.tick + span - until, 0, span) : 0;
+    speed = max(max(speed, length(body->velocity)), speeds_of(w, slot)[GAIT_RUN]);
+    return !body->placed || away > TELEPORT_DISTANCE + TELEPORT_SPEED * speed * ticks * w->dt ||
+           !same(collision_raycast_for(&w->map, from, to.at, 0, CELL_SOLID).at, to.at);
+}
+
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, f64 vy,
                bool placed) {
     Vec at = vec(x, y), velocity = vec(vx, vy);
@@ -348,6 +394,7 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx,
     Spot place = spot_for(w, slot, x, y, z);
     if (!spot_is_open(&w->map, place)) return false;
     Body *body = &w->bodies[slot];
+    if (is_teleport(w, slot, place, length(velocity))) mark_teleport(w, slot);
     body->at = w->orders[slot].next = at;
     actor_break_trail(w, slot);
     body->z = (f32)place.z;

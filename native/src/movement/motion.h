@@ -13,7 +13,8 @@ OptionalPoint gar_clear_place(World *w, Handle actor);
 OptionalPoint gar_probe(World *w, Handle actor, f64 x, f64 y);
 // Teleports a body to (x, y, z), with a heading in degrees and a velocity in metres a second. A NaN
 // heading keeps the old one. If `placed`, nothing in the world moves the body afterwards. False if
-// the actor is gone or the point has no floor.
+// the actor is gone or the point has no floor. It counts in Label.teleports, unless the body could
+// have walked there since it was last placed.
 bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, f64 vy,
                bool placed);
 // [/python]

@@ -4,12 +4,18 @@
 #include "core/world.h"
 #include "map/map.h"
 #include "map/ray.h"
+#include "movement/blocked_ways.h"
 #include "movement/obstacle_steering.h"
 #include "movement/path_following.h"
+#include "movement/queues.h"
 
 // Distances are in metres and times in seconds.
 static const f64 GOAL_TOLERANCE = 0.02;
 static const f64 WAYPOINT_TOLERANCE = 0.05;
+static const f64 MAX_SWING_STRIDES = 2.5;
+// In a queue, a body stops with this little room, and sets off again with this much. It goes no
+// faster than would use its room up in QUEUE_HEADWAY.
+static const f64 QUEUE_STOPS = 0.05, QUEUE_MOVES_UP = 0.4, QUEUE_HEADWAY = 0.3;
 static const f64 DOOR_REACH = 0.6;
 static const f64 LINK_REACH = 0.5, LEAP_REACH = 0.25;
 // Cosines: a body moves off when it faces within about 70 degrees of its way, and has full speed
@@ -44,7 +50,7 @@ static void ask_for_door(const Mover *m, Vec way, f64 reach) {
 
 // A door can stop a body whose centre would miss it, so a stalled body also probes to each side.
 void mover_open_doors(const Mover *m, Vec way, f64 left) {
-    if (!m->w->used[TABLE_DOORS]) return;
+    if (!m->w->used[TABLE_DOORS] || m->type->is.stops_at_doors) return;
     f64 radius = m->type->is.radius;
     ask_for_door(m, way, radius + min(left, DOOR_REACH));
     if (m->order->stalled < m->w->settings.blocked_ticks / 4) return;
@@ -86,6 +92,11 @@ static bool is_stuck_in_crowd(const Mover *m) {
 static bool handle_blockage(const Mover *m, Progress *progress) {
     World *w = m->w;
     Order *order = m->order;
+    if (order->holdup == HOLDUP_ASKING || order->holdup == HOLDUP_BLOCKED) {
+        *progress = blocked_way_wait(w, m->slot) ? WAITING : FAILED;
+        if (order->holdup) return true;
+    }
+    if (blocked_way_is_due(w, order)) *m->deferred |= DEFERRED_BLOCKAGE;
     if (order->stalled >= w->settings.blocked_ticks) {
         order->stalled = 0;
         w->path_states[m->slot].blocked_at = m->body->at;
@@ -133,6 +144,17 @@ static bool handle_obstacle(const Mover *m, Vec *way, Progress *progress) {
     return true;
 }
 
+// How near to a waypoint the body heads for the next one: early enough that neither this tick's
+// stride nor its swing round the corner takes it past.
+static f64 passing_distance(const Mover *m) {
+    const Order *order = m->order;
+    if (order->last_leg) return GOAL_TOLERANCE;
+    if (order->at_link) return WAYPOINT_TOLERANCE;
+    f64 swing = order->pace * (1 - order->corner) / m->type->agility;
+    return max(order->pace * m->w->dt * clamp(swing + 0.5, 1, MAX_SWING_STRIDES),
+               WAYPOINT_TOLERANCE);
+}
+
 Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     World *w = m->w;
     Order *order = m->order;
@@ -144,15 +166,25 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
         route_review(w, m->slot);
     }
 
+    f64 room = queue_room(w, m->slot);
+    bool waits = room < (order->holdup == HOLDUP_QUEUED ? QUEUE_MOVES_UP : QUEUE_STOPS);
+    if (order->holdup == HOLDUP_QUEUED) order->holdup = HOLDUP_NONE;
+    if (waits) {
+        order->holdup = HOLDUP_QUEUED;
+        order->stalled = 0, order->milestone_at = 0;
+        Vec ahead = normalize_or(sub(order->next, m->body->at), m->body->heading);
+        if (!w->targeting[m->slot].tracking)
+            m->body->heading = angle_turn(m->body->heading, ahead, m->type->turn);
+        return WAITING;
+    }
+
     f64 left = distance(m->body->at, order->next);
     if (order->at_link && left <= link_reach(m)) {
         *m->deferred |= DEFERRED_LINK;
         order->stalled = 0;
         return WAITING;
     }
-    // It heads for the next waypoint when this tick's stride would take it past this one.
-    f64 stride = max(order->pace * w->dt, WAYPOINT_TOLERANCE);
-    while (left <= (order->last_leg ? GOAL_TOLERANCE : stride)) {
+    while (left <= passing_distance(m)) {
         if (order->route == ROUTE_WAITING || order->at_link) return WAITING;
         if (!route_advance(w, m->slot)) return ENDED;
         left = distance(m->body->at, order->next);
@@ -164,6 +196,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     f64 braking2 = square(order->corner * speed) + 2 * m->type->is.acceleration * left;
     if ((brakes || !order->last_leg) && braking2 < speed * speed)
         limit = min(limit, sqrt(braking2));
+    if (room < INFINITY) limit = min(limit, room / QUEUE_HEADWAY);
     mover_drive(m, way, speed, limit);
     if (w->used[TABLE_DOORS]) mover_open_doors(m, way, left);
     return WALKING;

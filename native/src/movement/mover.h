@@ -16,7 +16,8 @@ enum DeferredAction {
     DEFERRED_ATTACK = 16,
     DEFERRED_STANDS = 32, // with DEFERRED_ATTACK: the NPC is in position, and is not lunging
     DEFERRED_PATH = 64,
-    DEFERRED_DOOR = 128 // multiplied by the door's index plus 1
+    DEFERRED_BLOCKAGE = 128,
+    DEFERRED_DOOR = 256 // multiplied by the door's index plus 1
 };
 
 typedef struct {

@@ -9,6 +9,8 @@
 // In metres a second. A body leaves an obstacle PUSH_SPEED faster than that moves, up to a limit.
 // In front of one, it also gives way to the side, or it would be carried along for ever.
 static const f64 PUSH_SPEED = 4, MAX_PUSH_SPEED = 12, GIVE_WAY_SPEED = 1.5;
+// A body that only brushes an obstacle at rest leaves it at this speed.
+static const f64 NUDGE_SPEED = 0.8;
 // In metres. An overlap of less than TOLERANCE is left alone.
 static const f64 TOLERANCE = 0.005, DROP_RADIUS = 0.1;
 
@@ -31,6 +33,7 @@ static bool push(const World *w, Spot *place, f64 radius) {
     if (!o || !obstacle_exit(map, o, *place, radius, false, &exit)) return false;
     f64 stride = min(PUSH_SPEED + length(o->velocity), MAX_PUSH_SPEED) * w->dt;
     Vec step = sub(exit.end.at, place->at);
+    if (is_zero(o->velocity) && length(step) < radius / 2) stride = NUDGE_SPEED * w->dt;
     if (length(step) <= stride) step = add(step, give_way(w, o, exit.end.at));
     *place = collision_slide(map, *place, clamp_length(step, stride), &exit.collider);
     return true;
@@ -69,7 +72,10 @@ void obstacles_push(World *w) {
         Vec at = w->bodies[slot].at;
         if (!obstacles_may_be_near(&w->map, at, at, widest) || !can_be_pushed(w, slot)) continue;
         Spot place = spot_of(w, slot);
-        if (push(w, &place, type_of(w, slot)->is.radius)) move_body(w, slot, place);
+        const ActorType *type = type_of(w, slot);
+        bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
+        if (push(w, &place, squeezing ? type->squeezed_clearance : type->is.radius))
+            move_body(w, slot, place);
     }
     for (Drop *drop = w->drops; drop < w->drops + w->used[TABLE_DROPS]; drop++) {
         Spot place = spot(drop->at, drop->z);

@@ -1,4 +1,5 @@
 // Standing orders: what a step tells a body to keep doing. Each replaces the one before.
+// One that repeats it, or only moves its goal a little, keeps its route.
 //
 // `gait` is a Gait. With `aimed`, the actor faces its target or aim while it moves, and is slower.
 // Each function returns false, and does nothing, if an actor is not alive or a number is not valid.

@@ -2,6 +2,7 @@
 
 #include "core/world.h"
 #include "map/collision.h"
+#include "movement/blockers.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
 #include "perception/facts.h"
@@ -12,10 +13,16 @@ static const f64 LONGEST_DIRECT_WALK = 64;
 // gaps.
 static const f64 BRUSH_SHARE = 0.5;
 
+static Collider route_collider(const World *w, u32 slot, f64 radius) {
+    return (Collider){.radius = radius,
+                      .barriers = path_barriers(w, type_of(w, slot)->is.stops_at_doors)};
+}
+
 Collider route_thin_collider(const World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
-    return path_collider(type->cells == 1 ? type->is.radius * BRUSH_SHARE
-                                          : type->squeezed_clearance);
+    return route_collider(
+        w, slot,
+        min(type->is.radius * (type->cells == 1 ? BRUSH_SHARE : 1), type->squeezed_clearance));
 }
 
 Spot route_next(const World *w, u32 slot) {
@@ -46,7 +53,8 @@ static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider
     const PathState *path_state = &w->path_states[slot];
     if (order->at_link || path_state->waypoint + 1 >= path_state->waypoints) return false;
     const Waypoint *beyond = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1];
-    return collision_plain_walk(&w->map, spot_of(w, slot), waypoint_spot(beyond), collider);
+    return collision_plain_walk(&w->map, spot_of(w, slot), waypoint_spot(beyond), collider) &&
+           !blockers_in_the_way(w, slot, waypoint_spot(beyond));
 }
 
 void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
@@ -55,6 +63,7 @@ void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
     if (!paths->points.count) return;
     size_t first = paths->points.count > 1 && !paths->points.items[0].link;
     size_t count = paths->points.count - first;
+    path_state->planned_for = w->orders[slot].goal;
     path_state->partial = partial || count > WAYPOINTS_PER_ACTOR;
     path_state->waypoints = (u8)(count > WAYPOINTS_PER_ACTOR ? WAYPOINTS_PER_ACTOR : count);
     for (size_t i = 0; i < path_state->waypoints; i++) {
@@ -94,30 +103,73 @@ void route_note_reachability(World *w, u32 slot, bool falls_short) {
     if (fact) fact->out_of_reach = falls_short;
 }
 
+void route_request(World *w, u32 slot) {
+    Order *order = &w->orders[slot];
+    if (order->route == ROUTE_WAITING) return;
+    // An NPC that is already moving keeps to its old route while it waits.
+    if (order->route == ROUTE_NONE || order->route == ROUTE_FAILED)
+        order->next = w->bodies[slot].at;
+    order->route = ROUTE_WAITING;
+    order->last_leg = order->at_link = false;
+    w->path_states[slot].asked_at = w->clock.tick;
+}
+
 void route_plan(World *w, u32 slot, Spot goal) {
     const Map *map = &w->map;
     Order *order = &w->orders[slot];
     Vec at = w->bodies[slot].at;
     bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;
-    Collider collider =
-        squeezing ? route_thin_collider(w, slot) : path_collider(type_of(w, slot)->is.radius);
+    Collider collider = squeezing ? route_thin_collider(w, slot)
+                                  : route_collider(w, slot, type_of(w, slot)->is.radius);
     set_goal(order, goal);
     if (distance2(at, goal.at) <= square(LONGEST_DIRECT_WALK * map->cell) &&
         collision_plain_walk(map, spot_of(w, slot), goal, &collider) &&
-        !link_may_be_better(w, slot, goal.at)) {
+        !link_may_be_better(w, slot, goal.at) && !blockers_in_the_way(w, slot, goal)) {
         if (order->route != ROUTE_DIRECT) route_note_reachability(w, slot, false);
         order->route = ROUTE_DIRECT;
         order->next = goal.at;
         order->corner = 0;
         order->last_leg = true;
         order->at_link = false;
-    } else if (order->route != ROUTE_WAITING) {
-        // An NPC that is already moving keeps to its old route while it waits.
-        if (order->route == ROUTE_NONE || order->route == ROUTE_FAILED) order->next = at;
-        order->route = ROUTE_WAITING;
-        order->last_leg = order->at_link = false;
-        w->path_states[slot].asked_at = w->clock.tick;
+    } else {
+        route_request(w, slot);
     }
+}
+
+// Whether a path to `planned` will still do for `goal`.
+static bool is_near_enough(const World *w, u32 slot, Spot planned, Spot goal) {
+    f64 stale = max(w->settings.replan_distance,
+                    w->settings.replan_share * distance(w->bodies[slot].at, goal.at));
+    return spot_distance(&w->map, goal, planned) < stale;
+}
+
+bool route_redirect(World *w, u32 slot, Spot goal) {
+    Order *order = &w->orders[slot];
+    PathState *path_state = &w->path_states[slot];
+    if (!route_is_live(order) || !is_near_enough(w, slot, goal_of(order), goal)) return false;
+    if (same_spot(&w->map, goal, goal_of(order))) return true;
+    if (order->route == ROUTE_PATH &&
+        is_near_enough(w, slot, spot(path_state->planned_for, order->goal_z), goal)) {
+        set_goal(order, goal);
+        path_state->partial = true;
+    } else {
+        route_plan(w, slot, goal);
+    }
+    return true;
+}
+
+f64 route_length(const World *w, u32 slot) {
+    const Order *order = &w->orders[slot];
+    const PathState *path_state = &w->path_states[slot];
+    Vec at = w->bodies[slot].at;
+    f64 metres = 0;
+    for (int i = path_state->waypoint; order->route == ROUTE_PATH && i < path_state->waypoints;
+         i++) {
+        Vec next = w->waypoints[slot * WAYPOINTS_PER_ACTOR + i].point;
+        metres += distance(at, next);
+        at = next;
+    }
+    return metres + distance(at, order->goal);
 }
 
 void route_pursue(World *w, u32 slot, Spot goal) {
@@ -125,10 +177,7 @@ void route_pursue(World *w, u32 slot, Spot goal) {
     if (order->route != ROUTE_NONE) {
         if (!is_due(w, slot, w->settings.look_ticks) || same_spot(&w->map, goal, goal_of(order)))
             return;
-        f64 stale = max(w->settings.replan_distance,
-                        w->settings.replan_share * distance(w->bodies[slot].at, goal.at));
-        if (order->route != ROUTE_DIRECT && spot_distance(&w->map, goal, goal_of(order)) < stale)
-            return;
+        if (order->route != ROUTE_DIRECT && is_near_enough(w, slot, goal_of(order), goal)) return;
     }
     route_plan(w, slot, goal);
 }

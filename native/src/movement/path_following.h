@@ -16,6 +16,18 @@ Collider route_thin_collider(const World *w, u32 slot);
 // The position of Order.next, while the actor follows a route.
 Spot route_next(const World *w, u32 slot);
 
+// Whether the actor follows a route, or waits for one.
+static inline bool route_is_live(const Order *order) {
+    return order->route != ROUTE_NONE && order->route != ROUTE_FAILED;
+}
+// The metres that are left to the goal, by the waypoints that the actor has.
+f64 route_length(const World *w, u32 slot);
+
+// Asks for a path to the order's goal.
+void route_request(World *w, u32 slot);
+// Leads the present route on to a goal near its own, with no pause. Returns false, and does
+// nothing, if there is no route or the goal is too far from it.
+bool route_redirect(World *w, u32 slot, Spot goal);
 // Heads straight for the goal if no path could be better. Otherwise asks for a path.
 void route_plan(World *w, u32 slot, Spot goal);
 // As route_plan for a goal that moves: plans again only when the goal has moved far enough.

@@ -3,6 +3,8 @@
 #include "core/group_table.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "movement/blocked_ways.h"
+#include "movement/blockers.h"
 #include "movement/path_following.h"
 #include "navigation/nav_grid.h"
 #include "navigation/paths.h"
@@ -13,6 +15,8 @@ enum { LEAST_WAVE = 2, MOST_WAVE = 64, TASKS_IN_A_WAVE = 16 };
 // Before its search, a request is expected to cost its straight distance in cells, within these
 // bounds. No more are admitted than the budget would then cover.
 static const f64 LEAST_EXPECTED = 8, MOST_EXPECTED = 64;
+// A path round bodies is found at once, and is charged this much.
+static const f64 DETOUR_WORK = 1000;
 // Requests share a search only while the box round their starts has at most this many cells for
 // each.
 static const f64 SHARED_CELLS_EACH = 4096;
@@ -35,7 +39,9 @@ static int compare_goals(const PathJob *a, const PathJob *b) {
     if (a->figure != b->figure) return a->figure - b->figure;
     if (a->goal.cell.y != b->goal.cell.y) return a->goal.cell.y - b->goal.cell.y;
     if (a->goal.cell.x != b->goal.cell.x) return a->goal.cell.x - b->goal.cell.x;
-    if (a->walker.nav != b->walker.nav) return a->walker.nav->cells - b->walker.nav->cells;
+    if (a->walker.nav != b->walker.nav)
+        return nav_grid_index(a->walker.nav->cells, a->walker.nav->barriers) -
+               nav_grid_index(b->walker.nav->cells, b->walker.nav->barriers);
     return (a->walker.link_rules > b->walker.link_rules) -
            (a->walker.link_rules < b->walker.link_rules);
 }
@@ -50,22 +56,49 @@ static int by_turn(const void *left, const void *right) {
     return ((const PathBatch *)left)->turn < ((const PathBatch *)right)->turn ? -1 : 1;
 }
 
+// Whether the order takes the nearest place for a goal that cannot be reached.
+static bool settles(const Order *order) {
+    return order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
+           order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
+}
+
+static PathJob job_for(World *w, u32 slot, u32 turn) {
+    return (PathJob){.walker = actor_walker(w, slot),
+                     .from = spot_of(w, slot),
+                     .slot = slot,
+                     .turn = turn,
+                     .one_way = settles(&w->orders[slot]) || w->orders[slot].one_way,
+                     .figure = is_group_member(w, slot)};
+}
+
+// Serves the actors that remember blockers, with up to half of the budget, and keeps the requests
+// that need an ordinary path. It comes first, since it gives the graph's regions new numbers.
+static void serve_detours(World *w) {
+    size_t kept = 0;
+    f64 spent = 0;
+    for (size_t i = 0; i < w->requests.count; i++) {
+        Request request = w->requests.items[i];
+        Blockers blockers;
+        if (blockers_recall(w, request.slot, &blockers)) {
+            if (spent >= w->settings.path_budget / 2) continue;
+            spent += DETOUR_WORK;
+            PathJob job = job_for(w, request.slot, 0);
+            if (blocked_way_find_detour(w, &job, &blockers)) continue;
+        }
+        w->requests.items[kept++] = request;
+    }
+    w->requests.count = kept;
+}
+
 // Returns what the request is expected to cost.
 static f64 admit(World *w, u32 slot, u32 turn) {
     const Map *map = &w->map;
     Order *order = &w->orders[slot];
-    bool settle = order->order == ORDER_ENGAGE || order->order == ORDER_FOLLOW ||
-                  order->order == ORDER_CIRCLE || order->order == ORDER_RANK;
-    PathJob job = {.walker = actor_walker(w, slot),
-                   .from = spot_of(w, slot),
-                   .slot = slot,
-                   .turn = turn,
-                   .one_way = settle || order->one_way,
-                   .figure = is_group_member(w, slot)};
+    PathJob job = job_for(w, slot, turn);
     if (spot_flags(map, job.from) & CELL_HARMFUL) {
         if (path_escape(w, &job.walker, job.from)) route_adopt(w, w->paths, slot, true);
         else fail(w, slot);
-    } else if (path_choose_ends(w, &job, goal_of(order), settle)) {
+    } else if (path_choose_ends(w, &job, goal_of(order), settles(order))) {
         route_note_reachability(w, slot, job.falls_short);
         order->falls_short = job.falls_short;
         LIST_PUSH(w, w->path_jobs, job);
@@ -147,6 +180,7 @@ static void search_in_waves(World *w) {
 void path_requests_serve(World *w) {
     if (!w->requests.count) return;
     qsort(w->requests.items, w->requests.count, sizeof(Request), by_age);
+    serve_detours(w);
     w->path_jobs.count = 0;
     f64 expected = 0;
     for (u32 i = 0; i < w->requests.count && expected < w->settings.path_budget; i++)

@@ -10,6 +10,7 @@ static const f64 PLAINLY_SHORTER = 0.9;
 typedef struct {
     Vec low, high; // the box round the cells
     bool has_cells, may_open;
+    bool door_only; // it is nothing to an actor that opens doors
     const Link *opened;
     u16 closed; // a link, counted from 1
 } Edit;
@@ -22,6 +23,7 @@ typedef struct {
     int count;
     bool falls_short;
     f64 radius;
+    CellFlags barriers;
 } RouteAhead;
 
 static bool passes_near(const Edit *edit, Vec a, Vec b, f64 radius) {
@@ -33,7 +35,7 @@ static bool passes_near(const Edit *edit, Vec a, Vec b, f64 radius) {
 }
 
 static bool is_blocked(const Map *map, const Edit *edit, const RouteAhead *route) {
-    Collider collider = path_collider(route->radius);
+    Collider collider = {.radius = route->radius, .barriers = route->barriers};
     Spot from = route->from;
     u16 link = 0;
     for (const Waypoint *to = route->points; to < route->points + route->count; to++) {
@@ -71,10 +73,17 @@ static bool affects(const Map *map, const Edit *edit, const RouteAhead *route) {
 
 static bool affects_actor(const World *w, const Edit *edit, u32 slot) {
     const Order *order = &w->orders[slot];
+    const TypeTuning *is = &type_of(w, slot)->is;
+    if (edit->door_only && !is->stops_at_doors) return false;
     if (order->route == ROUTE_FAILED) return edit->may_open;
     Waypoint only = waypoint_at(goal_of(order), 0);
-    RouteAhead route = {spot_of(w, slot),           order->goal, &only, 1, false,
-                        type_of(w, slot)->is.radius};
+    RouteAhead route = {spot_of(w, slot),
+                        order->goal,
+                        &only,
+                        1,
+                        false,
+                        is->radius,
+                        path_barriers(w, is->stops_at_doors)};
     if (order->route == ROUTE_PATH) {
         const PathState *state = &w->path_states[slot];
         route.points = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + state->waypoint];
@@ -85,6 +94,8 @@ static bool affects_actor(const World *w, const Edit *edit, u32 slot) {
 }
 
 static bool affects_group(const World *w, const Edit *edit, const Group *group) {
+    const TypeTuning *is = group_tuning(w, group);
+    if (edit->door_only && !is->stops_at_doors) return false;
     if (group->route == ROUTE_FAILED) return edit->may_open;
     if (group->leg >= group->legs) return true;
     const Waypoint *legs = &w->legs[group->number * LEGS_PER_GROUP];
@@ -95,7 +106,8 @@ static bool affects_group(const World *w, const Edit *edit, const Group *group) 
                         legs + group->leg,
                         group->legs - group->leg,
                         ends_short && !group->partial,
-                        group_tuning(w, group)->radius};
+                        is->radius,
+                        path_barriers(w, is->stops_at_doors)};
     return affects(&w->map, edit, &route);
 }
 
@@ -116,11 +128,22 @@ static void replan(World *w, const Edit *edit) {
     }
 }
 
+static Edit edit_of_cells(const World *w, CellRect rect, bool may_open) {
+    return (Edit){.low = map_metres(&w->map, vec(rect.x0, rect.y0)),
+                  .high = map_metres(&w->map, vec(rect.x1, rect.y1)),
+                  .has_cells = true,
+                  .may_open = may_open};
+}
+
 void replan_for_cells(World *w, CellRect rect, bool may_open) {
-    replan(w, &(Edit){.low = map_metres(&w->map, vec(rect.x0, rect.y0)),
-                      .high = map_metres(&w->map, vec(rect.x1, rect.y1)),
-                      .has_cells = true,
-                      .may_open = may_open});
+    Edit edit = edit_of_cells(w, rect, may_open);
+    replan(w, &edit);
+}
+
+void replan_for_door(World *w, CellRect rect, bool opened) {
+    Edit edit = edit_of_cells(w, rect, opened);
+    edit.door_only = true;
+    replan(w, &edit);
 }
 
 void replan_for_link(World *w, u32 row) {

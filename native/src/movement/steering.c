@@ -80,6 +80,13 @@ static Spot formation_place(const Mover *m, const Body *leader, f64 leader_speed
     return collision_slide(&w->map, spot(leader->at, leader->z), offset, &collider);
 }
 
+// Whether a follower that has no way to its place has got as near as it can, or as others let it.
+static bool is_cut_off(const Mover *m, Progress progress) {
+    const Order *order = m->order;
+    return order->route == ROUTE_PATH && order->falls_short &&
+           (progress == ENDED || order->stalled * 4u >= m->w->settings.blocked_ticks);
+}
+
 bool steer_follow(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
@@ -117,7 +124,7 @@ bool steer_follow(const Mover *m) {
     m->body->gait = most >= speeds[GAIT_RUN] ? GAIT_RUN : GAIT_WALK;
     if (order->forced_gait != GAIT_AUTO) speed = min(speed, mover_top_speed(m));
     Progress progress = mover_walk(m, speed, !marching);
-    if (progress == FAILED) return mover_halt(m, WAKE_STUCK);
+    if (progress == FAILED || is_cut_off(m, progress)) return mover_halt(m, WAKE_STUCK);
     if (progress == ENDED) return mover_halt(m, 0);
     return progress == WALKING;
 }

@@ -292,7 +292,7 @@ static void repair_tiles(World *w, const NavGrid *nav) {
 
 static bool is_needless(const Map *map, const NavGrid *nav, const NavLink *link) {
     Cell a = link->entry.cell, b = link->exit.cell;
-    Collider collider = {.radius = nav->cells * map->cell / 2, .barriers = CELL_BARRED};
+    Collider collider = {.radius = nav->cells * map->cell / 2, .barriers = nav->barriers};
     return link->cost * STRAIGHT >= (f64)octile(b.x - a.x, b.y - a.y) &&
            collision_plain_walk(map, nav_node_spot(map, nav, link->entry),
                                 nav_node_spot(map, nav, link->exit), &collider);
@@ -368,18 +368,24 @@ NavGraph *nav_graph_for(World *w, const Walker *walker) {
     return w->out_of_memory ? NULL : nav->graph;
 }
 
-void navigation_refresh(World *w, CellRect rect) {
-    for (int cells = 1; cells <= MAX_BODY_CELLS; cells++) {
-        NavGrid *nav = w->nav_grids[cells];
-        if (!nav) continue;
-        CellRect nodes = nav_grid_refresh(&w->map, nav, rect);
-        if (nav->graph) invalidate(w, nav->graph, nodes);
+void nav_graph_invalidate(World *w, NavGrid *nav, CellRect nodes) {
+    if (nav->graph) invalidate(w, nav->graph, nodes);
+}
+
+static void refresh_grids(World *w, CellRect rect, CellFlags barriers) {
+    for (int i = 0; i < NAV_GRIDS; i++) {
+        NavGrid *nav = w->nav_grids[i];
+        if (nav && nav->barriers & barriers)
+            nav_graph_invalidate(w, nav, nav_grid_refresh(&w->map, nav, rect));
     }
 }
 
+void navigation_refresh(World *w, CellRect rect) { refresh_grids(w, rect, CELL_BARRED); }
+void navigation_refresh_door(World *w, CellRect rect) { refresh_grids(w, rect, CELL_SHUT); }
+
 void navigation_free(World *w) {
-    for (int cells = 1; cells <= MAX_BODY_CELLS; cells++) {
-        if (w->nav_grids[cells]) nav_graph_free(w->nav_grids[cells]->graph);
-        nav_grid_free(w->nav_grids[cells]);
+    for (int i = 0; i < NAV_GRIDS; i++) {
+        if (w->nav_grids[i]) nav_graph_free(w->nav_grids[i]->graph);
+        nav_grid_free(w->nav_grids[i]);
     }
 }

@@ -104,7 +104,7 @@ static void cross_over(GraphPath *path, const GraphSearch *search, u32 from,
     add_point_gate(path, search, entry, from);
     pull_string(path, search);
     if (link) {
-        Collider collider = path_collider(search->walker.radius);
+        Collider collider = walker_collider(&search->walker);
         const Link *row = &w->links[link->row];
         add_spot(path, search, collision_push_out(&w->map, link_entry(row), &collider), entry, from,
                  link->row + 1u);
@@ -208,8 +208,11 @@ static f64 cost_by_collision(const GraphSearch *search, const Turn *a, const Tur
                              i64 *allowance) {
     *allowance -= (i64)(distance(a->at, b->at) / CELLS_FOR_A_RECT);
     const Map *map = &search->w->map;
-    Collider collider = path_collider(search->walker.radius);
+    Collider collider = walker_collider(&search->walker);
     Waypoint from = waypoint_of(search, a), to = waypoint_of(search, b);
+    const Blockers *blockers = search->walker.blockers;
+    if (blockers && blockers_meet_walk(blockers, waypoint_spot(&from), waypoint_spot(&to)))
+        return -1;
     return collision_walk_cost(map, waypoint_spot(&from), waypoint_spot(&to), &collider) *
            map->per_metre;
 }

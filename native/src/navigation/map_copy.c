@@ -5,15 +5,14 @@
 #include "core/world.h"
 #include "map/obstacle_index.h"
 
-// Six arrays for each layer, the links, two for obstacles, and for each width of body its grid and
-// its graph.
-enum { MAX_COPIES = 6 * MAX_LAYERS + 3 + 6 * MAX_BODY_CELLS };
+// Six arrays for each layer, the links, two for obstacles, and each grid with its graph.
+enum { MAX_COPIES = 6 * MAX_LAYERS + 3 + 6 * NAV_GRIDS };
 
 // The map as it is seen by all sliced paths that were requested since it last changed.
 struct MapCopy {
     World seen; // has only a map and links
-    NavGrid nav_grids[MAX_BODY_CELLS + 1];
-    NavGraph graphs[MAX_BODY_CELLS + 1];
+    NavGrid nav_grids[NAV_GRIDS];
+    NavGraph graphs[NAV_GRIDS];
     Map upper_layers[MAX_LAYERS - 1];
     World *live; // the world whose memory it reads; NULL once it has copies
     struct {
@@ -73,8 +72,14 @@ void sliced_paths_detach(World *w) {
     for (int k = 0; k < w->map.layer_count; k++) copy_layer(map_copy, map_copy->seen.map.layers[k]);
     copy_obstacles(map_copy);
     COPY(map_copy->seen.links, map_copy->seen.used[TABLE_LINKS]);
-    for (NavGrid *nav = map_copy->nav_grids; nav <= map_copy->nav_grids + MAX_BODY_CELLS; nav++) {
+    for (NavGrid *nav = map_copy->nav_grids; nav < map_copy->nav_grids + NAV_GRIDS; nav++) {
         if (nav->cells) copy_navigation(map_copy, nav);
+    }
+}
+
+void sliced_paths_detach_for_door(World *w) {
+    for (int i = 0; w->map_copy && i < NAV_GRIDS; i++) {
+        if (w->map_copy->nav_grids[i].barriers & CELL_SHUT) sliced_paths_detach(w);
     }
 }
 
@@ -110,9 +115,10 @@ void map_copy_release(MapCopy *map_copy) {
 World *map_copy_world(MapCopy *map_copy) { return &map_copy->seen; }
 
 NavGrid *map_copy_grid(MapCopy *map_copy, const NavGrid *live) {
-    NavGrid *nav = &map_copy->nav_grids[live->cells];
+    int index = nav_grid_index(live->cells, live->barriers);
+    NavGrid *nav = &map_copy->nav_grids[index];
     *nav = *live;
-    nav->graph = &map_copy->graphs[live->cells];
+    nav->graph = &map_copy->graphs[index];
     *nav->graph = *live->graph;
     return nav;
 }

@@ -18,3 +18,5 @@ NavGrid *map_copy_grid(MapCopy *map_copy, const NavGrid *live);
 
 // Gives sliced paths their own copy of the map. Call it before any change to cells or links.
 void sliced_paths_detach(World *w);
+// As that, before a door opens or closes. Only paths that doors stop need a copy then.
+void sliced_paths_detach_for_door(World *w);

@@ -44,12 +44,14 @@ static u64 any_ahead(const u64 words[2], int places) {
 }
 
 // For 64 nodes of a row: whether the body is on this layer, with nothing barred or steep under it.
-static u64 body_fits(const Map *map, int cells, int word, int y) {
+static u64 body_fits(const Map *map, const NavGrid *nav, int word, int y) {
+    int cells = nav->cells;
     int room = map->width - cells + 1 - 64 * word;
     if (y + cells > map->height || room <= 0) return 0;
     u64 under[2] = {0}, between[2] = {0};
     for (int i = 0; i < 1 + (cells > 1); i++) {
         under[i] = any_of_rows(map, map->barred, word + i, y, cells);
+        if (nav->barriers & CELL_SHUT) under[i] |= any_of_rows(map, map->solid, word + i, y, cells);
         if (!map->has_heights || cells == 1) continue;
         under[i] |= any_of_rows(map, map->cliffs_south, word + i, y, cells - 1);
         between[i] = any_of_rows(map, map->cliffs_east, word + i, y, cells);
@@ -70,7 +72,8 @@ static void transpose(u64 rows[64]) {
 }
 
 // Whether the square of a node is one free surface, on whichever layers it lies.
-static bool fits_across_seams(const Map *layer, int cells, Cell node) {
+static bool fits_across_seams(const Map *layer, const NavGrid *nav, Cell node) {
+    int cells = nav->cells;
     if (node.x + cells > layer->width || node.y + cells > layer->height) return false;
     const Map *above[MAX_BODY_CELLS];
     for (int y = 0; y < cells; y++) {
@@ -78,7 +81,9 @@ static bool fits_across_seams(const Map *layer, int cells, Cell node) {
             Cell c = {node.x + x, node.y + y};
             const Map *by_row = x ? map_step_to(above[x - 1], (Cell){c.x - 1, c.y}, c) : layer;
             const Map *own = y ? map_step_to(above[x], (Cell){c.x, c.y - 1}, c) : by_row;
-            if (!own || (x && own != by_row) || cell_is_barred(own, c)) return false;
+            if (!own || (x && own != by_row) || cell_is_barred(own, c) ||
+                map_flags_among(own, c, nav->barriers))
+                return false;
             above[x] = own;
         }
     }
@@ -86,13 +91,13 @@ static bool fits_across_seams(const Map *layer, int cells, Cell node) {
 }
 
 // Which of these 64 nodes of a row are open.
-static u64 open_nodes(const Map *layer, int cells, int word, int y, u64 among) {
-    u64 open = body_fits(layer, cells, word, y) & among;
-    if (!has_floors(layer) || cells == 1) return open;
+static u64 open_nodes(const Map *layer, const NavGrid *nav, int word, int y, u64 among) {
+    u64 open = body_fits(layer, nav, word, y) & among;
+    if (!has_floors(layer) || nav->cells == 1) return open;
     for (u64 left = among & ~open & ~map_bits(layer, layer->barred, y)[word]; left;
          left &= left - 1) {
         int bit = __builtin_ctzll(left);
-        open |= (u64)fits_across_seams(layer, cells, (Cell){64 * word + bit, y}) << bit;
+        open |= (u64)fits_across_seams(layer, nav, (Cell){64 * word + bit, y}) << bit;
     }
     return open;
 }
@@ -105,7 +110,7 @@ static void refresh_square(const Map *layer, NavGrid *nav, Cell corner, CellRect
     int word = corner.x >> 6;
     for (int y = max_int(corner.y, nodes.y0); y < min_int(corner.y + 64, nodes.y1); y++) {
         u64 *own = &bit_row(rows, y)[word];
-        u64 open = (*own & ~among) | open_nodes(layer, nav->cells, word, y, among);
+        u64 open = (*own & ~among) | open_nodes(layer, nav, word, y, among);
         if (*own != open) *own = open; // the pages of an empty floor stay untouched
     }
     if (has_floors(layer)) return;
@@ -130,7 +135,7 @@ CellRect nav_grid_refresh(const Map *map, NavGrid *nav, CellRect rect) {
     return nodes;
 }
 
-static NavGrid *nav_grid_make(World *w, int cells) {
+static NavGrid *nav_grid_make(World *w, int cells, CellFlags barriers) {
     const Map *map = &w->map;
     NavGrid *nav = calloc(1, sizeof *nav);
     bool made =
@@ -143,17 +148,23 @@ static NavGrid *nav_grid_make(World *w, int cells) {
         return NULL;
     }
     nav->cells = cells;
+    nav->barriers = barriers;
     nav_grid_refresh(map, nav, (CellRect){0, 0, map->width, map->height});
     return nav;
 }
 
-NavGrid *nav_grid_for(World *w, int cells) {
+CellFlags path_barriers(const World *w, bool stops_at_doors) {
+    return stops_at_doors && w->used[TABLE_DOORS] ? CELL_BARRED | CELL_SHUT : CELL_BARRED;
+}
+
+NavGrid *nav_grid_for(World *w, int cells, CellFlags barriers) {
     if (cells < 1 || cells > MAX_BODY_CELLS) return NULL;
-    NavGrid *nav = __atomic_load_n(&w->nav_grids[cells], __ATOMIC_ACQUIRE);
+    NavGrid **kept = &w->nav_grids[nav_grid_index(cells, barriers)];
+    NavGrid *nav = __atomic_load_n(kept, __ATOMIC_ACQUIRE);
     if (nav) return nav;
     workers_lock();
-    nav = w->nav_grids[cells] ? w->nav_grids[cells] : nav_grid_make(w, cells);
-    __atomic_store_n(&w->nav_grids[cells], nav, __ATOMIC_RELEASE);
+    nav = *kept ? *kept : nav_grid_make(w, cells, barriers);
+    __atomic_store_n(kept, nav, __ATOMIC_RELEASE);
     workers_unlock();
     return nav;
 }
@@ -185,7 +196,7 @@ Spot nav_node_spot(const Map *map, const NavGrid *nav, NavNode node) {
 static bool nearest_in_view(const Map *map, const NavGrid *nav, Spot at, int reach, f64 clearance,
                             NavNode *found) {
     Cell own = nav_cell_at(map, nav, at.at);
-    Collider thin = path_collider(map->cell / 100);
+    Collider thin = {.radius = map->cell / 100, .barriers = nav->barriers};
     Spot from = collision_push_out(map, at, &thin);
     f64 nearest2 = INFINITY;
     for (int y = own.y - reach; y <= own.y + reach; y++) {
@@ -257,15 +268,30 @@ i64 nav_min_cost_by_link(const World *w, const Walker *walker, Cell start, Cell 
     return to_link + from_link;
 }
 
+bool blockers_meet_walk(const Blockers *blockers, Spot from, Spot to) {
+    for (int i = 0; i < blockers->count; i++) {
+        Spot centre = blockers->items[i].centre;
+        f64 reach2 = min(square(blockers->items[i].reach), distance2(from.at, centre.at));
+        if (distance2_to_segment(centre.at, from.at, to.at) < reach2 - 1e-6 &&
+            (fabs(centre.z - from.z) < STOREY || fabs(centre.z - to.z) < STOREY))
+            return true;
+    }
+    return false;
+}
+
 Walker plain_walker(World *w, f64 radius) {
-    return (Walker){.nav = nav_grid_for(w, body_cells(&w->map, radius)), .radius = radius};
+    return (Walker){.nav = nav_grid_for(w, body_cells(&w->map, radius), CELL_BARRED),
+                    .radius = radius};
 }
 
 Walker actor_walker(World *w, u32 slot) {
     const ActorType *type = type_of(w, slot);
     const TypeTuning *mount = &w->types[w->orders[slot].speed_type].is; // or else its own type
-    return (Walker){
-        nav_grid_for(w, type->cells), type->is.radius,
-        type->is.link_rules & mount->link_rules & w->side_link_rules[w->identities[slot].side],
-        is_group_member(w, slot) ? (Leaps){0} : (Leaps){mount->highest_drop, mount->widest_jump}};
+    return (Walker){.nav = nav_grid_for(w, type->cells, path_barriers(w, type->is.stops_at_doors)),
+                    .radius = type->is.radius,
+                    .link_rules = type->is.link_rules & mount->link_rules &
+                                  w->side_link_rules[w->identities[slot].side],
+                    .leaps = is_group_member(w, slot)
+                                 ? (Leaps){0}
+                                 : (Leaps){mount->highest_drop, mount->widest_jump}};
 }

@@ -47,6 +47,7 @@ typedef struct {
 
 typedef struct NavGrid {
     int cells;
+    CellFlags barriers; // CELL_BARRED, with CELL_SHUT for bodies that open no doors
     BitRows open[MAX_LAYERS];
     BitRows open_columns;   // for jump point search, so only on a map of one layer
     struct NavGraph *graph; // made when it is first needed
@@ -59,16 +60,36 @@ typedef struct {
 
 static inline bool can_leap(Leaps leaps) { return leaps.drop > 0 || leaps.jump > 0; }
 
+// Standing bodies that a path must go round. `reach` is the distance between centres at which the
+// walker would touch one.
+typedef struct {
+    struct {
+        Spot centre;
+        f64 reach;
+    } items[BLOCKERS_PER_ACTOR];
+    int count;
+} Blockers;
+
+// Whether a straight walk runs into one. A walk that leads away from one does not.
+bool blockers_meet_walk(const Blockers *blockers, Spot from, Spot to);
+
 // The agent that a path is for.
 typedef struct {
     NavGrid *nav;
     f64 radius;
     u64 link_rules;
     Leaps leaps;
+    const Blockers *blockers; // only in navigation/detours.h
 } Walker;
 
 // The grid for bodies that are so many cells wide. NULL if that is too wide or memory runs out.
-NavGrid *nav_grid_for(World *w, int cells);
+NavGrid *nav_grid_for(World *w, int cells, CellFlags barriers);
+// Its place in World.nav_grids.
+static inline int nav_grid_index(int cells, CellFlags barriers) {
+    return 2 * cells + ((barriers & CELL_SHUT) != 0);
+}
+// The flags of the cells that no path of such a body leads through.
+CellFlags path_barriers(const World *w, bool stops_at_doors);
 // A walker that uses neither links nor leaps. Its `nav` is NULL as for nav_grid_for.
 Walker plain_walker(World *w, f64 radius);
 // Its `nav` is NULL if memory runs out. A figure in a battle group makes no leaps.
@@ -80,6 +101,10 @@ void nav_grid_free(NavGrid *nav);
 
 static inline Collider path_collider(f64 radius) {
     return (Collider){.radius = radius, .barriers = CELL_BARRED};
+}
+
+static inline Collider walker_collider(const Walker *walker) {
+    return (Collider){.radius = walker->radius, .barriers = walker->nav->barriers};
 }
 
 // The costs of steps are whole numbers, so that ties are exact.

@@ -11,7 +11,7 @@
 // The point nearest to `to` that the body can walk to from the centre of the goal node.
 static Spot end_near(const Map *map, const PathJob *job, Spot to) {
     const Walker *walker = &job->walker;
-    Collider collider = path_collider(walker->radius);
+    Collider collider = walker_collider(walker);
     Spot centre = nav_node_spot(map, walker->nav, job->goal);
     if (collision_walk_cost(map, centre, to, &collider) >= 0) return to;
     f64 half = map->cell * 0.499;
@@ -120,6 +120,16 @@ OptionalPoint gar_nearest_joined(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y
     job.walker.link_rules = 0;
     Spot to = spot_meant(&w->map, vec(x1, y1), z1, job.from.z);
     return path_choose_ends(w, &job, to, true) ? some_point(&w->map, job.end) : no_point();
+}
+
+bool gar_actor_reaches(World *w, Handle actor, f64 x, f64 y, f64 z) {
+    if (!is_present(w, actor) || !is_sane_vec(vec(x, y))) return false;
+    Walker walker = actor_walker(w, slot_of(actor));
+    walker.leaps = (Leaps){0};
+    const Body *body = &w->bodies[slot_of(actor)];
+    Spot from = spot_given(w, body->at.x, body->at.y, body->z);
+    Spot to = spot_meant(&w->map, vec(x, y), z, from.z);
+    return path_reaches(w, &walker, from, outside_obstacles(&w->map, to, walker.radius, true));
 }
 
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 radius,

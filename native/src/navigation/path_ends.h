@@ -12,6 +12,8 @@ OptionalPoint gar_nearest_free(World *w, f64 x, f64 y, f64 z, f64 radius);
 // means the place beside it.
 bool gar_reaches(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 radius,
                  u64 link_rules);
+// As gar_reaches from where an actor is, by the links that it may use and the doors that it opens.
+bool gar_actor_reaches(World *w, Handle actor, f64 x, f64 y, f64 z);
 // The nearest point to (x1, y1, z1) that a body of this radius can walk to from (x0, y0, z0).
 OptionalPoint gar_nearest_joined(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1,
                                  f64 radius);

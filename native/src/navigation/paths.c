@@ -139,7 +139,7 @@ static void choose_after_graph(Paths *paths, const PathJob *job) {
 static bool advance(Paths *paths, const PathJob *job, const Allowance *given) {
     Search *search = &paths->search;
     NavGrid *nav = job->walker.nav;
-    Collider collider = path_collider(job->walker.radius);
+    Collider collider = walker_collider(&job->walker);
     Allowance left = *given;
     if (paths->phase == JUMPING && jps_continue(search, nav, left.jumps)) {
         search_end(search, &job->start.cell, 1);
@@ -234,8 +234,10 @@ bool path_escape(World *w, const Walker *walker, Spot from) {
 bool path_query_job(World *w, PathJob *job, Spot from, Spot to, const PathBody *body) {
     if (!is_sane_vec(from.at) || !is_sane_vec(to.at) || !(body->radius > 0)) return false;
     from = spot_meant(&w->map, from.at, from.z, NAN);
-    *job = (PathJob){
-        .walker = plain_walker(w, body->radius), .from = from, .one_way = true, .exact = true};
+    *job =
+        (PathJob){.walker = {.radius = body->radius}, .from = from, .one_way = true, .exact = true};
+    job->walker.nav =
+        nav_grid_for(w, body_cells(&w->map, body->radius), path_barriers(w, body->stops_at_doors));
     job->walker.link_rules = body->link_rules;
     job->walker.leaps = (Leaps){clamp(body->drop, 0, MAX_DROP), clamp(body->jump, 0, MAX_JUMP)};
     return path_choose_ends(w, job, spot_meant(&w->map, to.at, to.z, from.z), false);

@@ -15,6 +15,7 @@ typedef struct {
     f64 radius;
     u64 link_rules;
     f64 drop, jump;
+    bool stops_at_doors;
 } PathBody;
 
 typedef struct {

@@ -58,6 +58,7 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, 
     w->relevances[slot] = (Relevance){.seen_at = w->clock.tick};
     w->players_listed &= !w->types[type].is.player;
     w->path_states[slot] = (PathState){0};
+    w->turnings[slot] = (Turning){0};
     w->targeting[slot] = (Targeting){0};
     w->acts[slot] = (Act){.action_tick = w->clock.tick};
     w->signals[slot] = (Signal){0};

@@ -112,9 +112,15 @@ bool gar_door_set(World *w, u32 index, u8 state) {
     bool lock_changes = (door->state == DOOR_LOCKED) != (state == DOOR_LOCKED);
     CellRect rect = map_door_rect(&w->map, door);
     if (lock_changes) sliced_paths_detach(w);
+    else sliced_paths_detach_for_door(w);
     door->state = state;
     map_refresh(w, rect);
-    if (lock_changes) map_cells_changed(w, rect, state != DOOR_LOCKED);
+    if (lock_changes) {
+        map_cells_changed(w, rect, state != DOOR_LOCKED);
+    } else {
+        navigation_refresh_door(w, rect);
+        replan_for_door(w, rect, state == DOOR_OPEN);
+    }
     if (state != DOOR_OPEN) motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
     return true;
 }

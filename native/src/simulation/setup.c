@@ -167,6 +167,7 @@ void gar_world_free(World *w) {
     visit_memory(w, release);
     free(w->stream);
     free(w->requests.items);
+    free(w->queuers.items);
     free(w->path_jobs.items);
     free(w->path_batches.items);
     free(w->events.items);

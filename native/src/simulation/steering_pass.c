@@ -6,11 +6,14 @@
 #include "core/actors.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "movement/blocked_ways.h"
 #include "movement/flight.h"
 #include "movement/formation_steering.h"
 #include "movement/motion.h"
 #include "movement/mover.h"
+#include "movement/path_following.h"
 #include "movement/path_requests.h"
+#include "movement/queues.h"
 #include "movement/steering.h"
 #include "navigation/paths.h"
 
@@ -74,6 +77,9 @@ static void steer_on_foot(const Mover *m) {
     if (!body->travelling && was_travelling) order->pace = (f32)length(body->velocity);
     else if (!body->travelling && order->pace > 0)
         order->pace = (f32)max(order->pace - m->type->agility, 0);
+    if (order->holdup &&
+        (order->holdup == HOLDUP_FORESEEN ? order->route != ROUTE_WAITING : !route_is_live(order)))
+        order->holdup = HOLDUP_NONE;
     if (order->route == ROUTE_WAITING) *m->deferred |= DEFERRED_PATH;
     // A single tick between two legs of a walk is no reason to change the animation.
     show_motion(w, m->slot,
@@ -122,12 +128,15 @@ static void run_deferred(const Mover *m) {
     if (deferred & DEFERRED_TAKE_OFF) flight_take_off(w, slot);
     if (deferred & DEFERRED_TAUNT) taunt_or_manoeuvre(m);
     if (deferred & DEFERRED_ATTACK) attack_signal_ready(w, slot, deferred & DEFERRED_STANDS);
+    if (deferred & DEFERRED_BLOCKAGE && route_is_live(m->order)) blocked_way_inspect(w, slot);
     if (deferred & DEFERRED_PATH && w->identities[slot].mode == MODE_GROUND)
         LIST_PUSH(w, w->requests, (Request){w->path_states[slot].asked_at, slot});
     if (deferred >= DEFERRED_DOOR) list_actor(w, slot, deferred / DEFERRED_DOOR - 1);
 }
 
 u32 gar_steer(World *w) {
+    queues_update(w);
+    blocked_ways_foresee(w);
     w->listed = 0;
     parallel_for(w, steer_all, w, actor_slots(w), SLOTS_PER_BATCH);
     // The list of deferred actions is written over, from its start, with that of doors to open.

@@ -15,7 +15,7 @@ MOST_COMPARED = 32
 
 
 def _near_pairs(at: Array, reach: float) -> tuple[Array, Array]:
-    """The indexes of the pairs of points that share a square of this size, or have adjacent ones."""
+    """The indexes of the pairs of points in the same or adjacent squares of this size."""
     column = 1 << 32
     keys = (at.real // reach).astype(np.int64) * column + (at.imag // reach).astype(np.int64)
     order = keys.argsort(kind="stable")

@@ -33,8 +33,8 @@ class Sampler:
     def __init__(self, game: Game) -> None:
         self._game = game
         tables = game.tables
-        names = ("identities.type", "identities.mode", "acts.action", "labels.teleports")
-        self._type, self._mode, self._action, self._teleports = map(tables.ints, names)
+        names = ("identities.type", "identities.mode", "acts.action")
+        self._type, self._mode, self._action = map(tables.ints, names)
         types = {one.index: one.spec for one in game.archetypes.values()}
         self._radii, self._players = np.zeros(max(types) + 1), np.zeros(max(types) + 1, bool)
         for index, spec in types.items():
@@ -58,7 +58,7 @@ class Sampler:
             action=read(self._action),
             step=read(tables.step),
             target=read(tables.target),
-            teleports=read(self._teleports),
+            teleports=read(tables.teleports),
             on_ground=alive & (read(self._mode) == enumeration("MODE")["ground"]),
             is_npc=alive & ~self._players[kind],
         )

@@ -32,25 +32,44 @@ class Tuning(StepTuning):
         1.0,
         description="Seconds that a blocked NPC waits before it tries again to reach its place.",
     )
+    call_interval: Seconds = Field(
+        15.0, description="Seconds between two calls of an NPC that has no way to its leader."
+    )
+
+
+def _is_cut_off(npc: Npc) -> bool:
+    leader = npc.squad.leader
+    return leader is not None and not npc.can_reach(leader.position)
 
 
 @step("follow_leader", needs=Is.IN_BAND)
 class FollowLeader(Step[Tuning]):
-    """Keeps the NPC's place in its band's formation."""
+    """Keeps the NPC's place in its band's formation. An NPC that has no way to its leader stands
+    and calls out until it has one."""
 
     def start(self, npc: Npc) -> Outcome:
+        npc.look_ahead()
         return Push("return_to_band_leader") if npc.squad.is_lagging() else self._follow(npc)
 
     def _follow(self, npc: Npc) -> Outcome:
         return FOLLOWING if npc.squad.follow() else Wait(Wake.ORDERS, self.tuning.blocked_pause)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
-        if woke == Wake.STUCK:
-            return Wait(Wake.ORDERS, self.tuning.blocked_pause)
+        if woke == Wake.STUCK or (woke & Wake.TIME and _is_cut_off(npc)):
+            return self._pause(npc)
         return self.start(npc)
 
+    def _pause(self, npc: Npc) -> Outcome:
+        if (leader := npc.squad.leader) and _is_cut_off(npc):
+            npc.stand()
+            npc.peer_at(leader.position)
+            if not npc.timer_running("cut_off"):
+                npc.start_timer("cut_off", self.tuning.call_interval)
+                npc.squad.call_out()
+        return Wait(Wake.ORDERS, self.tuning.blocked_pause)
+
     def child_ended(self, npc: Npc, done: Done) -> Outcome:
-        return self._follow(npc) if done.succeeded else Wait(Wake.ORDERS, self.tuning.blocked_pause)
+        return self._follow(npc) if done.succeeded else self._pause(npc)
 
 
 @step("return_to_band_leader", needs=Is.IN_BAND)
@@ -71,8 +90,10 @@ class ReturnToBandLeader(Step[StepTuning]):
         if woke & Wake.STUCK:
             return Done("found the way blocked", False)
         squad = npc.squad
-        if woke & (Wake.ARRIVED | Wake.ORDERS) or not squad.is_lagging(0.4):
+        if woke & Wake.ARRIVED or not squad.is_lagging(0.4):
             return Done("is back with its band")
+        if woke & Wake.ORDERS:
+            return self.start(npc)
         squad.ask_leader_to_wait()
         return Wait(MOVE_ENDS | Wake.ORDERS, CHECK)
 
@@ -104,6 +125,9 @@ class WaitForBand(Step[WaitTuning, WaitState]):
         if not (straggler and straggler.squad.leader is npc and straggler.squad.is_lagging(0.5)):
             npc.disturbance.dismiss()
             return Done("the band is together")
+        if _is_cut_off(straggler):
+            npc.disturbance.dismiss()
+            return Done("the straggler has no way to come")
         if npc.now < npc.state.gives_up_at:
             npc.peer_at(straggler.position)
             return Wait(0, CHECK)
