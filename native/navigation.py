@@ -1,10 +1,9 @@
 """The handle for navigation: paths and reachability."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._core import ffi, lib
-from .binding import Handle, c_function, flat_points
+from .binding import Handle, c_function
 from .geometry import Point, xyz
 
 ALL_LINKS = (1 << 64) - 1

@@ -155,6 +155,32 @@ class March(Record):
         description="The share of its weapon's range at which a group that shoots stops advancing"
         " on its enemy.",
     )
+    queue_gap: float = Field(
+        0.3,
+        ge=0.05,
+        le=10,
+        description="Metres between two bodies in a queue at a ladder, a tower or a gap.",
+    )
+    headway: float = Field(
+        0.25,
+        ge=0.05,
+        le=10,
+        description="Seconds that a figure out of its place keeps behind a friend, on top of"
+        " `queue_gap`.",
+    )
+    give_way_range: Metres = Field(
+        8.0,
+        description="Metres ahead of its front within which a marching group goes round a friendly"
+        " group, or waits for it. With 0, it marches through its friends.",
+    )
+    give_way_seconds: Seconds = Field(
+        20.0,
+        description="The most seconds that a group waits for a friendly group, before it marches"
+        " through it.",
+    )
+    widest_detour: Metres = Field(
+        30.0, description="The most metres that a group swings aside to get round friendly groups."
+    )
 
     @model_validator(mode="after")
     def _limit_beyond_allowed(self) -> Self:

@@ -29,8 +29,9 @@ class Cover(Record):
         " see. Then it goes to search.",
     )
     under_fire: Seconds = Field(
-        6.0, description="Seconds after a hit or a near miss for which the NPC is under fire. With 0,"
-        " it does nothing about being shot at but what its behaviour says."
+        6.0,
+        description="Seconds after a hit or a near miss for which the NPC is under fire. With 0,"
+        " it does nothing about being shot at but what its behaviour says.",
     )
     endures: Seconds = Field(
         2.5,

@@ -177,7 +177,9 @@ class PositionQuery(Record):
     summary: str = Field("", description="One line that `garrison list position_queries` shows.")
     candidates: Annotated[
         dict[Name, Candidates], _named("pattern", "pattern", get_args(Pattern))
-    ] = Field({}, description="The sets of candidates, by name. `false` leaves an inherited one out.")
+    ] = Field(
+        {}, description="The sets of candidates, by name. `false` leaves an inherited one out."
+    )
     tests: Annotated[dict[Name, PositionTest], _named("test", "test", get_args(Test))] = Field(
         {}, description="The tests, by name. `false` leaves an inherited one out."
     )

@@ -201,6 +201,16 @@ class SiegeSettings(Record):
         le=100_000,
         description="Ticks between two decisions of a group that defends a wall.",
     )
+    ready_early: Seconds = Field(
+        4.0,
+        description="Seconds before a wall is due to fall at which the groups that will storm it"
+        " aim to be beside it.",
+    )
+    flyers_wait: Seconds = Field(
+        60.0,
+        description="The most seconds after the first way in is due that flyers wait for ladders"
+        " or a tower, so as to strike as its climbers reach the top.",
+    )
     sally: Factor = Field(
         2.5,
         description="The defender comes out to attack when its strength is more than this many"

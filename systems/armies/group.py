@@ -167,6 +167,11 @@ class Group(Row):
         return self.health * self.might * self.troops.strength_per_health
 
     @property
+    def running_speed(self) -> float:
+        """Metres a second at which it runs in formation, with no engine to push."""
+        return self.troops.archetype.spec.speed.run * self.table.settings.march.run_speed
+
+    @property
     def can_take_order(self) -> bool:
         """Whether its tactic may give it another order."""
         return not self.unit.in_melee and self.game.tick >= self.unit.stands_until

@@ -78,7 +78,9 @@ class Stimuli:
 
     def alert_for(self, npc: Actor, noticed: Disturbance) -> int:
         """A body that is heard to fall is more alarming than one that is come upon."""
-        return alert_of(STIMULI[self._stimulus[npc.slot]] if noticed.cause == "body" else noticed.cause)
+        return alert_of(
+            STIMULI[self._stimulus[npc.slot]] if noticed.cause == "body" else noticed.cause
+        )
 
     def _is_already_checked(self, npc: Actor, cause: str, who: int, at: Sequence[float]) -> bool:
         """An enemy gets only one look if it is out of reach, or still where the NPC will not go."""

@@ -10,9 +10,11 @@ from ...native import separation
 from ..armies import Group
 from ..armies import orders as field
 from ..armies.tactics import shoot_at_will
-from ..armies.vectors import total
+from ..armies.vectors import along, dot, right_of, total, toward
 from . import orders
+from .entries import queue_for
 from .site import Piece, Site, Wall
+from .storming import form_column
 from .works import SiegeWorks
 
 # Metres from the wall at which a gate assault forms up.
@@ -32,6 +34,10 @@ ARTILLERY_HIT_RATE = 0.7
 # Guards move up to this many metres from a gate that has less than this many seconds left.
 CLOSE_UP_DISTANCE = 12.0
 CLOSE_UP_SECONDS = 25.0
+# Metres from a wall piece at which the first group to storm it waits for it to fall.
+BREACH_DISTANCE = 8.0
+# The time that a group loses in turning and getting up to speed.
+SETTING_OUT_SECONDS = 2.0
 # Artillery fires from this share of its range.
 ARTILLERY_RANGE_SHARE = 0.78
 
@@ -206,8 +212,10 @@ def wall_assault(context: AssaultContext) -> bool:
     ):
         return False
     game = context.site.game
-    pace = leader.top_speed or leader.troops.archetype.spec.speed.run
-    approach_seconds = separation(leader.at, wall.at) / pace + context.site.settings.dock
+    pace = leader.top_speed or leader.running_speed
+    approach_seconds = (
+        separation(leader.at, wall.at) / pace + SETTING_OUT_SECONDS + context.site.settings.dock
+    )
     if (
         not tower
         and not leader.unit.task
@@ -234,6 +242,28 @@ def wall_assault(context: AssaultContext) -> bool:
         max(away + GROUP_GAP, STAGING_DISTANCE),
     )
     return True
+
+
+def _must_set_out(context: AssaultContext, group: Group) -> bool:
+    """Whether a group must leave now, to be at the wall before it falls. It does not turn back."""
+    game, state = context.site.game, group.unit.state
+    seconds = separation(group.at, context.wall.at) / group.running_speed
+    seconds += SETTING_OUT_SECONDS + context.site.settings.ready_early
+    if game.tick + game.ticks(seconds) >= context.entry.due_at:
+        state["closes_up"] = True
+    return "closes_up" in state
+
+
+def _close_up_to_breach(context: AssaultContext, group: Group, turn: int) -> None:
+    """Has a group stand ready near the wall piece, clear of the artillery's line of fire."""
+    wall, state = context.wall, group.unit.state
+    form_column(context.site, context.entry, group)
+    across = right_of(wall.shape.out)
+    if "wing" not in state:
+        state["wing"] = 1 if dot(across, toward(wall.at, group.at)) >= 0 else -1
+    post = wall.outside(BREACH_DISTANCE + group.depth / 2 + turn * (group.depth + GROUP_GAP))
+    post = along(post, across, state["wing"] * (group.width / 2 + GROUP_GAP))
+    field.keep_at(group, post, wall.inward, "closes up to the breach", "run")
 
 
 def wall_breach(context: AssaultContext) -> bool:
@@ -277,12 +307,15 @@ def wall_breach(context: AssaultContext) -> bool:
     )
     context.assault.sent = artillery[0].handle
     guards = [group for group in context.groups if group not in artillery]
+    queue = queue_for(context.site, context.entry, guards)
     for number, group in enumerate(guards):
         foe = group.resolve(group.nearest)
         if not group.can_take_order or (group.troops.range and shoot_at_will(group)):
             continue
         if foe and group.gap < 2 * GUARD_RANGE and context.site.is_outside(foe):
             field.attack(group, foe, "guards the artillery")
+        elif group in queue and not group.troops.range and _must_set_out(context, group):
+            _close_up_to_breach(context, group, queue.index(group))
         else:
             aside = (
                 max(one.width for one in artillery) * len(artillery) + group.width

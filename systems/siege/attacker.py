@@ -8,6 +8,7 @@ from ..armies import Group
 from ..armies.analyser import Situation
 from . import entries, storming
 from .assaults import ASSAULTS, AssaultContext, spare_climbers
+from .flyers import flyers
 from .hints import FOCUS_RADIUS
 from .plans import GroupSummary, plan_assaults
 from .settlement import command_inside
@@ -224,7 +225,7 @@ def attack(site: Site, situation: Situation, beat: int) -> None:
             )
     flying = [group for group in groups if group.tactic == "flyers"]
     for group in (
-        storming.flyers(site, flying, situation.foes, alone=not site.siege.entries and beat > 10)
+        flyers(site, flying, situation.foes, alone=not site.siege.entries and beat > 10)
         if flying
         else ()
     ):

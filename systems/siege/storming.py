@@ -15,16 +15,14 @@ ENTRY_VALUES = {"gate": 1.0, "breach": 1.0, "tower": 0.75, "ladder": 0.55}
 HALF_SCORE_SECONDS = 60.0
 # A reserve sets out for an entry point that is due to open within this time.
 SET_OUT_SECONDS = 25.0
-# Flyers strike the wall when an entry point is due to open within this time.
-AIR_STRIKE_SECONDS = 8.0
 # Metres from the wall at which the first group of a queue stands.
 QUEUE_START = 10.0
 # Metres between two groups in a queue.
 QUEUE_GAP = 4.0
 # Metres into the city that a storming group is sent.
 STORM_DEPTH = 16.0
-# The widest formation for storming, in figures.
-STORMING_FILES = 10
+# The width of a formation that storms ladders or a tower, in figures.
+CLIMBING_FILES = 6
 # After this long the next group goes, even if the one before it is not through.
 STORM_TIMEOUT_SECONDS = 25.0
 
@@ -93,6 +91,14 @@ def _hold_back(site: Site, group: Group) -> None:
             orders.face(group, lane.heading, "waits for an entry point")
 
 
+def form_column(site: Site, entry: EntryPoint, group: Group) -> None:
+    """Makes a group narrow enough for an entry point."""
+    width = site.pieces[entry.piece].shape.width
+    files = CLIMBING_FILES if entry.kind in CLIMBED else max(int(width / group.troops.spacing), 1)
+    if files < group.files:
+        orders.form(group, "line", files)
+
+
 def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
     """Sends one entry point's queue through in turn."""
     wall = site.pieces[entry.piece]
@@ -103,7 +109,7 @@ def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
         state = group.unit.state
         if "phase" not in state:
             state["phase"] = "queueing"
-            orders.form(group, "line", min(group.files, STORMING_FILES))
+            form_column(site, entry, group)
         out = dot(group.at, wall.shape.out) - dot(wall.shape.at, wall.shape.out)
         if state["phase"] == "queueing":
             near = separation(group.at, wall.shape.at) < 2 * QUEUE_START + group.depth
@@ -140,31 +146,3 @@ def storm(site: Site, entry: EntryPoint, groups: list[Group]) -> None:
             state["phase"] = "queueing"
         may_go &= out < 0 or game.tick - state["since"] > game.ticks(STORM_TIMEOUT_SECONDS)
         back = max(back, out + group.depth / 2)
-
-
-def flyers(site: Site, groups: list[Group], foes: list[Group], alone: bool) -> list[Group]:
-    """Strikes the wall just before an entry point opens. Returns the groups with no target left."""
-    game, done = site.game, []
-    due = [
-        entry
-        for entry in site.siege.entries
-        if (entry.due_at - game.tick) / game.rate < AIR_STRIKE_SECONDS
-    ]
-    on_walls = [foe for foe in foes if foe.cover]
-    for group in groups:
-        current = group.resolve(group.foe)
-        state = group.unit.state
-        state.setdefault("phase", "waiting")
-        if (current and not current.routing) or not (due or alone):
-            continue
-        state["phase"] = "striking"
-        at = site.pieces[due[0].piece].shape.at if due else group.at
-        if target := min(
-            on_walls,
-            key=lambda foe: separation(foe.at, at) / (1 + foe.can("avoids_melee")),
-            default=None,
-        ):
-            orders.attack(group, target, "strikes the wall", "run")
-        else:
-            done.append(group)
-    return done

@@ -157,8 +157,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 16:
         gar_take_cover(w, a, x, y, z, p, q, small % 2), gar_fire_team(w, b, p);
         gar_leave_cover(w, b, small), gar_unpin(w, b, small), gar_notice_fall(w, a);
-        gar_sees_target_from(w, a, x, y, z), gar_probe(w, a, x, y),
-            gar_clear_place(w, a);
+        gar_sees_target_from(w, a, x, y, z), gar_probe(w, a, x, y), gar_clear_place(w, a);
         break;
     case 17:
         gar_nearest_free(w, x, y, z, p), gar_has_room(w, x, y, z, q),
@@ -179,8 +178,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 23: gar_tell(w, a, b, x, y, z, small), gar_force_attention(w, a, b, 40); break;
     case 24:
         ask_at_random(w, stream, a, b), gar_claim_position(w, a, x, y, z);
-        gar_guess_origin(w, a, x, y, z),
-            gar_nearest_reachable(w, a, x, y, z);
+        gar_guess_origin(w, a, x, y, z), gar_nearest_reachable(w, a, x, y, z);
         break;
     case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;
     case 26: gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, true); break;

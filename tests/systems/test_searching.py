@@ -155,9 +155,7 @@ def test_a_new_sound_moves_the_search():
 
 
 def lose(toml="", **ground):
-    world = scene(
-        f"S...........p{'.' * 11} {'#' * 23}. {'.' * 24}", toml, ground=ground
-    )
+    world = scene(f"S...........p{'.' * 11} {'#' * 23}. {'.' * 24}", toml, ground=ground)
     world.run(1.5)
     world.do("place", actor="p", at=[0.5, 2.5])
     return world

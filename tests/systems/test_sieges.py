@@ -162,16 +162,32 @@ def test_reserves_spread_over_the_entry_points_go_in_turn_and_no_horseman_queues
     assert all(groups(scene)[number]["x"] > 92 for number in range(3, 9))
 
 
-def test_flyers_wait_and_strike_the_wall_as_an_entry_point_is_about_to_open():
+def test_flyers_wait_and_strike_the_wall_as_the_first_climber_reaches_its_top():
     scene = town(
         besiegers(TOWER | {"at": [50, 30]}, group("flyer", 6)),
         garrison(group(count=6, at=[90, 40], heading=180), commander="player"),
         toml=STEADY,
     )
     scene.run_until(lambda: groups(scene)[2]["order"] == "attack", 40)
-    assert (
-        5 < siege(scene)["entries"][0]["due_in"] <= 8
-        and why(scene, 2)["objective"] == "strike the walls"
+    assert scene.tick > 20 * scene.rate and why(scene, 2)["objective"] == "strike the walls"
+    scene.run_until(lambda: any(one["z"] > 4.9 for one in figures(scene, 1)), 20)
+    crested = scene.tick
+    scene.run(4)
+    assert abs(scene.events("hit")[0]["tick"] - crested) < 4 * scene.rate
+
+
+def test_a_group_is_in_a_breach_within_ten_seconds():
+    scene = town(
+        besiegers(group("culverin", 2), *[group(count=10)] * 2),
+        garrison(commander="player"),
+        toml=STEADY,
+        health=1500,
+        stretches=[{"rect": [0, 0, 150, 120], "dockable": False}],
+        gates=[],
+    )
+    scene.run_until(lambda: any(one["state"] == "open" for one in siege(scene)["entries"]), 90)
+    scene.run_until(
+        lambda: any(one["x"] > 89 and one["side"] == "red" for one in scene.actors()), 10
     )
 
 

@@ -144,4 +144,3 @@ bool gar_beam(World *w, Handle actor, Handle enemy, f64 range, f64 damage) {
                         .damage = damage * w->combat_stats[slot].damage});
     return true;
 }
-

@@ -213,7 +213,8 @@ bool steer_circle(const Mover *m) {
         (m->body->travelling ? fleeing > -speed / 2 : fleeing > 0 && away > radius))
         return trail_runner(m, centre, max(fleeing + CATCH_UP * (away - radius), speed / 2));
     // A ring is kept round a target that only long grass hides, or the NPC would go in and out.
-    bool near = away < radius + RING_APPROACH && (shooter || on_same_floor(&w->map, self, centre)) &&
+    bool near = away < radius + RING_APPROACH &&
+                (shooter || on_same_floor(&w->map, self, centre)) &&
                 (targeting->tracking || (!shooter && spot_flags(&w->map, centre) & CELL_HIDING &&
                                          sees_target_from(w, m->slot, self)));
     Collider collider = path_collider(m->type->is.radius);
@@ -240,7 +241,8 @@ bool steer_circle(const Mover *m) {
         return false;
     }
     // It keeps facing its target for a little farther than it starts to, or it would wag.
-    order->aimed = near || (order->aimed && targeting->tracking && away < radius + 2 * RING_APPROACH);
+    order->aimed =
+        near || (order->aimed && targeting->tracking && away < radius + 2 * RING_APPROACH);
     route_pursue(w, m->slot, place);
     if (should_stop_short(m)) return mover_halt(m, WAKE_ARRIVED);
     Progress progress = mover_walk(m, mover_top_speed(m), near && targeting->style != STYLE_ORBIT);

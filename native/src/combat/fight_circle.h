@@ -6,8 +6,8 @@
 
 // [python]
 // Gives each attacker a Role and a place on a ring, and sets IS_WAITING and IS_STANDING_OFF. Works
-// once in each look interval, and in any tick in which a turn has changed. `rest` is how long a ring
-// rests for each second of a wave of attacks.
+// once in each look interval, and in any tick in which a turn has changed. `rest` is how long a
+// ring rests for each second of a wave of attacks.
 void gar_arrange_circles(World *w, f64 rest);
 // The actor's place on the ring round its target. Not found if it has none.
 OptionalPoint gar_ring_place(World *w, Handle actor);

@@ -35,6 +35,12 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
                 type_of(w, other)->is.radius;
     f64 leash = type_of(w, slot)->is.formation_leash;
     bool level = fabs(w->bodies[other].z - w->bodies[slot].z) <= reach;
+    bool leads = member->rank < type_of(w, slot)->is.formation_ranks;
+    // The ranks behind a melee wait their turn, and strike only what they can reach from there.
+    if (!leads && !shoots && group->order == GROUP_ORDER_ATTACK && member->way == WAY_PLACE &&
+        !group->funnels && is_group_member(w, other) && away > reach + own * REACH_MARGIN &&
+        dot(sub(fact_position(w, fact), w->bodies[slot].at), group->facing) > FRONT * away)
+        return true;
     if (level && away <= reach + REACH_MARGIN +
                              own * TARGET_HYSTERESIS * (group->order != GROUP_ORDER_MOVE)) {
         // The figure does not follow an enemy that backs away from the line.
@@ -49,9 +55,8 @@ bool group_forbids_target(const World *w, u32 slot, const Fact *fact, f64 away) 
     }
     if (!level || fact->out_of_reach || group->order == GROUP_ORDER_MOVE) return true;
     if (member->way != WAY_PLACE) return away > leash;
-    bool leads = member->rank < type_of(w, slot)->is.formation_ranks || !group->in_open;
     bool free = group->order == GROUP_ORDER_ATTACK
-                    ? leads
+                    ? leads || !group->in_open
                     : !is_group_member(w, other) || group->order_type >= GROUP_ROLE_OIL;
     Vec place = add(formation_spot(w, slot), vec(member->way_x, member->way_y));
     return !free || away > leash + own * TARGET_HYSTERESIS ||

@@ -7,4 +7,3 @@
 void projectile_launch(World *w, Projectile shot);
 // Moves every shot by one tick, and queues the hits.
 void projectiles_fly(World *w);
-

@@ -88,9 +88,8 @@ f64 shooting_pitch(const World *w, u32 slot) {
     f64 away = distance(w->bodies[slot].at, w->bodies[other].at);
     f64 degrees =
         weapon->kind == WEAPON_RANGED
-            ? gar_angle_of(
-                  1, launch_slope(&weapon->modes[w->fighters[slot].fire_mode], away,
-                                  aim_height(w, slot, other) - chest_height(w, slot)))
+            ? gar_angle_of(1, launch_slope(&weapon->modes[w->fighters[slot].fire_mode], away,
+                                           aim_height(w, slot, other) - chest_height(w, slot)))
             : gar_angle_of(away, eye_z(w, other) - eye_z(w, slot));
     return degrees > 180 ? degrees - 360 : degrees;
 }
@@ -164,8 +163,8 @@ static LineOfFire aim_shot(const World *w, u32 slot) {
     if (is_alive(w, enemy)) {
         target = figure_of(w, slot_of(enemy));
         if (targeting->tracking && targeting->target == enemy) {
-            Vec velocity = scale(vec(fighter->lead_x, fighter->lead_y),
-                                 w->skills[fighter->skill].prediction);
+            Vec velocity =
+                scale(vec(fighter->lead_x, fighter->lead_y), w->skills[fighter->skill].prediction);
             target.feet.at =
                 lead_target(&weapon->modes[fighter->fire_mode], own.feet.at, target.feet.at,
                             velocity, aim_height(w, slot, slot_of(enemy)) - chest_height(w, slot));

@@ -98,9 +98,8 @@ static bool is_answering(const World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     bool blocked = w->orders[slot].stalled * 2u > w->settings.blocked_ticks;
     return (body->travelling && body->gait == GAIT_RUN && !blocked) ||
-           w->clock.tick < w->fighters[slot].telegraph_until ||
-           targeting->hit_reaction || is_using_cover(w, slot) ||
-           (targeting->role >= ROLE_WAITING && targeting->tracking) ||
+           w->clock.tick < w->fighters[slot].telegraph_until || targeting->hit_reaction ||
+           is_using_cover(w, slot) || (targeting->role >= ROLE_WAITING && targeting->tracking) ||
            w->clock.tick < body->held_until;
 }
 

@@ -11,6 +11,7 @@ enum Shock { SHOCK_FRONT, SHOCK_FLANK, SHOCK_REAR, SHOCK_SHOTS, SHOCKS };
 typedef struct {
     f64 acceleration, run_speed, square_speed, wheel_speed, lag_allowed, lag_limit;
     f64 short_move, corner_clearance, room_needed, contact, shoot_from;
+    f64 queue_gap, headway, give_way_range, give_way_seconds, widest_detour;
 } MarchRules;
 
 typedef struct {

@@ -10,11 +10,16 @@
     X(f32, way_x, 0)             /* for WAY_PLACE, what walls have moved that by; else a point */  \
     X(f32, way_y, 0)                                                                               \
     X(f32, way_z, 0)                                                                               \
+    X(f32, queue_depth, 0)       /* how far from its link it waits; 0 when its turn has come */    \
+    X(f32, held_back, 0)         /* speed that it gives up, not to press on a friend ahead */      \
     X(u32, place, 0)             /* counted by ranks, each from its middle outward */              \
     X(u32, charged_until, 0)     /* its next blow has the weight of a charge */                    \
     X(u32, rests_until, 0)       /* it has come as near to its place as others let it */           \
     X(u32, tired_until, 0)       /* after a ladder */                                              \
     X(u16, group, MAX_GROUPS + 1)                                                                  \
+    X(u16, link, 0)              /* the row, from 1, of the link that it queues for */             \
+    X(u16, held_ticks, 0)        /* how long a friend ahead has kept it standing */                \
+    X(u8, in_file, 2)            /* it can walk to its place in that link's queue */               \
     X(u16, rank, 0)                                                                                \
     X(u8, way, WAYS)
 
@@ -52,6 +57,8 @@
     X(f32, gap, 0)               /* to `nearest` */                                                \
     X(f32, lag, 0)               /* its members' mean distance from their places */                \
     X(f32, pace, 0)                                                                                \
+    X(f32, pace_limit, 0)        /* that of a friendly group which it follows, or 0 */             \
+    X(f32, press, 0)             /* how far its front ranks fight ahead of their places */         \
     X(f32, front, 0)             /* how far its first rank is ahead of the anchor */               \
     X(f32, might, 0)             /* multiplies the damage that it deals, and divides that taken */ \
     X(f32, boost_damage, 0)                                                                        \
@@ -68,6 +75,7 @@
     X(u32, shot_at, 0)                                                                             \
     X(u32, shooter_hit_at, 0)                                                                      \
     X(u32, sorted_at, 0)                                                                           \
+    X(u32, waited, 0)            /* ticks for which friendly groups have kept it waiting */        \
     X(u32, melee_ticks, 0)                                                                         \
     X(u32, lock_timer, 0)                                                                          \
     X(u32, retreat_timer, 0)                                                                       \
@@ -96,6 +104,9 @@
     X(u8, siege_engaged, 2)      /* it is battering or bombarding */                               \
     X(u8, lane_flag, 2)          /* it may shift to another lane */                                \
     X(u8, pursues, 2)            /* its attack is on `shooter`, and not on a group */              \
+    X(u8, gives_way, 2)          /* it waits for a friendly group */                               \
+    X(u8, detour, 3)             /* how many of its next legs lead round a friendly group */       \
+    X(u8, funnels, 2)            /* walls keep many of its members from their places */            \
     X(u8, aloft, 2)                                                                                \
     X(u8, blocked, 2)            /* it cannot form up where it was sent */                         \
     X(u8, wavering, 2)           /* its retreat timer has been started */                          \

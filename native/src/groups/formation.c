@@ -147,6 +147,8 @@ void formation_close_ranks(World *w, Group *group) {
         }
         u32 from = successor(&shape, occupants, places, hole, &probes);
         if (from == hole) break;
+        // In a fight, the last rank keeps its gaps, and does not trot to and fro to close them.
+        if (group->busy && rank_of(&shape, from) == rank_of(&shape, hole)) break;
         give_place(w, group, &shape, occupants[from] - 1, hole);
         occupants[hole] = occupants[from];
         occupants[from] = 0;

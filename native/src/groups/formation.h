@@ -28,5 +28,6 @@ f64 formation_front(const FormationShape *shape, u32 count);
 
 // Assigns all places again, by where the members stand now, so that their paths do not cross.
 void formation_sort(World *w, Group *group);
-// Fills the places of lost members from the ranks behind.
+// Fills the places of lost members from the ranks behind. Out of melee, the last rank closes up
+// too.
 void formation_close_ranks(World *w, Group *group);

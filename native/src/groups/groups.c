@@ -5,6 +5,7 @@
 #include "core/angle.h"
 #include "core/group_table.h"
 #include "core/world.h"
+#include "groups/figure_queues.h"
 #include "groups/formation.h"
 #include "groups/group_distance.h"
 #include "groups/group_targets.h"
@@ -124,8 +125,8 @@ static void recount(World *w, Group *group) {
     Spot heart = group_anchor(group);
     const Map *map = spot_layer(&w->map, heart);
     bool together = true;
-    f64 health = 0, lag = 0, nearest2 = INFINITY;
-    u32 fighting = 0, cut_off = 0;
+    f64 health = 0, lag = 0, press = 0, nearest2 = INFINITY;
+    u32 fighting = 0, in_front = 0, cut_off = 0;
     for (const u32 *member = members; member < members + count; member++) {
         u32 slot = *member;
         Vec at = w->bodies[slot].at, place = formation_spot(w, slot);
@@ -137,7 +138,10 @@ static void recount(World *w, Group *group) {
         if (away2 < nearest2) nearest2 = away2, heart = spot_of(w, slot);
         together = together && (!has_floors(map) || layer_of(w, slot) == map);
         cut_off += w->group_members[slot].way == WAY_PATH;
-        fighting += is_in_melee(w, slot);
+        bool fights = is_in_melee(w, slot);
+        fighting += fights;
+        if (fights && w->group_members[slot].rank < group_tuning(w, group)->formation_ranks)
+            in_front++, press += dot(sub(at, place), group->facing);
         bool off_floor = has_floors(map) && fabs(w->bodies[slot].z - group->anchor_z) >
                                                 STOREY + distance(at, group->anchor);
         lag += off_floor ? MAX_LAG : min(distance(at, place), MAX_LAG);
@@ -154,7 +158,10 @@ static void recount(World *w, Group *group) {
     group->lag = (f32)(lag / count);
     group->fighting = fighting;
     group->cut_off = cut_off;
+    group->press = (f32)(press / max(in_front, 1));
+    bool fight_ends = group->busy && !fighting;
     group->busy = fighting > 0;
+    if (fight_ends) formation_close_ranks(w, group);
 }
 
 void gar_group_recount(World *w, u32 number) {
@@ -240,5 +247,6 @@ u32 gar_sync_groups(World *w) {
         list_actor(w, group->number, group->wake_reasons);
         group->wake_reasons = 0;
     }
+    figure_queues_update(w);
     return w->listed;
 }

@@ -1,9 +1,12 @@
 #include "groups/march.h"
 
+#include <string.h>
+
 #include "combat/piece_damage.h"
 #include "core/angle.h"
 #include "core/group_table.h"
 #include "core/world.h"
+#include "groups/give_way.h"
 #include "groups/group_distance.h"
 #include "groups/siege_pieces.h"
 #include "map/collision.h"
@@ -25,6 +28,9 @@ static const f64 RESORT_SECONDS = 4, REFORM_LAG = 3;
 static const f64 IN_RANGE = 0.9;
 // The gap that the first rank leaves to a gate that it attacks.
 static const f64 PIECE_STANDOFF = 0.3;
+// A group in melee moves up when its front ranks fight CLOSE_UP_BEYOND ahead of their places, at
+// this share of its walk, until that is CLOSED_UP.
+static const f64 CLOSE_UP_BEYOND = 0.5, CLOSED_UP = 0.1, CLOSE_UP_PACE = 0.8;
 static const f64 MIN_CORNER_CLEARANCE = 0.7;
 // After a search that takes more than this much work, no group searches for one tick for each
 // WORK_A_TICK of it. They are in the units of Settings.path_budget.
@@ -100,6 +106,7 @@ bool gar_group_order(World *w, u32 number, u8 order, f64 x, f64 y, f64 z, f64 he
                          : order == GROUP_ORDER_HOLD ? group->facing
                                                      : vec(0, 0);
     group->route = ROUTE_NONE;
+    group->detour = 0;
     if (order != GROUP_ORDER_HOLD) group->blocked = false;
     return true;
 }
@@ -147,7 +154,8 @@ static void find_path(World *w, Group *group, const Collider *collider) {
 
 static void review_route(World *w, Group *group, int *searches) {
     bool lacks_one = group->route == ROUTE_NONE || group->route == ROUTE_WAITING;
-    if (!lacks_one && w->clock.tick % ticks_in(w, REVIEW_EVERY)) return;
+    if (!lacks_one && (group->detour || w->clock.tick % ticks_in(w, REVIEW_EVERY))) return;
+    group->detour = 0;
     f64 moved = distance(group->goal, group->planned_for);
     if (!lacks_one && moved == 0) return;
     Collider collider = path_collider(group_tuning(w, group)->radius);
@@ -206,6 +214,7 @@ static bool advance(World *w, Group *group, f64 stride) {
         }
         if (group->leg + 1 >= group->legs) break;
         group->leg++;
+        if (group->detour) group->detour--;
     }
     if (group->partial) group->route = ROUTE_NONE;
     return !group->partial;
@@ -338,6 +347,8 @@ static void wheel(World *w, Group *group) {
     bool sidles = spot_ground(&w->map, group_anchor(group)) > w->map.max_step &&
                   spot_ground(&w->map, group_goal(group)) > w->map.max_step &&
                   dot(group->goal_facing, group->facing) > SQUARED_UP;
+    // It keeps its front while it goes round a friend, or waits for one.
+    if (group->detour || group->gives_way) return;
     if (!group_is_halted(group) && group->order != GROUP_ORDER_FALL_BACK && !sidles &&
         (far || is_zero(group->goal_facing)))
         wanted = normalize_or(group->velocity, wanted);
@@ -352,6 +363,51 @@ static void wheel(World *w, Group *group) {
                        outermost,
                    0.5);
     group->facing = angle_turn(group->facing, wanted, vec(sqrt(1 - turn * turn), turn));
+}
+
+// Puts two legs before those that are left.
+static void add_detour(World *w, Group *group, const Spot round[2]) {
+    Waypoint *legs = legs_of(w, group);
+    int left = group->legs - group->leg, kept = min_int(left, LEGS_PER_GROUP - 2);
+    memmove(legs + 2, legs + group->leg, (size_t)kept * sizeof *legs);
+    legs[0] = waypoint_at(round[0], 0), legs[1] = waypoint_at(round[1], 0);
+    group->partial |= kept < left;
+    group->leg = 0, group->legs = (u8)(kept + 2), group->detour = 2;
+    drop_crumb(w, group, 0, LEAST_CRUMB_GAP);
+}
+
+static void mind_friends(World *w, Group *group, bool has_new_route) {
+    const MarchRules *rules = &w->battle.march;
+    group->waited += group->gives_way;
+    if (!has_new_route && w->clock.tick % ticks_in(w, REVIEW_EVERY)) return;
+    // The friend may have moved off before the group has got beside it.
+    if (group->detour == 2 && group->leg + 2 < group->legs &&
+        give_way_is_clear(w, group, waypoint_spot(&legs_of(w, group)[group->leg + 2])))
+        group->leg += 2, group->detour = 0;
+    bool minds = group->order < GROUP_ORDER_FALL_BACK && !group->aloft && !group->busy &&
+                 !group->detour && group->route != ROUTE_FAILED && group->leg < group->legs &&
+                 rules->give_way_range > 0 && group->lag < rules->lag_limit;
+    GiveWay plan = {0};
+    if (minds)
+        plan = give_way(w, group, waypoint_spot(&legs_of(w, group)[group->leg]),
+                        wanted_speed(w, group));
+    if (!plan.waits) group->waited = 0;
+    group->gives_way = plan.waits && group->waited < ticks_in(w, rules->give_way_seconds);
+    group->pace_limit = (f32)plan.pace_limit;
+    if (plan.goes_round) add_detour(w, group, plan.round);
+}
+
+// The ranks behind a melee move up, until the places of the front ranks are where those fight.
+static void close_up(World *w, Group *group, bool was_moving) {
+    if (group->press < (was_moving ? CLOSED_UP : CLOSE_UP_BEYOND)) return;
+    const TypeTuning *is = group_tuning(w, group);
+    Collider collider = path_collider(is->radius);
+    Vec velocity = scale(group->facing, is->speeds[GAIT_WALK] * CLOSE_UP_PACE);
+    Spot ahead = spot_at(group_anchor(group), along(group->anchor, velocity, w->dt));
+    if (collision_walk_cost(&w->map, group_anchor(group), ahead, &collider) < 0) return;
+    set_anchor(group, spot_grounded(&w->map, ahead));
+    group->velocity = velocity;
+    group->gait = GAIT_WALK;
 }
 
 void march_update(World *w, Group *group, int *searches) {
@@ -370,11 +426,19 @@ void march_update(World *w, Group *group, int *searches) {
                 : piece                              ? approach_piece(w, group, piece)
                                                      : group->order != GROUP_ORDER_HOLD;
     group->gait = group->aloft ? GAIT_RUN : gait == GAIT_AUTO ? GAIT_WALK : gait;
+    bool was_moving = !group_is_halted(group), had_route = group->route >= ROUTE_DIRECT;
     group->velocity = vec(0, 0);
     if (goes) review_route(w, group, searches);
-    if (goes && group->route != ROUTE_WAITING) {
-        group->pace =
-            (f32)min(wanted_speed(w, group), group->pace + w->battle.march.acceleration * w->dt);
+    if (goes && group->route != ROUTE_WAITING) mind_friends(w, group, !had_route);
+    else group->gives_way = false;
+    if (!goes && group->detour) group->detour = 0, group->route = ROUTE_NONE;
+    if (!goes && group->foe && group->order == GROUP_ORDER_ATTACK && group->busy &&
+        !group_ranged_weapon(w, group))
+        close_up(w, group, was_moving);
+    if (goes && group->route != ROUTE_WAITING && !group->gives_way) {
+        f64 speed =
+            min(wanted_speed(w, group), group->pace_limit > 0 ? group->pace_limit : INFINITY);
+        group->pace = (f32)min(speed, group->pace + w->battle.march.acceleration * w->dt);
         if (group->route == ROUTE_FAILED || advance(w, group, group->pace * w->dt)) {
             group->velocity = vec(0, 0);
             end_march(w, group);

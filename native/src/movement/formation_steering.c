@@ -2,7 +2,7 @@
 
 #include "core/angle.h"
 #include "core/group_table.h"
-#include "core/random.h"
+#include "core/sort.h"
 #include "core/world.h"
 #include "map/collision.h"
 #include "movement/mover.h"
@@ -20,6 +20,11 @@ static const f64 JAM_TIME = 0.6, JAM_REST = 2.5;
 static const f64 ROUTE_INTERVAL = 0.3, MAX_CRUMB_DISTANCE = 40, WALL_MARGIN = 0.6;
 static const f64 DETOUR_OFFSET = 8; // how far a detour round a small obstacle may swing
 static const f64 PARALLEL_LINK_RANGE = 5;
+enum { MAX_PARALLEL_LINKS = 16, MAX_SAMPLED = 200 };
+// A figure behind a friend stops below the first speed, and sets off again above the second.
+static const f64 STOPS_BELOW = 0.15, STARTS_ABOVE = 0.7;
+// A figure in a queue stops within QUEUE_SLACK of its place, and sets off again beyond twice that.
+static const f64 QUEUE_SLACK = 0.15;
 // An attacker at this share of its run is charging, and stays so for CHARGE_LASTS.
 static const f64 CHARGE_SPEED = 0.6, CHARGE_LASTS = 2;
 
@@ -62,21 +67,48 @@ static void set_way(const Mover *m, u8 way, Spot place, Vec origin) {
     member->way_z = (f32)place.z;
 }
 
-// Spreads figures over the links that start near `foot`. Returns the link's index plus 1, or 0.
+static Vec out_from(const Link *link) {
+    return normalize_or(sub(link->entry, link->exit), vec(0, 0));
+}
+
+Spot formation_queue_spot(const Link *link, f64 depth) {
+    return spot(along(link->entry, out_from(link), depth), link->entry_z);
+}
+
+// The share of the group's figures on this floor that stand to the left of this one.
+static f64 share_to_the_left(const World *w, u32 slot, Vec right) {
+    const Group *group = group_of(w, slot);
+    const Body *body = &w->bodies[slot];
+    u32 left = 0, level = 1;
+    for (u32 i = 0; i < group->count; i += group->count / MAX_SAMPLED + 1) {
+        u32 other = group_slots(w, group)[i];
+        if (other == slot || fabs(w->bodies[other].z - body->z) > w->map.max_step) continue;
+        level++;
+        left += dot(sub(w->bodies[other].at, body->at), right) < 0;
+    }
+    return (f64)left / level;
+}
+
+// Shares figures out evenly over the links that start near `foot`, from left to right, so that
+// their ways do not cross. Returns the link's index plus 1, or 0.
 static u16 choose_link(World *w, u32 slot, Spot foot) {
     Walker walker = actor_walker(w, slot);
-    u16 found = 0;
+    SortedSlot found[MAX_PARALLEL_LINKS];
     u32 count = 0;
+    Vec right = vec(0, 0);
     for (u32 row = 0; walker.nav && row < w->used[TABLE_LINKS]; row++) {
         const Link *link = &w->links[row];
         bool beside = distance(link->entry, foot.at) < PARALLEL_LINK_RANGE &&
                       fabs(spot_ground(&w->map, foot) - spot_ground(&w->map, link_entry(link))) <=
                           w->map.max_step;
-        if (beside && nav_link_usable(w, &walker, link) &&
-            random_mix((u64)slot << 16 | row) % ++count == 0)
-            found = (u16)(row + 1);
+        if (!beside || !nav_link_usable(w, &walker, link)) continue;
+        if (row + 1 == w->group_members[slot].link) return (u16)(row + 1);
+        if (!count) right = right_of(normalize_or(out_from(link), vec(1, 0)));
+        if (count < MAX_PARALLEL_LINKS) found[count++] = (SortedSlot){dot(link->entry, right), row};
     }
-    return found;
+    if (!count) return 0;
+    sort_slots(found, count);
+    return (u16)(found[(u32)(share_to_the_left(w, slot, right) * count)].slot + 1);
 }
 
 static void queue_at_link(const Mover *m, u16 link) {
@@ -142,6 +174,49 @@ static bool hold_place(const Mover *m, Vec facing) {
     return false;
 }
 
+// The speed that the friend ahead leaves the figure; 0 if it should stand and wait.
+static f64 speed_allowed(const Mover *m) {
+    f32 held_back = m->w->group_members[m->slot].held_back;
+    if (held_back == 0) return INFINITY;
+    f64 speed = speeds_of(m->w, m->slot)[GAIT_RUN] - held_back;
+    return speed < (m->body->travelling ? STOPS_BELOW : STARTS_ABOVE) ? 0 : speed;
+}
+
+static bool wait_in_turn(const Mover *m) {
+    m->order->stalled = m->order->jostled = 0;
+    return false;
+}
+
+// Walks to the figure's place in the file. With no room for a file, it keeps its distance.
+static bool steer_in_queue(const Mover *m) {
+    World *w = m->w;
+    const GroupMember *member = &w->group_members[m->slot];
+    const Link *link = &w->links[member->link - 1];
+    const f64 *speeds = speeds_of(w, m->slot);
+    Vec to_foot = sub(link->entry, m->body->at), facing = normalize_or(to_foot, m->body->heading);
+    Vec offset = member->in_file
+                     ? sub(formation_queue_spot(link, member->queue_depth).at, m->body->at)
+                     : scale(facing, max(length(to_foot) - member->queue_depth, 0));
+    f64 lag = length(offset);
+    Vec way = normalize_or(offset, facing);
+    // The file moves up, so a figure waits for a place that is a little way behind it.
+    bool early = lag < SIDESTEP_RANGE && dot(way, facing) < -0.5;
+    if (early || lag < QUEUE_SLACK * (m->body->travelling ? 1 : 2)) {
+        m->body->heading = angle_turn(m->body->heading, facing, m->type->turn);
+        return wait_in_turn(m);
+    }
+    bool runs = lag > m->type->is.formation_run_beyond * (m->body->gait == GAIT_RUN ? 1 : 2);
+    f64 speed = min(runs ? speeds[GAIT_RUN] : m->type->is.formation_hurry * speeds[GAIT_WALK],
+                    min(lag * CATCH_UP_RATE, m->order->pace + m->type->is.acceleration * w->dt));
+    m->body->heading =
+        angle_turn(m->body->heading, lag < SIDESTEP_RANGE ? facing : way, m->type->turn);
+    m->body->wish = scale(way, speed);
+    m->body->gait = runs ? GAIT_RUN : GAIT_WALK;
+    m->order->pace = (f32)speed;
+    m->order->stalled = m->order->jostled = 0;
+    return true;
+}
+
 static bool steer_toward(const Mover *m, Vec point, Vec drift) {
     World *w = m->w;
     Body *body = m->body;
@@ -165,7 +240,8 @@ static bool steer_toward(const Mover *m, Vec point, Vec drift) {
                      : min(m->type->is.formation_hurry * speeds[GAIT_WALK], speeds[GAIT_RUN])) *
                order->haste / UNHASTENED;
     if (w->map.has_rough) most /= map_cost(layer_of(w, m->slot), map_cell(&w->map, body->at));
-    most = min(most, order->pace + m->type->is.acceleration * w->dt);
+    most = min(min(most, speed_allowed(m)), order->pace + m->type->is.acceleration * w->dt);
+    if (most == 0) return wait_in_turn(m);
     f64 pull = member->way == WAY_PLACE ? CATCH_UP_RATE : w->settings.rate;
     body->wish = clamp_length(along(drift, offset, pull), most);
     f64 speed = length(body->wish);
@@ -205,12 +281,17 @@ bool formation_steer(const Mover *m) {
     if (member->way == WAY_PLACE)
         return steer_toward(m, add(formation_spot(w, m->slot), point), group->velocity);
     if (member->way == WAY_CRUMB) return steer_toward(m, add(w->map.origin, point), vec(0, 0));
+    if (member->queue_depth > 0 && m->order->at_link && member->link &&
+        member->link <= w->used[TABLE_LINKS])
+        return steer_in_queue(m);
+    f64 speed =
+        min(speeds_of(w, m->slot)[GAIT_RUN] * m->order->haste / UNHASTENED, speed_allowed(m));
+    if (speed == 0) return wait_in_turn(m);
     m->body->gait = GAIT_RUN;
     if (member->way == WAY_PATH)
         route_pursue(w, m->slot, spot(add(w->map.origin, point), member->way_z));
     else m->order->stalled = m->order->jostled = 0; // waiting in a queue is not being blocked
-    Progress progress =
-        mover_walk(m, speeds_of(w, m->slot)[GAIT_RUN] * m->order->haste / UNHASTENED, true);
+    Progress progress = mover_walk(m, speed, true);
     if (progress == FAILED || progress == ENDED) return mover_halt(m, 0);
     return progress == WALKING;
 }

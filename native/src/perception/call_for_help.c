@@ -58,8 +58,8 @@ static void list_callers(void *world, u32 first, u32 end) {
         const TypeTuning *is = &type_of(w, slot)->is;
         if (w->clock.tick < mind->help_at || !w->identities[slot].alive || !is->help_ticks)
             continue;
-        if (!targeting->tracking || targeting->target == mind->told_of || is_group_member(w, slot) ||
-            is_dazed(w, slot))
+        if (!targeting->tracking || targeting->target == mind->told_of ||
+            is_group_member(w, slot) || is_dazed(w, slot))
             continue;
         mind->help_at = w->clock.tick + is->help_ticks;
         Earshot earshot = idle_allies_earshot(w, slot);

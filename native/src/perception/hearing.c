@@ -130,9 +130,9 @@ bool hearing_reaches_exactly(World *w, AirSearch *sound, u32 listener) {
     Spot own = spot_of(w, listener), source = sound->source;
     f64 away = sqrt(range2_between(&w->map, own, source));
     if (away > sound->radius || unmuffled_range(w, listener, own, sound->radius) == 0) return false;
-    f64 left = line_muffling(&w->map, source.at, source.z + w->settings.sound_height, own.at,
-                             eye_z(w, listener), w->settings.wall_muffling,
-                             w->settings.door_muffling, 0);
+    f64 left =
+        line_muffling(&w->map, source.at, source.z + w->settings.sound_height, own.at,
+                      eye_z(w, listener), w->settings.wall_muffling, w->settings.door_muffling, 0);
     return away <= sound->radius * left ||
            air_reaches(w, sound, own, sound->radius * w->settings.corner_muffling);
 }

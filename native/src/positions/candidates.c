@@ -8,7 +8,8 @@
 static const f64 COVER_GAP = 0.15;
 // Cover is looked for on the floors within this many metres above or below the centre.
 static const f64 COVER_STOREYS = 2;
-// The ground is searched for cover in blocks of so many samples a side, and open blocks are skipped.
+// The ground is searched for cover in blocks of so many samples a side, and open blocks are
+// skipped.
 enum { BLOCK_SAMPLES = 4 };
 static const f64 CANDIDATE_WORK = 0.05, FLOOD_CELL_WORK = 0.06, BLOCK_WORK = 0.1, SLIDE_WORK = 1;
 static const f64 PI = 3.141592653589793;

@@ -49,4 +49,6 @@ bool context_line_clear(QueryContext *c, Spot a, Spot b, enum Stopper stopper);
 // The work of one ray of this length.
 f64 context_ray_work(const QueryContext *c, f64 metres);
 
-static inline Spot candidate_spot(const Candidate *one) { return spot(vec(one->x, one->y), one->z); }
+static inline Spot candidate_spot(const Candidate *one) {
+    return spot(vec(one->x, one->y), one->z);
+}

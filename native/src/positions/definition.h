@@ -10,7 +10,15 @@ enum { MAX_QUERY_RADIUS = 100 }; // metres
 // What a set of candidates or a test refers to.
 enum Anchor { ANCHOR_SELF, ANCHOR_TARGET, ANCHOR_POINT, ANCHOR_ENEMIES, ANCHOR_ALLIES, ANCHORS };
 // What lengths are multiples of.
-enum Unit { UNIT_METRES, UNIT_GIVEN, UNIT_REACH, UNIT_PREFERRED_RANGE, UNIT_LEAST_RANGE, UNIT_SIGHT, UNITS };
+enum Unit {
+    UNIT_METRES,
+    UNIT_GIVEN,
+    UNIT_REACH,
+    UNIT_PREFERRED_RANGE,
+    UNIT_LEAST_RANGE,
+    UNIT_SIGHT,
+    UNITS
+};
 enum Pattern {
     PATTERN_POINT,
     PATTERN_RING,

@@ -188,7 +188,8 @@ static f64 length_of(const Walk *walk) {
     return metres;
 }
 
-// How near the asker's walk comes to the anchor. A first leg that leads away from it does not count.
+// How near the asker's walk comes to the anchor. A first leg that leads away from it does not
+// count.
 static f64 clearance_of(QueryContext *c, const AnchorPlaces *of, Candidate *one) {
     Walk walk;
     find_walk(c, spot_of(c->w, c->slot), candidate_spot(one), &walk);

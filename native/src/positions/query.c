@@ -84,7 +84,8 @@ static bool has_room(Run *run, const Candidate *one) {
     c->work += FIT_WORK;
     if (spot_flags(&c->w->map, place) & (CELL_EDGE | CELL_HARMFUL)) return false;
     // These places are named exactly, and a path ends as near to them as the body can get.
-    if (set->pattern == PATTERN_POINT || set->pattern == PATTERN_NODES || set->straight) return true;
+    if (set->pattern == PATTERN_POINT || set->pattern == PATTERN_NODES || set->straight)
+        return true;
     Collider collider = path_collider(c->walker.radius * FIT);
     return collision_walk_cost(&c->w->map, place, place, &collider) >= 0;
 }
