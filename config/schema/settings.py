@@ -124,6 +124,14 @@ class MovementSettings(Record):
         description="Seconds that an NPC's body waits before it turns back again, once it has"
         " turned back twice in quick succession. Its head still turns. With 0, it never waits.",
     )
+    double_back: float = Field(
+        1.2,
+        ge=0,
+        le=10,
+        description="Seconds that an NPC stands before it doubles back again, once it has done so"
+        " twice in quick succession, or once in a ring. It never waits to dodge, to lunge or to close"
+        " on a target that it sees. With 0, it never waits.",
+    )
     blocked_after: float = Field(
         2.0,
         ge=0.5,

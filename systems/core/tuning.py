@@ -65,6 +65,7 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
         "report_ticks": ticks(movement.report_seconds),
         "turn_back_ticks": ticks(movement.turn_back) if movement.turn_back else 0,
         "return_ticks": ticks(movement.return_after),
+        "double_back_ticks": ticks(movement.double_back) if movement.double_back else 0,
         "blocker_ticks": ticks(movement.remember_blockers),
         "link_spacing_ticks": ticks(movement.link_spacing),
         **same_names(

@@ -102,11 +102,16 @@
     X(f32, x, 0)                                                                                   \
     X(f32, y, 0)
 
-// How a body has lately turned.
+// How a body has lately turned, and changed course.
 #define TURNING_COLUMNS(X)                                                                         \
     X(f32, x, 0)                 /* its heading after the last tick; 0, 0 if that is unknown */    \
     X(f32, y, 0)                                                                                   \
+    X(f32, leg_x, 0)             /* how far it has gone since its course was noted */              \
+    X(f32, leg_y, 0)                                                                               \
     X(u32, settled_at, 0)        /* when its turns back no longer count */                         \
+    X(u32, course_settled_at, 0) /* when its changes of course no longer count */                  \
+    X(i8, course_x, 0)           /* the way that it last went, in 127ths */                        \
+    X(i8, course_y, 0)                                                                             \
     X(u16, turned_back, 0)       /* against `side`, in 1024ths of a radian */                      \
     X(i8, side, 0)               /* of its present turn: 1 to the right, -1 to the left */         \
     X(u8, held, 2)               /* it was kept from turning in the last tick */

@@ -79,7 +79,7 @@ typedef struct {
     f64 return_speed, place_slack, replan_distance, replan_share, crowd_progress, path_budget;
     f64 gravity, safe_fall, fall_damage, detour;
     u32 blocked_ticks, back_off_ticks, crowd_patience_ticks, link_spacing_ticks, tries;
-    u32 report_ticks, turn_back_ticks, blocker_ticks, return_ticks;
+    u32 report_ticks, turn_back_ticks, double_back_ticks, blocker_ticks, return_ticks;
     // [senses]
     f64 body_range, wall_muffling, door_muffling, corner_muffling, footstep_speed, sound_height;
     f64 alert_delays[ALERTS];

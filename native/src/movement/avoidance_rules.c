@@ -24,6 +24,7 @@ static const f64 SEPARATION_RATE = 4, MAX_SEPARATION_SPEED = 2;
 static const f64 DEEP_OVERLAP = 0.55, SHALLOW_OVERLAP = 0.96;
 static const f64 SPEED_TOLERANCE = 0.03, RETURN_TOLERANCE = 0.02;
 static const f64 WALL_PASSING_ROOM = 0.8; // between a body and a wall
+static const f64 PASSAGE_SLACK = 0.15;    // that two bodies need beyond their squeezed widths
 // n NPCs that keep their personal space fill a circle of PACKING * sqrt(n) spacings in radius.
 static const f64 PACKING = 0.55, MAX_GATHERING_RADIUS = 100;
 enum { MAX_CONTACTS = 16, CONTACT_ROUNDS = 4 };
@@ -62,6 +63,18 @@ static Vec separation_direction(u32 slot, u32 other) {
 
 static f64 gap_to(const Contact *other) { return other->distance - other->touching; }
 
+// Whether walls leave less than this width at a place, along an axis or a diagonal.
+static bool is_narrower_than(const Map *map, Spot at, f64 width) {
+    static const Vec ACROSS[] = {{1, 0}, {0, 1}, {0.7071, 0.7071}, {0.7071, -0.7071}};
+    if (collision_free_near(spot_layer(map, at), at.at, at.at, width / 2)) return false;
+    for (const Vec *way = ACROSS; way < ACROSS + COUNT_OF(ACROSS); way++) {
+        Spot one = collision_raycast(map, at, along(at.at, *way, width), 0);
+        Spot other = collision_raycast(map, at, along(at.at, *way, -width), 0);
+        if (distance(one.at, other.at) < width) return true;
+    }
+    return false;
+}
+
 // Bodies that barely fit their cells squeeze harder than others, but only to pass in a narrow
 // place.
 static f64 squeezed_distance(const Crowd *crowd, u32 other) {
@@ -73,7 +86,9 @@ static f64 squeezed_distance(const Crowd *crowd, u32 other) {
     if (tight > usual - 1e-9 || body->placed || crowd->in_ranks || is_group_member(w, other))
         return usual;
     Vec between = scale(add(body->at, crowd->body->at), 0.5);
-    return collision_free_near(layer_of(w, crowd->slot), between, between, both) ? usual : tight;
+    f64 needed = usual + crowd->type->squeezed_clearance + type->squeezed_clearance;
+    return is_narrower_than(&w->map, spot(between, body->z), needed + PASSAGE_SLACK) ? tight
+                                                                                     : usual;
 }
 
 // Only the nearest are kept.

@@ -24,6 +24,16 @@ static inline bool inertia_is_coasting(const World *w, u32 slot) {
     return !w->bodies[slot].travelling && w->orders[slot].pace > 0;
 }
 
+// Whether the body has not doubled back lately.
+static inline bool inertia_is_settled(const World *w, u32 slot) {
+    return w->clock.tick >= w->turnings[slot].course_settled_at;
+}
+
+// Call for a body that travels. Returns false if an NPC must stand for now, because to go where it
+// wishes would have it dither: see Settings.double_back_ticks.
+bool inertia_allows_course(const World *w, u32 slot);
+// Call after a body has moved over the ground. Counts each time that it doubles back.
+void inertia_note_course(World *w, u32 slot);
 // Call once a tick, after all that turns the body. Undoes the turn if it would make an NPC wag: see
 // Settings.turn_back_ticks.
 void inertia_steady_heading(World *w, u32 slot);

@@ -132,6 +132,7 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
         }
     }
     body->velocity = scale(moved, w->settings.rate);
+    inertia_note_course(w, slot);
     if (body->travelling) {
         note_progress(w, slot, result, moved, from);
     } else {

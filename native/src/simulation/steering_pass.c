@@ -9,6 +9,7 @@
 #include "movement/blocked_ways.h"
 #include "movement/flight.h"
 #include "movement/formation_steering.h"
+#include "movement/inertia.h"
 #include "movement/motion.h"
 #include "movement/mover.h"
 #include "movement/path_following.h"
@@ -73,6 +74,10 @@ static void steer_on_foot(const Mover *m) {
     body->travelling = w->clock.tick >= body->held_until &&
                        !(w->clock.tick == body->held_until && w->acts[m->slot].ends_at) && steer(m);
     if (order->footwork) body->travelling |= add_footwork(w, m->slot);
+    if (body->travelling && !inertia_allows_course(w, m->slot)) {
+        body->travelling = false;
+        body->wish = vec(0, 0);
+    }
     // The pace of a body that has stopped travelling runs down as it comes to rest.
     if (!body->travelling && was_travelling) order->pace = (f32)length(body->velocity);
     else if (!body->travelling && order->pace > 0)
@@ -126,7 +131,8 @@ static void run_deferred(const Mover *m) {
     u32 deferred = *m->deferred;
     if (deferred & DEFERRED_LINK) motion_take_link(w, slot);
     if (deferred & DEFERRED_TAKE_OFF) flight_take_off(w, slot);
-    if (deferred & DEFERRED_TAUNT) taunt_or_manoeuvre(m);
+    // A feint on top of a change of course would look like dithering.
+    if (deferred & DEFERRED_TAUNT && inertia_is_settled(w, slot)) taunt_or_manoeuvre(m);
     if (deferred & DEFERRED_ATTACK) attack_signal_ready(w, slot, deferred & DEFERRED_STANDS);
     if (deferred & DEFERRED_BLOCKAGE && route_is_live(m->order)) blocked_way_inspect(w, slot);
     if (deferred & DEFERRED_PATH && w->identities[slot].mode == MODE_GROUND)
