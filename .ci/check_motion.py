@@ -30,11 +30,11 @@ TRIALS = {
     "frontier": Trial(
         90, side="players", stops=((12, 18), (24, 22), (33, 26), (60, 19), (80, 19), (110, 60))
     ),
-    "skirmish": Trial(40, npcs=200),
-    "field-battle": Trial(75, npcs=320),
-    "siege": Trial(120, npcs=360),
-    "hill-fort": Trial(120, npcs=360),
-    "realm": Trial(45, npcs=600),
+    "skirmish": Trial(30, npcs=200),
+    "field-battle": Trial(60, npcs=320),
+    "siege": Trial(90, npcs=360),
+    "hill-fort": Trial(75, npcs=360),
+    "realm": Trial(30, npcs=600),
 }
 PAUSE_SECONDS, STRIKE_SECONDS = 6, 3
 

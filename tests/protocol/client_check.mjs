@@ -17,6 +17,12 @@ for (const [tick, z, halfWay] of [[1, 0.5, 0.25], [2, 6, 6]]) {
   assert.equal(climber.pose(climber.actors.get(1), 100 * tick + 50).z, halfWay);
 }
 
+// A move that `teleports` marks is not interpolated, however short it is.
+for (const [tick, change, halfWay] of [[5, { x: 1, teleports: 0 }, 1], [8, { x: 2 }, 1.5], [11, { x: 3, teleports: 1 }, 3]]) {
+  climber.apply({ ...at(tick, 6), changed: [{ id: 1, ...change }] }, 30, 100 * (tick + 7) / 3);
+  assert.equal(climber.pose(climber.actors.get(1), 100 * (tick + 7) / 3 + 50).x, halfWay);
+}
+
 // A relay, so that the connection can be cut while the server goes on.
 const port = Number(process.argv[2]);
 const token = process.env.GARRISON_TOKEN;

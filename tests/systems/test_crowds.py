@@ -61,7 +61,7 @@ def test_one_who_cannot_get_past_waits_and_then_gives_up():
     track = world.track("S", 15)
     assert (len(world.events("stuck")), len(world.events("arrived"))) == (1, 0)
     assert max(x for x, _ in track) < 5.5
-    assert walked(track[5 * world.rate : 12 * world.rate]) == 0
+    assert walked(track[4 * world.rate : 12 * world.rate]) == 0
 
 
 @pytest.mark.parametrize("gait", ["walk", "run"])

@@ -60,6 +60,7 @@ static bool takes_detours(const World *w, u32 slot) {
 
 static void ask_for_way_round(World *w, u32 slot, enum Holdup holdup) {
     PathState *path_state = &w->path_states[slot];
+    path_state->blocked_at = w->bodies[slot].at;
     path_state->blocked_length = (f32)route_length(w, slot);
     path_state->retry_at = w->clock.tick + w->settings.blocked_ticks + w->settings.back_off_ticks;
     w->orders[slot].holdup = (u8)holdup;
@@ -94,7 +95,6 @@ void blocked_way_inspect(World *w, u32 slot) {
             blockers_remember(w, slot, other), added++;
     }
     blockers_remember(w, slot, met);
-    w->path_states[slot].blocked_at = at;
     order->stalled = 0;
     ask_for_way_round(w, slot, HOLDUP_ASKING);
 }
@@ -115,21 +115,23 @@ static bool cannot_pass(const World *w, u32 slot, u32 other) {
 
 static void foresee(World *w, u32 slot, u32 player) {
     const Order *order = &w->orders[slot];
-    if (!w->bodies[slot].travelling || order->holdup ||
-        (order->route != ROUTE_PATH && order->route != ROUTE_DIRECT) ||
-        w->clock.tick < w->path_states[slot].retry_at || !takes_detours(w, slot) ||
-        !stands_near(w, slot, player) || is_following(w, slot, player) ||
-        relation_of(w, slot, player) == RELATION_HOSTILE)
+    bool walks = w->bodies[slot].travelling && !order->holdup &&
+                 (order->route == ROUTE_PATH || order->route == ROUTE_DIRECT);
+    if (!walks || !takes_detours(w, slot) || !stands_near(w, slot, player) ||
+        is_following(w, slot, player) || relation_of(w, slot, player) == RELATION_HOSTILE)
         return;
-    Vec theirs = w->bodies[player].at;
+    Vec at = w->bodies[slot].at, theirs = w->bodies[player].at;
     f64 touching = type_of(w, slot)->is.radius + type_of(w, player)->is.radius;
-    if (distance2_to_segment(theirs, w->bodies[slot].at, order->next) > square(touching) ||
+    if (distance2_to_segment(theirs, at, order->next) > square(touching) ||
         distance(theirs, order->goal) < touching + AT_THE_GOAL || !cannot_pass(w, slot, player))
         return;
     // Only a player that is still there at the second look has stopped.
-    if (blockers_in_the_way(w, slot, route_next(w, slot)))
-        ask_for_way_round(w, slot, HOLDUP_FORESEEN);
+    bool has_stopped = blockers_in_the_way(w, slot, route_next(w, slot));
     blockers_remember(w, slot, player);
+    if (has_stopped && distance(at, theirs) < touching + WATCHED_AHEAD)
+        ask_for_way_round(w, slot, HOLDUP_ASKING);
+    else if (has_stopped && w->clock.tick >= w->path_states[slot].retry_at)
+        ask_for_way_round(w, slot, HOLDUP_FORESEEN);
 }
 
 void blocked_ways_foresee(World *w) {

@@ -87,9 +87,10 @@ static void steer_on_foot(const Mover *m) {
         order->holdup = HOLDUP_NONE;
     if (order->route == ROUTE_WAITING) *m->deferred |= DEFERRED_PATH;
     // A single tick between two legs of a walk is no reason to change the animation.
+    bool slows_down = order->pace > 0 && w->acts[m->slot].action == ACTION_MOVE;
     show_motion(w, m->slot,
                 body->placed ? !is_zero(body->velocity)
-                             : body->travelling || was_travelling || order->pace > 0);
+                             : body->travelling || was_travelling || slows_down);
 }
 
 static Mover mover_of(World *w, u32 slot, u32 *deferred) {
