@@ -61,6 +61,7 @@ def random_command(rng, world, verbs=None):
         "seconds": rng.uniform(0.01, 2),
         "action": rng.choice("xyz"),
         "velocity": [1, -2],
+        "teleport": rng.random() < 0.5,
         "entry": rng.choice(["combat", "idle", "errand"]),
         "door": rng.choice(["postern", "storeroom", "vault"]),
         "state": rng.choice(["open", "closed", "locked"]),
