@@ -30,6 +30,11 @@ class Squad(Part):
         """Whether the NPC's leader is a player."""
         return self._npc.band.buddy is not None
 
+    @property
+    def is_holding(self) -> bool:
+        """Whether the NPC is a buddy with the order `hold`."""
+        return self.is_buddy and not self._npc.has(Is.IN_BAND)
+
     def members(self) -> list["Npc"]:
         """Everyone in the band, with the leader first. An NPC in no band gets only itself."""
         npc = self._npc

@@ -49,11 +49,14 @@ def may_fight(npc: Actor, buddy: Buddy, enemy: Actor) -> bool:
         return False
     if npc.has(Is.IN_BAND) and _would_give_away(npc, player, enemy):
         return False
-    is_current = game.tables.target[npc.slot] == enemy.handle
+    lately = game.tick - game.ticks(DEFEND_SECONDS)
+    begun = game.tables.target[npc.slot] == enemy.handle or has_struck(
+        enemy.handle, (npc, player), lately
+    )
     centre, leash = tether_of(npc, player)
     weapon = npc.weapon if npc.weapon and npc.loaded else npc.in_hand
     reach = weapon.preferred_range if weapon.kind == "ranged" else weapon.reach
-    limit = reach + leash * (1 if is_current else STARTING_SHARE)
+    limit = reach + leash * (1 if begun else STARTING_SHARE)
     return distance_between(centre, enemy.position) <= limit
 
 
