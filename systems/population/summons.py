@@ -64,7 +64,7 @@ class Summons:
         self, request: Request, tag: str | None, distance: float, off_screen: bool
     ) -> Point | None:
         """The tagged node that is nearest on foot, or a point `distance` metres away."""
-        game, start = self.game, request.at
+        game, start = self.game, self.game.places.beside(request.at, *request.at)
         radius = 0.3 * game.scenario.map.cell
 
         def is_usable(at: Point) -> bool:

@@ -50,7 +50,6 @@ def reserves(
 ) -> list[tuple[Group, EntryPoint]]:
     """Picks an entry point for each reserve that should go now. The caller assigns them."""
     entries = {entry.id: entry for entry in site.siege.entries}
-    game = site.game
     loads = {number: len(queue_for(site, entry, everyone)) for number, entry in entries.items()}
     choices = []
     for group in sorted(groups, key=lambda one: (one.can("avoids_melee"), one.can("flanker"))):
@@ -59,12 +58,21 @@ def reserves(
             f"{entries[number].kind} {number}": score for number, score in scored.items()
         }
         best = entries[max(scored, key=scored.__getitem__)] if scored else None
-        if best and (best.open or (best.due_at - game.tick) / game.rate < SET_OUT_SECONDS):
+        if best and (best.open or _is_time_to_set_out(site, group, best)):
             loads[best.id] += 1
             choices.append((group, best))
         elif group.can_take_order and not (group.troops.range and shoot_at_will(group)):
             _hold_back(site, group)
     return choices
+
+
+def _is_time_to_set_out(site: Site, group: Group, entry: EntryPoint) -> bool:
+    """A breach takes whole groups at once, so a far reserve sets out early for it."""
+    due_in = (entry.due_at - site.game.tick) / site.game.rate
+    travel = separation(group.at, site.pieces[entry.piece].at) / group.running_speed
+    return due_in < max(
+        SET_OUT_SECONDS, travel + site.settings.ready_early if entry.kind == "breach" else 0
+    )
 
 
 def _hold_back(site: Site, group: Group) -> None:

@@ -1,7 +1,9 @@
 """Which enemies a player's buddy may fight."""
 
+from collections.abc import Sequence
+
 from ...components.bands import Buddy
-from ...native import Point, distance_between, enumeration
+from ...native import distance_between, enumeration
 from ..core import Actor, Is
 
 # For how long after a player is hurt its followers go for the attacker.
@@ -11,7 +13,7 @@ STARTING_SHARE = 0.75
 CREEP, STAND = enumeration("GAIT")["creep"], enumeration("POSTURE")["stand"]
 
 
-def tether_of(npc: Actor, player: Actor) -> tuple[Point, float]:
+def tether_of(npc: Actor, player: Actor) -> tuple[Sequence[float], float]:
     """The point that a buddy keeps near, and how near, in metres."""
     settings = npc.game.scenario.population.buddies
     if npc.has(Is.IN_BAND):

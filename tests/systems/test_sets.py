@@ -286,9 +286,10 @@ def test_a_large_summon_is_served_a_few_at_a_time_in_order_and_survives_saving()
     world.do("summon", channel="foot", count=4, at=[55, 18])
     assert [len(living(world)) for _ in world.ticks(0.1)] == [9, 17, 25]
     copy = Scene(World.restore(world.save(), audit=True))
-    assert copy.step(10) == world.step(10)
+    assert copy.step(5) == world.step(5)
     assert [actor["side"] for actor in living(copy)[-5:]] == ["a", "b", "b", "b", "b"]
-    assert copy.closest_pair() > 0.55
+    assert copy.closest_pair() > 0.6
+    assert copy.step(5) == world.step(5)
 
 
 def test_a_large_summon_appears_band_by_band():

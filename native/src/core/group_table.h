@@ -31,7 +31,8 @@ static inline const TypeTuning *group_tuning(const World *w, const Group *group)
     return &w->types[group->type].is;
 }
 
-// The slots of the group's `count` members. Valid only during a sync or a recount.
+// The slots of the group's `count` members. Valid only during a sync or a recount. Later in that
+// tick, it may list members that have left.
 static inline u32 *group_slots(const World *w, const Group *group) {
     return w->grouped_slots + w->first_grouped_slot[group->number];
 }

@@ -165,8 +165,9 @@ GiveWay give_way(const World *w, const Group *group, Spot next, f64 speed) {
     f64 to_right = plan_detour(m, friend, 1, next, plan.round),
         to_left = plan_detour(m, friend, -1, next, left);
     // It passes behind a friend that crosses, and groups that meet head on both keep right.
-    f64 bias = crosses ? (cross(m.way, course) > 0 ? -2 : 2) : onward < 0;
-    if (to_left + bias * m.half.y < to_right) plan.round[0] = left[0], plan.round[1] = left[1];
+    f64 widest = w->battle.march.widest_detour;
+    f64 bias = crosses ? (cross(m.way, course) > 0 ? -widest : widest) : (onward < 0) * m.half.y;
+    if (to_left + bias < to_right) plan.round[0] = left[0], plan.round[1] = left[1];
     plan.goes_round = min(to_left, to_right) < INFINITY;
     bool will_move_on = onward > 0 || friend->busy || friend->gives_way;
     plan.waits = !plan.goes_round && will_move_on && gap < FOLLOWING_GAP;

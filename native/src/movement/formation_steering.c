@@ -79,8 +79,9 @@ Spot formation_queue_spot(const Link *link, f64 depth) {
 static f64 share_to_the_left(const World *w, u32 slot, Vec right) {
     const Group *group = group_of(w, slot);
     const Body *body = &w->bodies[slot];
-    u32 left = 0, level = 1;
-    for (u32 i = 0; i < group->count; i += group->count / MAX_SAMPLED + 1) {
+    const u32 *first = &w->first_grouped_slot[group->number];
+    u32 count = first[1] - first[0], left = 0, level = 1;
+    for (u32 i = 0; i < count; i += count / MAX_SAMPLED + 1) {
         u32 other = group_slots(w, group)[i];
         if (other == slot || fabs(w->bodies[other].z - body->z) > w->map.max_step) continue;
         level++;
@@ -290,7 +291,7 @@ bool formation_steer(const Mover *m) {
     m->body->gait = GAIT_RUN;
     if (member->way == WAY_PATH)
         route_pursue(w, m->slot, spot(add(w->map.origin, point), member->way_z));
-    else m->order->stalled = m->order->jostled = 0; // waiting in a queue is not being blocked
+    else if (!member->link) wait_in_turn(m); // a crowd at a link that has no queue is no blockage
     Progress progress = mover_walk(m, speed, true);
     if (progress == FAILED || progress == ENDED) return mover_halt(m, 0);
     return progress == WALKING;
