@@ -86,6 +86,10 @@ Vec motion_ease(const World *w, u32 slot, Vec wanted) {
     f64 urgent = type_of(w, slot)->agility * URGENT_AGILITY;
     Vec velocity = inertia_ease(w, slot, wanted);
     if (dot(velocity, velocity) <= urgent * urgent) return velocity;
+    // A body that keeps to its route has no wall ahead.
+    if (same(velocity, body->wish) && follows_path(w, slot) && !w->orders[slot].jostled &&
+        !is_group_member(w, slot))
+        return velocity;
     f64 seconds = length(velocity) / urgent * w->dt; // in which it could stop
     Vec ahead = along(body->at, velocity, seconds);
     if (collision_free_near(layer_of(w, slot), body->at, ahead, type_of(w, slot)->is.radius))
