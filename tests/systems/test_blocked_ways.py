@@ -138,3 +138,12 @@ def test_followers_that_are_locked_in_stand_and_call_out_and_their_leader_goes_o
     assert world.actor("A")["alert"] == "low"
     world.do("door", door="east", state="closed")
     world.run_until(lambda: all(world.at(name)[0] > 9 for name in men), 10)
+
+
+def test_it_takes_the_other_stairs_when_a_player_stands_on_these():
+    upstairs = "____.... ____.... ____...."
+    player = {"name": "p", "type": "player", "side": "players", "at": [2.5, 0.5]}
+    world = blocked("S123#### .####### .123####", floors={3: upstairs}, actors=[player])
+    world.do("move", actor="S", to=[7.5, 0.5, 3])
+    world.run_until(lambda: world.events("arrived"), 15)
+    assert detours(world) == [True] and world.z("S") == 3
