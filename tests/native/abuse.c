@@ -144,9 +144,9 @@ static void call_at_random(World *w, u64 *stream) {
         break;
     case 13: gar_door_set(w, small, (u8)below(stream, 4)); break;
     case 14:
-        gar_path(w, x, y, z, p, q, z, &(PathBody){number(stream) / SIDE, ~0ull, p, q});
+        gar_path(w, x, y, z, p, q, z, &(PathBody){number(stream) / SIDE, ~0ull, p, q, false});
         gar_sliced_path_free(
-            gar_sliced_path_new(w, x, y, z, p, q, z, &(PathBody){0.3, ~0ull, 2, 2}));
+            gar_sliced_path_new(w, x, y, z, p, q, z, &(PathBody){0.3, ~0ull, 2, 2, true}));
         gar_map_count_solid(w, 0, column, row, small, 3);
         gar_map_displaced(w, 0, column, row, small, 3, false, p);
         break;

@@ -126,7 +126,7 @@ void test_graph_paths_are_walkable_and_nearly_the_cheapest(void) {
     for (int round = 0; round < 24; round++) {
         World *w = plain_level(1 + round % 3 / 2);
         for (int i = 0; i < 120; i++) random_edit(w, &stream);
-        PathBody body = {.radius = RADII[round % 4]}, leaper = {body.radius, 0, 4, 2};
+        PathBody body = {.radius = RADII[round % 4]}, leaper = {body.radius, 0, 4, 2, false};
         const NavGrid *nav = plain_walker(w, body.radius).nav;
         for (int i = 0; i < 15; i++) {
             NavNode a = random_node(w, nav, &stream), b = random_node(w, nav, &stream);
@@ -158,7 +158,8 @@ void test_a_repaired_graph_gives_the_paths_of_a_new_one(void) {
         World *w = plain_level(1 + round % 2);
         f64 radius = RADII[round / 2];
         const NavGrid *nav = plain_walker(w, radius).nav;
-        PathBody keen = {radius, 0, 9, 4}, bodies[] = {{radius, 0, 0, 0}, {radius, 0, 1, 1}};
+        PathBody keen = {radius, 0, 9, 4, false},
+                 bodies[] = {{radius, 0, 0, 0, false}, {radius, 0, 1, 1, false}};
         for (int i = 0; i < 100; i++) {
             random_edit(w, &stream);
             Spot a = nav_node_spot(&w->map, nav, random_node(w, nav, &stream));
@@ -194,7 +195,7 @@ void test_a_sliced_path_across_floors_outlasts_its_map(void) {
     gar_map_set_terrain(w, WALL, &model->map.terrains[WALL]);
     gar_map_load(w, terrains, heights);
     CHECK(gar_link_add(w, 198.5, 198.5, 0, 198.5, 198.5, 3, LINK_LADDER, 0, 3, 30) == 0);
-    PathBody body = {0.3, 1, 0, 0};
+    PathBody body = {0.3, 1, 0, 0, false};
     f64 length = gar_path(w, 0.5, 0.5, 0, 0.5, 0.5, 3, &body).length;
     SlicedPath *sliced = gar_sliced_path_new(w, 0.5, 0.5, 0, 0.5, 0.5, 3, &body);
     CHECK(gar_sliced_path_advance(sliced) == PROGRESS_UNDER_WAY);
