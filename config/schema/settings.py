@@ -129,8 +129,8 @@ class MovementSettings(Record):
         ge=0,
         le=10,
         description="Seconds that an NPC stands before it doubles back again, once it has done so"
-        " twice in quick succession, or once in a ring. It never waits to dodge, to lunge or to close"
-        " on a target that it sees. With 0, it never waits.",
+        " twice in quick succession, or once in a ring. It never waits to dodge, to lunge or to"
+        " close on a target that it sees. With 0, it never waits.",
     )
     blocked_after: float = Field(
         2.0,
