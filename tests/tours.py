@@ -101,6 +101,7 @@ TOURS = [
     ("frontier", travel),
     ("pit", left_alone(60)),
     ("dungeon", left_alone(1)),
+    ("field-battle", left_alone(3)),
     ("field-battle", draw_a_bearer_away),
     ("siege", left_alone(90)),
     ("siege", leave_the_guns_unguarded),
