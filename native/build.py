@@ -15,7 +15,8 @@ FLAGS = [
     "-O3",
     "-flto=auto",
     # The passes call many small functions in other files, which are quicker inlined.
-    "--param=inline-unit-growth=150",
+    "--param=inline-unit-growth=300",
+    "--param=large-function-growth=400",
     "--param=max-inline-insns-auto=80",
     "-pthread",
     "-fvisibility=hidden",

@@ -2,31 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import nan
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ._core import ffi, lib
 from .binding import Handle, c_function, flat_points, new_struct
-from .geometry import xyz
+from .geometry import Point, xyz
 
 NOWHERE = (nan, nan, nan)
 
 
-class Ask(NamedTuple):
-    """What the caller of a position query gives: see `PositionAsk`."""
+class Question(Protocol):
+    """What the caller of a position query gives."""
 
-    point: Sequence[float] | None
-    direction: Sequence[float] | None
+    point: Point | None
+    direction: Point | None
     distance: float
-    target: int
-    # x, y, z and the index of its set, for each.
-    nodes: Sequence[Sequence[float]]
-    avoid: Sequence[Sequence[float]]
-    ambient: float
-    most_work: float
-    explain: bool
+    avoid: list[Point]
 
 
-class Answer(NamedTuple):
+class Answer(Protocol):
+    """See `PositionAnswer`."""
+
     found: bool
     x: float
     y: float
@@ -60,14 +56,6 @@ def compile_query(fields: Mapping[str, object]) -> Any:
 
 
 class Positions(Handle):
-    @c_function("gar_find_position")
-    def _find(self, actor: int, query: object, ask: object, /) -> Answer:
-        """Runs a position query."""
-
-    @c_function("gar_claim_position")
-    def claim(self, actor: int, x: float, y: float, z: float, /) -> bool:
-        """Has the actor's allies leave this place to it."""
-
     @c_function("gar_take_cover")
     def take_cover(
         self,
@@ -94,18 +82,29 @@ class Positions(Handle):
     def fire_team(self, actor: int, radius: float, /) -> FireTeam:
         """Counts the allies that shoot at the actor's target."""
 
-    def find(self, actor: int, query: object, ask: Ask) -> Answer:
-        point, direction, distance, target, nodes, avoid, ambient, most_work, explain = ask
+    def find(
+        self,
+        actor: int,
+        query: object,
+        question: Question,
+        target: int,
+        nodes: Sequence[Sequence[float]],
+        ambient: float,
+        most_work: float,
+        explain: bool,
+        claim: bool,
+    ) -> Answer:
+        """Runs a position query: see `PositionAsk`."""
+        point, direction, avoid = question.point, question.direction, question.avoid
+        x, y, z = NOWHERE if point is None else xyz(point)
+        way = NOWHERE if direction is None else direction
         # These two must outlive the call, and the struct does not keep them.
         packed_nodes = flat_points(nodes) if nodes else ffi.NULL
         packed_avoid = flat_points([xyz(one) for one in avoid]) if avoid else ffi.NULL
-        members = (
-            *(NOWHERE if point is None else xyz(point)),
-            *(NOWHERE if direction is None else direction)[:2],
-            *(distance, target, packed_nodes, packed_avoid, len(nodes), len(avoid)),
-            *(ambient, most_work, explain),
-        )
-        return self._find(actor, query, [members])
+        place = x, y, z, way[0], way[1], question.distance, target, packed_nodes, packed_avoid
+        ask = (*place, len(nodes), len(avoid), ambient, most_work, explain, claim)
+        answer: Answer = lib.gar_find_position(self._world, actor, query, (ask,))
+        return answer
 
     def candidates(self, tests: int) -> Iterator[Candidate]:
         """Those of the latest query, which had so many tests."""

@@ -34,7 +34,7 @@ class Positions(Part):
             None if point is None else as_spot(npc, point),
             None if direction is None else as_point(direction),
             as_finite(distance, "distance"),
-            [as_spot(npc, one) for one in avoid],
+            [as_spot(npc, one) for one in avoid] if avoid else [],
         )
 
     def ask(

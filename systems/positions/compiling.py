@@ -25,6 +25,7 @@ class Compiled(NamedTuple):
     struct: Any
     # The sets of nodes, each with its index. Python finds their nodes.
     node_sets: list[tuple[int, Candidates]]
+    needs_light: bool
 
 
 def _or(value: float | None, default: float) -> float:
@@ -69,7 +70,8 @@ def compiled(spec: PositionQuery) -> Compiled:
         "enough": _or(spec.enough, inf),
     }
     nodes = [(index, one) for index, one in enumerate(sets) if one.pattern == "nodes"]
-    return Compiled(spec, compile_query(fields), nodes)
+    needs_light = any(one.test == "light" for one in spec.tests.values())
+    return Compiled(spec, compile_query(fields), nodes, needs_light)
 
 
 @cache

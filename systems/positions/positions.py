@@ -8,7 +8,7 @@ from ...components.positions import Position, PositionQueue, PositionRequest
 from ...config.loading.faults import unknown
 from ...config.schema.positions import Candidates
 from ...native import Point, Spot, Wake, xyz
-from ...native.positions import Answer, Ask
+from ...native.positions import Answer
 from ..core import Actor, Game, System, system
 from ..map import is_free
 from ..perception import Alerting, Lights
@@ -68,14 +68,14 @@ class Positions(System):
 
     def ask(self, npc: Actor, request: PositionRequest) -> bool:
         """Returns whether the request has been answered at once. If not, the NPC is woken later."""
-        self.named(request.query)
+        query, queue = self._compiled.get(request.query) or self.named(request.query), self._queue
         earlier, npc.tracker.position = npc.tracker.position, request
-        if self.has_budget:
-            self._serve(npc, request)
+        if queue.spent < self._budget and not queue.waiting:
+            request.answer = self.run(npc, query, request, claim=True)[0]
             return True
         request.waiting = True
         if not (earlier and earlier.waiting):
-            self._queue.waiting.append(npc.handle)
+            queue.waiting.append(npc.handle)
         return False
 
     def _serve(self, npc: Actor, request: PositionRequest) -> None:
@@ -84,10 +84,7 @@ class Positions(System):
             query = self.named(request.query)
         except LookupError:
             return  # a reload has taken the query away
-        request.answer, answer = self.run(npc, query, request)
-        self._queue.spent += answer.work
-        if answer.found:
-            self._native.claim(npc.handle, answer.x, answer.y, answer.z)
+        request.answer = self.run(npc, query, request, claim=True)[0]
 
     def run(
         self,
@@ -96,38 +93,32 @@ class Positions(System):
         request: PositionRequest,
         target: int = 0,
         explain: bool = False,
+        claim: bool = False,
     ) -> tuple[Position | None, Answer]:
-        """Runs a query at once, and changes nothing."""
-        work, nodes = QUERY_WORK, []
+        """Runs a query at once. With `claim`, the NPC claims the answer and the tick's budget pays
+        for it. Without, nothing changes."""
+        work, nodes, packed = QUERY_WORK, [], []
         for index, spec in query.node_sets:
             for node in self._nodes_near(npc, spec, request, target):
                 work += NODE_WORK
                 if self._may_use(npc, node):
-                    nodes.append((node, index))
-        ask = Ask(
-            request.point,
-            request.direction,
-            request.distance,
-            target,
-            [(*xyz(node.at), index) for node, index in nodes],
-            request.avoid,
-            self._lights.ambient,
-            MOST_WORK * (1 + explain),
-            explain,
+                    nodes.append(node)
+                    packed.append((*xyz(node.at), index))
+        ambient = self._lights.ambient if query.needs_light else 0.0
+        most = 2 * MOST_WORK if explain else MOST_WORK
+        answer = self._native.find(
+            npc.handle, query.struct, request, target, packed, ambient, most, explain, claim
         )
-        answer = self._native.find(npc.handle, query.struct, ask)
-        answer = answer._replace(work=answer.work + work)
+        if claim:
+            self._queue.spent += answer.work + work
         if not answer.found:
             return None, answer
-        at, fire_from = (
-            self._point(answer.x, answer.y, answer.z),
-            self._point(answer.fire_x, answer.fire_y, answer.z),
-        )
-        node_name = nodes[answer.node][0].name if answer.node >= 0 else None
-        return Position(at, fire_from, answer.score, node_name), answer
-
-    def _point(self, x: float, y: float, z: float) -> Point:
-        return Spot(x, y, z) if self.game.has_floors else (x, y)
+        at: Point = (answer.x, answer.y)
+        fire_from: Point = (answer.fire_x, answer.fire_y)
+        if self.game.has_floors:
+            at, fire_from = Spot(*at, answer.z), Spot(*fire_from, answer.z)
+        name = nodes[answer.node].name if nodes and answer.node >= 0 else None
+        return Position(at, fire_from, answer.score, name), answer
 
     def _may_use(self, npc: Actor, node: Node) -> bool:
         return (node.holder == npc.handle or is_free(self.game, node)) and (

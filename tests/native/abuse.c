@@ -111,6 +111,7 @@ static void ask_at_random(World *w, u64 *stream, Handle actor, Handle target) {
     ask.node_count = ask.avoid_count = (u32)below(stream, 2);
     PositionAnswer quick = gar_find_position(w, actor, &query, &ask);
     ask.explain = true;
+    ask.claim = quick.found;
     PositionAnswer full = gar_find_position(w, actor, &query, &ask);
     CHECK(quick.found == full.found && quick.x == full.x && quick.y == full.y);
     const Candidate *one;
@@ -177,8 +178,9 @@ static void call_at_random(World *w, u64 *stream) {
     case 22: gar_earshot(w, x, y, z, p, small, a), gar_speak(w, a, small); break;
     case 23: gar_tell(w, a, b, x, y, z, small), gar_force_attention(w, a, b, 40); break;
     case 24:
-        ask_at_random(w, stream, a, b), gar_claim_position(w, a, x, y, z);
-        gar_guess_origin(w, a, x, y, z), gar_nearest_reachable(w, a, x, y, z);
+        ask_at_random(w, stream, a, b);
+        gar_guess_origin(w, a, x, y, z),
+            gar_nearest_reachable(w, a, x, y, z);
         break;
     case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;
     case 26: gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, true); break;

@@ -32,6 +32,9 @@ static Fall fall_of(const World *w, u32 slot) {
 
 static void witness(World *w, u32 slot, const Fall *fall, AirSearch *thud) {
     const TypeTuning *is = &type_of(w, slot)->is;
+    // One more death in a fight tells a wary NPC nothing.
+    if (is_engaged(w, slot) && w->histories[slot].wary_until > w->clock.tick + is->wary_ticks / 2)
+        return;
     bool killed = fall->killer && relation_of(w, slot, slot_of(fall->killer)) == RELATION_HOSTILE;
     bool seen = false;
     if (killed && is->interpreters & INTERPRETER_ALLY_DAMAGED) {

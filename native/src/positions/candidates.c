@@ -70,7 +70,8 @@ static void make_rings(const Maker *m) {
 
 // A radius that the caller gives may be too large for the set's spacing.
 static f64 spacing_of(const Maker *m) {
-    return max(max(m->set->spacing, m->radius * sqrt(PI / MAX_CANDIDATES)), 0.1);
+    f64 widest = max(m->set->spacing, m->radius * sqrt(PI / MAX_CANDIDATES));
+    return clamp(widest, 0.1, MAX_QUERY_RADIUS);
 }
 
 // One candidate for a square of cells: the cell nearest to its middle that the flood has reached.

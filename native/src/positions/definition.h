@@ -84,6 +84,7 @@ typedef struct {
     f64 ambient; // the light of the sky
     f64 most_work;
     bool explain; // every test is run on every candidate that has not yet failed one
+    bool claim;   // the actor's allies count the answer as its place, until it has set out
 } PositionAsk;
 
 // A Candidate's `failed`, if it is not the index of a test.

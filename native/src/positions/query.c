@@ -184,18 +184,13 @@ PositionAnswer gar_find_position(World *w, Handle actor, const PositionQuery *qu
     PositionAnswer answer = {.node = -1, .work = run.context.work, .complete = run.complete};
     const Candidate *best = run.best;
     if (!best) return answer;
+    if (ask->claim)
+        w->claims[slot_of(actor)] = (PositionClaim){vec(best->x, best->y), (f32)best->z,
+                                                    w->clock.tick + ticks_in(w, CLAIM_TIME)};
     return (PositionAnswer){true,         best->x,     best->y,    best->z,     best->fire_x,
                             best->fire_y, best->score, best->node, answer.work, answer.complete};
 }
 
 const Candidate *gar_candidate(const World *w, u32 index) {
     return index < w->candidates->count ? &w->candidates->items[index] : NULL;
-}
-
-bool gar_claim_position(World *w, Handle actor, f64 x, f64 y, f64 z) {
-    if (!is_alive(w, actor) || !is_sane_vec(vec(x, y))) return false;
-    Spot place = spot_for(w, slot_of(actor), x, y, z);
-    w->claims[slot_of(actor)] =
-        (PositionClaim){place.at, (f32)place.z, w->clock.tick + ticks_in(w, CLAIM_TIME)};
-    return true;
 }

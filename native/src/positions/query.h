@@ -1,5 +1,5 @@
 // The position query: candidates are made, filtered by tests, and scored, and the best is the
-// answer. It changes nothing in the world.
+// answer. It changes nothing in the world but the asker's claim.
 //
 // Cheap tests run on every candidate. Rays and paths are spent on the most promising first, and
 // stop when no other candidate could win.
@@ -24,6 +24,4 @@ PositionAnswer gar_find_position(World *w, Handle actor, const PositionQuery *qu
                                  const PositionAsk *ask);
 // The candidates of the latest query, which last until the next. NULL past the last.
 const Candidate *gar_candidate(const World *w, u32 index);
-// Has the actor's allies count (x, y, z) as its place, until it has had time to set out.
-bool gar_claim_position(World *w, Handle actor, f64 x, f64 y, f64 z);
 // [/python]
