@@ -53,6 +53,7 @@ CATALOGUES: dict[str, Callable[[], dict[str, str]]] = {
     "scenarios": _scenarios,
     "types": lambda: _core("types"),
     "trees": lambda: _core("trees"),
+    "position_queries": lambda: _core("position_queries"),
     "steps": lambda: dict(sorted(_summaries(STEPS).items())),
     "commands": lambda: dict(sorted(_summaries(COMMANDS).items())),
     "events": lambda: {kind: EVENTS[kind].summary for kind in sorted(EVENTS)},
@@ -84,6 +85,12 @@ def editor_schema() -> dict[str, Any]:
     for entry in (models["Entry"]["properties"], models["Addition"]["properties"]):
         entry["step"] = {"enum": sorted(STEPS)}
         entry["needs"]["items"] = entry["forbids"]["items"] = {"enum": list(CONDITIONS)}
+    position_query = models["PositionQuery"]["properties"]
+    position_query["extends"] = name
+    for table, model_name in (("candidates", "Candidates"), ("tests", "PositionTest")):
+        del models[model_name]["required"]
+        entries = {"anyOf": [{"$ref": f"#/$defs/{model_name}"}, {"const": False}]}
+        position_query[table] = {"type": "object", "additionalProperties": entries}
     script = schema["properties"]["script"]
     cue = ScriptTrigger.model_json_schema()["properties"] | {"event": {"enum": sorted(EVENTS)}}
     script["items"] = {"properties": cue | {"do": {"enum": sorted(COMMANDS)}}, "required": ["do"]}

@@ -82,7 +82,7 @@ MEMBERS: dict[type, tuple[str, ...]] = {
     **_own(steps.Wait, steps.Done, steps.Push, steps.Recall, steps.Refusal, steps.Wake),
     Npc: tuple(dict.fromkeys((*FROM_ACTOR, *_own(Npc)[Npc]))),
     **_own(facade.Nodes, facade.Node, facade.Map, facade.Fact, facade.Duties, facade.Waypoint),
-    **_own(facade.Data, facade.Fixture),
+    **_own(facade.Data, facade.Fixture, facade.Positions, facade.Position),
     **_own(facade.Orders, facade.MoveOrder, facade.SteerOrder, facade.AnimateOrder),
     **_own(facade.NodeOrder, facade.GuideOrder, facade.Disturbance, facade.Alarm, facade.Combat),
     **_own(facade.Abilities, facade.Mood, facade.Squad, facade.Pack, facade.Riding),

@@ -15,6 +15,7 @@ import { Interest } from "./interest.js";
 import { OVERLAYS } from "./overlays.js";
 import { Painter, SideStyles } from "./draw.js";
 import { showPopulation } from "./population.js";
+import { fetchPosition, listPositionQueries } from "./positions.js";
 import { Timeline } from "./timeline.js";
 import { takeToken, tokenHelp } from "./token.js";
 import { Tools } from "./tools.js";
@@ -191,6 +192,7 @@ class Viewer {
       this.#typesStale = false;
       const types = (this.types = await client.query("types"));
       render(byId("spawn-type"), Object.keys(types).sort((a, b) => types[a].player - types[b].player), options);
+      await listPositionQueries(client);
     }
     this.security = await client.query("security");
     this.traces = this.interest.crowded ? NO_TRACES : await client.query("traces", { area: this.camera.area(0.2) });
@@ -230,7 +232,8 @@ class Viewer {
     if (id === null) return;
     try {
       const [actor, why] = await Promise.all(["actor", "why"].map((what) => this.client.query(what, { actor: id })));
-      if (id === this.selected) this.selection = { actor, why };
+      const position = await fetchPosition(this.client, actor, this.player);
+      if (id === this.selected) this.selection = { actor, why, position };
     } catch (error) {
       if (error.code !== "not_found") throw error;
       if (id === this.selected) this.select(null);
@@ -354,7 +357,7 @@ class Viewer {
     if (!worldMap || !types || !security) return;
     const now = performance.now();
     const actor = this.selection && (mirror.actors.get(selected) ?? this.selection.actor);
-    const selection = actor && { actor, pose: mirror.pose(actor, now), type: types[actor.type], why: this.selection.why };
+    const selection = actor && { ...this.selection, actor, pose: mirror.pose(actor, now), type: types[actor.type] };
     this.#moveCamera(selection, now);
     const played = mirror.actors.get(player);
     this.floors.follow(this.tools.playing ? played : (actor ?? played));

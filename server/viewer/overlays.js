@@ -1,6 +1,7 @@
 // The overlays that can be drawn on the map. To add one, add an entry: it gets its own checkbox.
 // `draw` gets the scene that main.js builds. With `ofSelected`, it is called only while an actor is
-// selected, and the scene's `selection` has that actor's record, pose, type and `why`. With
+// selected, and the scene's `selection` has that actor's record, pose, type, `why` and
+// `position`. With
 // `above`, it is drawn on top of the actors. With `byFloor`, it is also called to draw the other
 // floors faintly, and should draw only the points, actors and things that the scene's `here` accepts.
 
@@ -10,6 +11,7 @@ import { LIGHT_OVERLAY } from "./light.js";
 import { outline } from "./map.js";
 import { PACK_OVERLAYS } from "./packs.js";
 import { POPULATION_OVERLAYS } from "./population.js";
+import { POSITION_OVERLAY } from "./positions.js";
 import { SIEGE_OVERLAYS } from "./siege.js";
 import { STEALTH_OVERLAYS, drawCones } from "./stealth.js";
 
@@ -124,6 +126,7 @@ export const OVERLAYS = [
       }
     },
   },
+  POSITION_OVERLAY,
   ...STEALTH_OVERLAYS,
   ...COMBAT_OVERLAYS,
   ...POPULATION_OVERLAYS,

@@ -1,4 +1,4 @@
-"""The query by which a client runs a position query."""
+"""The queries by which a client lists position queries, and runs one."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -13,10 +13,11 @@ from ...native import as_list, enumeration
 from ...native.positions import Candidate
 from ..core import Actor, CommandError, Game, LongQuery, query
 from ..core.pieces import packed_items
-from ..core.queries import PLACES_A_PIECE
-from .compiling import Compiled, compiled
+from ..core.queries import PLACES_A_PIECE, dumped
+from .compiling import Compiled, compiled, shipped_queries
 from .positions import Positions
 
+QUERIES_A_PIECE = 16
 TRIALS = {number: name for name, number in enumeration("TRIAL").items()}
 
 
@@ -38,6 +39,14 @@ def _shown(spec: PositionQuery, with_z: bool, one: Candidate) -> dict[str, Any]:
             if not isnan(value)
         },
     }
+
+
+@query("position_queries")
+class PositionQueries(LongQuery):
+    """Each position query by name, with what it `extends` filled in."""
+
+    def outline(self, game: Game) -> Any:
+        return dumped(shipped_queries() | game.scenario.position_queries, QUERIES_A_PIECE)
 
 
 @query("position")

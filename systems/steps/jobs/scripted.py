@@ -12,6 +12,7 @@ from garrison.systems.steps import (
     Done,
     Gait,
     Heading,
+    Is,
     Metres,
     Name,
     Npc,
@@ -66,6 +67,47 @@ class MoveTo(Step[MoveTuning]):
         npc.stand()
         npc.face(heading)
         return Wait(0, abs((heading - npc.heading + 180) % 360 - 180) / npc.type.body.turn_rate)
+
+
+class PositionTuning(StepTuning):
+    query: Name = Field(
+        description="The name of one of `[position_queries]`.",
+        json_schema_extra={"names": "position query"},
+    )
+    point: Place | None = Field(
+        None,
+        description="The node or the point that is the query's `point`. By default, the NPC's"
+        " target or else its disturbance.",
+        json_schema_extra={"names": "node"},
+    )
+    distance: Metres = Field(10.0, description="The metres in the query's unit `given`.")
+    gait: Gait | None = Field(
+        None, description="The gait to go at. By default, the NPC's alert decides."
+    )
+    aimed: bool = Field(False, description="Whether the NPC faces its target on the way.")
+
+
+@step("move_to_position")
+class MoveToPosition(Step[PositionTuning]):
+    """Runs a position query, and goes to the best place. It fails if no place passes."""
+
+    def start(self, npc: Npc) -> Outcome:
+        tuning, point = self.tuning, self.tuning.point
+        if isinstance(point, str):
+            point = npc.nodes.get(point).at
+        elif point is None and npc.has(Is.DISTURBED) and not npc.has(Is.HAS_TARGET):
+            point = npc.disturbance.at
+        return npc.positions.ask(tuning.query, point, None, tuning.distance) or self._go(npc)
+
+    def _go(self, npc: Npc) -> Outcome:
+        if (place := npc.positions.answer) is None:
+            return Done("found no such place", False)
+        return npc.go_to(place.at, self.tuning.gait, aimed=self.tuning.aimed)
+
+    def resume(self, npc: Npc, woke: int) -> Outcome:
+        if woke & Wake.ANSWERED:
+            return self._go(npc)
+        return Done("found no way there", False) if woke & Wake.STUCK else Done("arrived")
 
 
 class WaitTuning(StepTuning):
