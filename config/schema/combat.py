@@ -25,6 +25,12 @@ Behaviour = Literal[
 ]
 # The keys of CombatProfile that hold a behaviour, in the order of C's ranges.
 CASES = ("long", "medium", "short", "medium_retreat", "long_retreat")
+# The range cases in which each value of `melee_override` applies.
+OVERRIDDEN_RANGES = {
+    "always": ("short", "medium", "medium_retreat", "long", "long_retreat"),
+    "medium_range": ("short", "medium", "medium_retreat"),
+    "short_range": ("short",),
+}
 NEEDED_ABILITIES = {
     "phantom_volley": ("volley", "cloak", "teleport"),
     "phantom_advance": ("cloak",),

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...config.schema.characters import CharacterType
-from ...config.schema.combat import CASES, REGENERATING
+from ...config.schema.combat import CASES, OVERRIDDEN_RANGES, REGENERATING
 from ...config.schema.melee import Move, Technique
 from ...config.schema.weapons import Accuracy, FireMode, Weapon
 from ...native import Limit, enumeration, unit_vector
@@ -163,8 +163,9 @@ class WeaponTable:
             self._skill(skill)
         if abilities.volley:
             self.index(abilities.volley.shot)
+        overridden = OVERRIDDEN_RANGES.get(combat.melee_override, ())
         behaviours = {
-            case: combat.behaviours.index(behaviour)
+            case: len(CASES) if case in overridden else combat.behaviours.index(behaviour)
             for case, behaviour in zip(CASES, combat.behaviours, strict=True)
         }
         weapon = self.index(spec.weapon) if spec.weapon else 0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from ...components.positions import Position
-from ...config.schema.combat import CASES
+from ...config.schema.combat import CASES, OVERRIDDEN_RANGES
 from ...native import Point, enumeration, xyz
 from ..core import Actor, Is
 from .arguments import as_finite, as_point, as_spot, as_ticks, handle_of
@@ -30,12 +30,6 @@ TACTICS: dict[str, Tactic] = {
     "phantom_advance": "close",
     "run_for_alarm": "alarm",
     "channel_beam": "beam",
-}
-# The range cases in which each value of `melee_override` applies.
-OVERRIDDEN_RANGES = {
-    "always": ("short", "medium", "medium_retreat", "long", "long_retreat"),
-    "medium_range": ("short", "medium", "medium_retreat"),
-    "short_range": ("short",),
 }
 HIT_REACTIONS = list(enumeration("HIT_REACTION"))
 HIGH_GUARD = enumeration("STANCE")["high"]

@@ -1,4 +1,4 @@
-"""What `when` gates and lamps cost, each beside the same world without them."""
+"""What `when` gates, lamps, cover and position queries cost, each beside a world without."""
 
 import math
 import random
@@ -23,6 +23,10 @@ GATES = [
     "variables.alarm",
     "variables.alarm and not data.brave",
 ]
+# At full size, 2,000 NPCs fight from cover, and as many ask for a position at once.
+NPCS_PER_GUNMAN = 5
+# Each crate is 2 m long, and low enough to shoot over.
+CRATES_PER_GUNMAN = 1.5
 DATA = "{ phase = 1, brave = true }"
 Tick = Callable[[], object]
 
@@ -75,6 +79,70 @@ def _fight(scratch: Path, npcs: int, lamps: int) -> Tick:
     return tick
 
 
+def _among_crates(npcs: int) -> str:
+    """A map with as much room for each NPC as `skirmish` has."""
+    rng, side = random.Random(1), round(10 * math.sqrt(npcs))
+    rows = [["."] * side for _ in range(side)]
+    for _ in range(round(npcs * CRATES_PER_GUNMAN)):
+        x, y, across = rng.randrange(side - 1), rng.randrange(side - 1), rng.randrange(2)
+        rows[y][x] = rows[y + across][x + 1 - across] = "o"
+    return f"""
+        map.rows = {["".join(row) for row in rows]}
+        map.legend.o = {{ blocked = true, opaque = true, tall = 1.1 }}
+        """
+
+
+def _gunfight(scratch: Path, npcs: int) -> Tick:
+    each = f'type = "rifleman", within = "map", count = {npcs // 2}, wander = 20, respawn = 0'
+    world = _load(
+        scratch,
+        f"""{_among_crates(npcs)}
+        world.corpse_seconds = 2
+        actors = [{{ side = "red", {each} }}, {{ side = "blue", {each} }}]
+        """,
+    )
+    return lambda: world._step(1)
+
+
+def _burst(scratch: Path, npcs: int, budget: str) -> tuple[float, float]:
+    """The longest tick in ms, and the seconds to the last answer, when all ask for shelter."""
+    world = _load(
+        scratch,
+        f"""{_among_crates(npcs)}
+        {budget}
+        variables.raid = false
+        types.hider = {{ extends = "soldier", tree = "hider" }}
+        actors = [{{ type = "hider", side = "a", within = "map", count = {npcs} }}]
+        [[trees.hider.entries]]
+        step = "move_to_position"
+        when = "variables.raid"
+        tuning = {{ query = "shelter", point = [0, 0] }}
+        cooldown = 1000
+        """,
+    )
+    world.command({"do": "set_variable", "variable": "raid", "value": True})
+    ticks: list[float] = []
+    requests = (actor.tracker.position for actor in world._game.actors)
+    while not ticks or any(request is None or request.waiting for request in requests):
+        began = process_time()
+        world._step(1)
+        ticks.append(1000 * (process_time() - began))
+        requests = (actor.tracker.position for actor in world._game.actors)
+    return max(ticks), len(ticks) / world.rate
+
+
+def _burst_rows(scratch: Path, npcs: int) -> list[Row]:
+    at_once, queued = (_burst(scratch, npcs, one) for one in ("movement.position_budget = 1e6", ""))
+    case = f"{npcs:,} position queries at once, with no budget and with one"
+    return [
+        {"case": f"{case}: {what}", "plain": round(plain, 2), "with it": round(other, 2)}
+        | {"times": round(other / max(plain, 1e-9), 2)}
+        for what, plain, other in zip(
+            ("longest tick, ms", "last answer, s"), at_once, queued, strict=True
+        )
+    ]
+
+
 def _milliseconds(tick: Tick) -> float:
     began = process_time()
     for _ in range(TURN_TICKS):
@@ -94,6 +162,7 @@ def _row(case: str, plain: Tick, other: Tick, turns: int) -> Row:
 
 def costs(scratch: Path, npcs: int, seconds: float) -> list[Row]:
     turns, lamps = math.ceil(seconds * 30 / TURN_TICKS), math.ceil(npcs / NPCS_PER_LAMP)
+    gunmen = max(npcs // NPCS_PER_GUNMAN, 10)
     return [
         _row(
             f"{npcs:,} NPCs that stroll, with {len(GATES)} shut `when` gates each",
@@ -107,4 +176,11 @@ def costs(scratch: Path, npcs: int, seconds: float) -> list[Row]:
             _fight(scratch, npcs, lamps),
             turns,
         ),
+        _row(
+            f"A fight of {gunmen:,}, as gunmen among cover",
+            _fight(scratch, gunmen, 0),
+            _gunfight(scratch, gunmen),
+            turns,
+        ),
+        *_burst_rows(scratch, gunmen),
     ]
