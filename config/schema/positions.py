@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ...native import Limit
 from ..loading.faults import unknown
+from .map import NodeTag
 from .values import Angle, Integer, Name, Record, Stance, Weight
 
 Anchor = Literal["self", "target", "point", "enemies", "allies"]
@@ -45,7 +46,7 @@ class Candidates(Record):
         description="How the places are made; by default, the set's name. `point` is the centre"
         " itself. `ring` is round it. `grid` is the ground within a walk of `radius`, and `hiding`"
         " the hiding places there. `cover` is behind walls, crates and rises of the ground."
-        " `nodes` are the free nodes with `tag`."
+        " `nodes` are the free nodes with `tag` or `prefix`."
     )
     around: Anchor = Field("self", description="The centre of the set.")
     radius: Length = Field(10.0, description="How far the places lie from the centre, in `unit`.")
@@ -80,7 +81,8 @@ class Candidates(Record):
         False,
         description="For `ring`: whether each place is where a straight walk from the centre ends.",
     )
-    tag: Name | None = Field(None, description="For `nodes`: the tag that they have.")
+    tag: NodeTag | None = Field(None, description="For `nodes`: the tag that they have.")
+    prefix: Name | None = Field(None, description="For `nodes`: how their names begin.")
     bonus: Weight = Field(0.0, description="Added to the score of each place in the set.")
 
     @property
@@ -97,8 +99,8 @@ class Candidates(Record):
     def _makes_sense(self) -> Self:
         if (self.least or 0) > self.radius:
             raise ValueError("least cannot be more than radius")
-        if (self.pattern == "nodes") != (self.tag is not None):
-            raise ValueError("nodes, and no other pattern, need a tag")
+        if (self.pattern == "nodes") != bool(self.tag or self.prefix):
+            raise ValueError("nodes, and no other pattern, need a tag or a prefix")
         if self.size > Limit.CANDIDATES:
             raise ValueError(
                 f"makes up to {self.size:,} candidates, past the limit of {Limit.CANDIDATES:,}"

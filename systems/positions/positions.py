@@ -1,6 +1,6 @@
 """Runs position queries, and queues those that a tick has no budget for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import floor
 
 from ...components.map import Node
@@ -20,6 +20,8 @@ QUERY_WORK, NODE_WORK = 20, 1
 MOST_WORK = 2000.0
 # Nodes are sorted into squares with sides of this many metres.
 SQUARE = 16
+MOST_NODE_SETS = 256
+Squares = dict[tuple[int, int], list[str]]
 
 
 @system("positions")
@@ -33,7 +35,8 @@ class Positions(System):
         self._budget = game.scenario.movement.position_budget
         self._queue = game.singleton(PositionQueue)
         self._compiled: dict[str, Compiled] = {}
-        self._squares: dict[str, dict[tuple[int, int], list[str]]] = {}
+        # By tag and prefix, and then by square.
+        self._nodes: dict[tuple[str | None, str | None], Squares] = {}
 
     def process(self) -> None:
         queue, served = self._queue, 0
@@ -125,12 +128,24 @@ class Positions(System):
             not node.spec.restricted or self._alerting.level_of(npc).restricted_nodes
         )
 
+    def _squares_of(self, spec: Candidates) -> Squares:
+        if (squares := self._nodes.get((spec.tag, spec.prefix))) is None:
+            squares = self._nodes[spec.tag, spec.prefix] = {}
+            places = self.game.places
+            for node in places.tagged.get(spec.tag, ()) if spec.tag else places.nodes.values():
+                if node.name.startswith(spec.prefix or ""):
+                    square = floor(node.at[0] / SQUARE), floor(node.at[1] / SQUARE)
+                    squares.setdefault(square, []).append(node.name)
+            # A client can make up any number of prefixes.
+            if len(self._nodes) > MOST_NODE_SETS:
+                del self._nodes[next(iter(self._nodes))]
+        return squares
+
     def _nodes_near(
         self, npc: Actor, spec: Candidates, request: PositionRequest, target: int
     ) -> Iterator[Node]:
-        """The nodes with the set's tag that may lie within it, and C drops the others."""
-        places, tag = self.game.places, spec.tag or ""
-        if tag not in places.tagged:
+        """The set's nodes that may lie within its radius. C drops the others."""
+        if not (squares := self._squares_of(spec)):
             return
         centre = npc.position if spec.around == "self" else None
         if spec.around == "point":
@@ -138,18 +153,12 @@ class Positions(System):
         elif spec.around == "target" and not target and npc.game.tables.target[npc.slot]:
             centre = npc.target_at
         scale = {"metres": 1, "given": request.distance}.get(spec.unit)
-        if centre is None or scale is None or spec.radius * scale > 4 * SQUARE:
-            yield from places.tagged[tag]
-            return
-        if tag not in self._squares:
-            squares = self._squares[tag] = {}
-            for node in places.tagged[tag]:
-                square = floor(node.at[0] / SQUARE), floor(node.at[1] / SQUARE)
-                squares.setdefault(square, []).append(node.name)
-        reach = spec.radius * scale
-        columns, rows = (
-            range(floor((along - reach) / SQUARE), floor((along + reach) / SQUARE) + 1)
-            for along in centre[:2]
-        )
-        for square in ((column, row) for row in rows for column in columns):
-            yield from map(places.nodes.__getitem__, self._squares[tag].get(square, ()))
+        near: Iterable[tuple[int, int]] = squares
+        if centre and scale is not None and (reach := spec.radius * scale) <= 4 * SQUARE:
+            columns, rows = (
+                range(floor((along - reach) / SQUARE), floor((along + reach) / SQUARE) + 1)
+                for along in centre[:2]
+            )
+            near = ((column, row) for row in rows for column in columns)
+        for square in near:
+            yield from map(self.game.places.nodes.__getitem__, squares.get(square, ()))

@@ -1,5 +1,6 @@
 """What a guard does about a sound or a lost enemy: glances, searches and giving up."""
 
+import math
 import itertools
 
 import pytest
@@ -136,6 +137,22 @@ def test_searchers_spread_out():
     world.run(7)
     gaps = [world.closest_pair() for _ in world.ticks(9)]
     assert sum(gaps) / len(gaps) > 1.8
+
+
+def test_hunters_do_not_look_where_another_just_has():
+    walls = [{"rect": [x, y, x + 2, y + 2]} for x in range(8, 34, 6) for y in range(4, 28, 6)]
+    hunts = "types.soldier.pursuit.strong_roused = 'hunt'"
+    world = scene(YARD, hunts, ground={"patches": walls}, actors=[guard(count=3, at=(40, 15))])
+    sound(world, "gunfire", [18, 15])
+    world.run(7)
+    goals = {}
+    for tick in world.ticks(20):
+        for name in ("S-1", "S-2", "S-3") if tick % 5 == 0 else ():
+            if world.doing(name) == "investigating" and (path := world.why(name)["path"]):
+                goals[tuple(path[-1])] = name
+    assert len(goals) >= 6
+    pairs = itertools.combinations(goals, 2)
+    assert min(math.dist(a, b) for a, b in pairs if goals[a] != goals[b]) > 2
 
 
 def test_a_place_that_it_cannot_reach_is_searched_from_as_near_as_can_be():

@@ -13,6 +13,8 @@
 
 // With a wall within this many metres, an NPC may have no room to pass an ally.
 static const f64 PASSING_ROOM = 0.7;
+// Metres by which an NPC that does not see its target may be wrong, and still take a turn.
+static const f64 ROUGHLY_THERE = 0.5;
 // Added to a sort key, to put that NPC after all others.
 static const f64 SORT_LAST = 1e10;
 // Places on a ring are given afresh once in so many passes.
@@ -202,7 +204,11 @@ static Readiness readiness_of(World *w, u32 slot, u32 centre, f64 outermost) {
     const Targeting *targeting = &w->targeting[slot];
     f64 ring = ring_radius(w, centre), away = distance_between(w, slot, centre);
     if (is_using_cover(w, slot)) return cover_wants_turn(w, slot) ? READY : ABSENT;
-    if (!is_fighting(w, slot) || !targeting->tracking || targeting->hit_reaction) return ABSENT;
+    // See share_sight.
+    bool told = weapon->kind != WEAPON_RANGED && away < w->settings.shared_sight &&
+                distance(targeting->last_known_position, w->bodies[centre].at) < ROUGHLY_THERE;
+    if (!is_fighting(w, slot) || !(targeting->tracking || told) || targeting->hit_reaction)
+        return ABSENT;
     if (weapon->kind == WEAPON_RANGED) return away <= weapon->reach ? READY : ABSENT;
     if (!on_same_floor(&w->map, spot_of(w, slot), spot_of(w, centre))) return ABSENT;
     f64 half_a_row = w->settings.ring_spacing / 2;
@@ -243,7 +249,8 @@ static bool judge_readiness(World *w, SortedSlot *members, u32 count, u32 centre
 
 // A turn goes to the READY NPC that has waited longest, or else to the nearest. Only one NPC at a
 // time comes up from a queue, so that a passage does not jam. It needs judge_readiness first.
-static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns) {
+static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns,
+                           bool in_waves) {
     u32 now = w->clock.tick, taken = 0;
     bool wanted = false, coming_up = false;
     SortedSlot *next_up = NULL;
@@ -272,8 +279,9 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     sort_slots(members, count);
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
-        set_role(w, slot, i < turns ? ROLE_TURN : ROLE_WAITING);
-        if (i < turns && members[i].key >= 0) w->fighters[slot].role_since = now;
+        bool goes = i < turns && !(in_waves && rhythm_has_just_left(w, slot));
+        set_role(w, slot, goes ? ROLE_TURN : ROLE_WAITING);
+        if (goes && members[i].key >= 0) w->fighters[slot].role_since = now;
     }
 }
 
@@ -324,14 +332,15 @@ static void arrange_centre(World *w, u32 centre, bool places_due, f64 rest) {
     u32 count = list_members(w, centre, true);
     u32 inside = limit_space(w, members, count, centre, NEVER, ROLE_WAITING);
     judge_readiness(w, members, inside, centre);
-    hand_out_turns(w, members, inside, centre, w->settings.shot_turns);
+    hand_out_turns(w, members, inside, centre, w->settings.shot_turns, false);
     limit_allies(w, centre);
 
     count = list_members(w, centre, false);
     w->combat_stats[centre].attackers = (u8)min(count, UINT8_MAX);
     inside = limit_space(w, members, count, centre, w->settings.space_opponents, ROLE_WAITING);
     if (!judge_readiness(w, members, inside, centre)) rest = 0;
-    hand_out_turns(w, members, inside, centre, rhythm_turns(w, members, inside, centre, rest));
+    hand_out_turns(w, members, inside, centre, rhythm_turns(w, members, inside, centre, rest),
+                   rest > 0);
     ring_spread(w, members, inside, centre, ring_radius(w, centre), places_due);
     f64 outside = max(ring_radius(w, centre) + w->settings.stand_off,
                       outermost_ring(w, members, inside) + w->settings.ring_spacing);

@@ -5,6 +5,8 @@
 
 // A rest varies by this share either way, so that a player cannot count it out.
 static const f64 REST_VARIES = 0.4;
+// Seconds.
+static const f64 LEAST_WAIT = 1.2;
 
 static u8 draw_wave(World *w, u32 centre) {
     u32 turns = 1, most = (u32)min(w->settings.turns, UINT8_MAX);
@@ -45,6 +47,13 @@ u32 rhythm_turns(World *w, const SortedSlot *members, u32 count, u32 centre, f64
         stats->wave_turns = draw_wave(w, centre);
     }
     return stats->wave_turns;
+}
+
+bool rhythm_has_just_left(const World *w, u32 slot) {
+    const Targeting *targeting = &w->targeting[slot];
+    u32 since = w->fighters[slot].role_since;
+    return targeting->role == ROLE_WAITING && targeting->ready_at > since &&
+           w->clock.tick < since + ticks_in(w, LEAST_WAIT);
 }
 
 void rhythm_provoke(World *w, u32 slot) {

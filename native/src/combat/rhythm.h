@@ -9,3 +9,5 @@ u32 rhythm_turns(World *w, const SortedSlot *members, u32 count, u32 centre, f64
 // Call when a waiting NPC is hurt by its target. It is next in line, and the rest is cut short, so
 // that it does not stand and take it.
 void rhythm_provoke(World *w, u32 slot);
+// Whether the NPC has only just ended a turn. To give it another now would look like dithering.
+bool rhythm_has_just_left(const World *w, u32 slot);

@@ -98,6 +98,7 @@ def _gunfight(scratch: Path, npcs: int) -> Tick:
         scratch,
         f"""{_among_crates(npcs)}
         world.corpse_seconds = 2
+        budget.corpses = {npcs}
         actors = [{{ side = "red", {each} }}, {{ side = "blue", {each} }}]
         """,
     )

@@ -30,8 +30,8 @@ CHASING = Wait(CHASE)
 STRIKING = Wait(CHASE & ~Wake.IN_REACH | Wake.STRIKE)
 # An NPC with tactics reviews them four times a second.
 WATCHING = Wait(CHASE | Wake.HURT, 0.25)
-# A shooter with no ability is woken by nearly all that could change its tactic.
-SHOOTING = Wait(CHASE | Wake.HURT, 1.5)
+# One with no ability is woken by nearly all that could change its tactic.
+FIGHTING = Wait(CHASE | Wake.HURT, 1.0)
 # The style of `engage` for each tactic that moves the NPC.
 STYLES = {"melee": "hold", "shoot": "hold", "charge": "charge", "close": "close", "beam": "close"}
 # Seconds after a telegraph within which the blow needs no new one.
@@ -64,7 +64,7 @@ class State:
     uses_tactics: bool = False
     # The tactic that the NPC's order to move was given for.
     tactic: Tactic | None = None
-    only_shoots: bool = False
+    keeps_tactic: bool = False
     blocked: bool = False
     will_stalk: bool = False
     telegraphed_until: float = -1.0
@@ -105,9 +105,9 @@ class Attack(Step[Tuning, State]):
             return change
         if tactic != state.tactic:
             state.tactic = tactic
-            state.only_shoots = tactic in ("shoot", "charge") and not _has_tricks(npc)
+            state.keeps_tactic = tactic in STYLES and not _has_tricks(npc)
             self._move_for(npc, tactic)
-        return SHOOTING if state.only_shoots else WATCHING
+        return FIGHTING if state.keeps_tactic else WATCHING
 
     def _use_ability(self, npc: Npc[State], tactic: Tactic) -> bool:
         state, abilities = npc.state, npc.abilities
@@ -172,7 +172,7 @@ class Attack(Step[Tuning, State]):
             state.will_stalk = True
             return Wait(0, weapon.interval)
         if state.uses_tactics:
-            return SHOOTING if state.tactic and state.only_shoots else WATCHING
+            return FIGHTING if state.tactic and state.keeps_tactic else WATCHING
         return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
 
     def child_ended(self, npc: Npc[State], done: Done) -> Outcome:

@@ -1,0 +1,42 @@
+"""How many attack at once, and how steady those are that wait."""
+
+import pytest
+from fights import arena, mob, npcs, put
+
+
+def shares(fight, seconds=90):
+    """Of the time in which none, one, and two or more attack, in percent."""
+    fight.run(5)
+    counts = [
+        sum(npc["step"] in ("attack", "attack_preview") for npc in npcs(fight))
+        for tick in fight.ticks(seconds)
+        if tick % 6 == 0
+    ]
+    return [100 * sum(min(count, 2) == n for count in counts) / len(counts) for n in range(3)]
+
+
+@pytest.mark.parametrize("kind", ["soldier", "wolf"])
+def test_a_ring_rests_for_about_half_of_the_time(kind):
+    assert shares(arena(others=[mob(10, kind)])) == pytest.approx([53, 26, 20], abs=10)
+
+
+def test_settings_and_difficulty_change_the_rhythm():
+    assert shares(arena(toml="combat.rest = 0", others=[mob(8)]), 20)[0] < 5
+    assert shares(arena(toml="combat.together = 0", others=[mob(8)]), 40)[2] < 3
+    hard = arena(toml="population.difficulty = [4, 4]", others=[mob(8)])
+    assert shares(hard, 40)[0] < 35
+
+
+def test_a_ring_round_a_player_in_a_bush_is_steady():
+    bush = {"patches": [{"rect": [17, 13, 21, 18], "glyph": "*"}]}
+    fight = arena(others=[mob(8)], ground=bush)
+    fight.run(3)
+    put(fight, "p", 18.5)
+    assert sum(fight.faults(30).values()) <= 2 and len(fight.events("hit")) > 5
+
+
+def test_faster_chasers_land_blows_on_a_runner():
+    fight = arena(others=[mob(3, "wolf", (9.5, 15.5))], drawing="\n".join(["." * 100] * 31))
+    fight.do("move", actor="p", to=[98, 15.5], gait="run")
+    fight.run(15)
+    assert fight.doing("p") == "go_to" and len(fight.events("hit")) >= 3
