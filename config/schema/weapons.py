@@ -89,7 +89,7 @@ class Weapon(FireMode):
     )
     arc: Angle = Field(120.0, description="Melee: the full angle that a blow sweeps, in degrees.")
     preferred_range: Metres = Field(
-        12.0, description="Ranged: metres from the target at which the NPC takes up its position."
+        12.0, description="Ranged: metres from the target at which the NPC stands, if it must move."
     )
     least_range: Metres = Field(
         0.0,
@@ -139,7 +139,7 @@ class Weapon(FireMode):
     )
     impact: Metres = Field(
         6.0,
-        description="Ranged: metres that the sound of a shot hitting a wall carries. Its class is"
+        description="Ranged: metres that the sound of a shot carries from where it lands. Its class is"
         " `danger`.",
     )
     breaks: Amount = Field(

@@ -106,9 +106,9 @@ class Combat(Part):
         return place.at if place else None
 
     def take_cover(self, place: Position, flanking: bool = False) -> None:
-        """Runs to a position query's answer, and ducks and rises there to fight the target. It wakes
-        the step as `engage` does, with `Wake.DISPLACED` if the cover no longer serves, and with
-        `Wake.NO_LINE` if it has no shot. With `flanking`, allies give covering fire meanwhile."""
+        """Runs to a position query's answer, and ducks and rises there to fight the target. It
+        wakes the step as `engage` does, with `Wake.DISPLACED` if the cover no longer serves, and
+        with `Wake.NO_LINE` if it has no shot. With `flanking`, allies give covering fire."""
         npc = self._npc
         at, fire_from = as_spot(npc, place.at), as_point(place.fire_from)
         npc.game.core.positions.take_cover(npc.handle, *xyz(at), *fire_from, flanking)
@@ -126,7 +126,7 @@ class Combat(Part):
 
     @property
     def is_under_fire(self) -> bool:
-        """Whether an enemy's shot has hit the NPC or passed close, within its `cover.under_fire`."""
+        """Whether an enemy's shot has hit the NPC or passed close, within `cover.under_fire`."""
         game = self._npc.game
         return game.tick < game.tables.under_fire_until[self._npc.slot]
 
@@ -139,8 +139,8 @@ class Combat(Part):
         return game.places.from_row(xs, ys, game.tables.floats("under_fire.from_z"), self._npc.slot)
 
     def unpin(self, seconds: float) -> None:
-        """Ends the condition `pinned`. For so many seconds the NPC is not pinned again, and goes for
-        its shooter even outside its pursuit area."""
+        """Ends the condition `pinned`. For so many seconds the NPC is not pinned again, and goes
+        for its shooter even outside its pursuit area."""
         npc = self._npc
         npc.game.core.combat.unpin(npc.handle, as_ticks(npc.game, seconds))
 

@@ -113,9 +113,9 @@ class FindPosition(LongQuery):
             return None
         asked = self._compiled(positions, request.query)
         aimless = not (target or request.point or game.tables.target[npc.slot])
-        if aimless and (self.query or self.definition):
-            if needed := {"target", "point"}.intersection(_anchors(asked.spec)):
-                raise CommandError(f"{min(needed)}: is required, since the actor has no target")
+        needed = {"target", "point"}.intersection(_anchors(asked.spec))
+        if aimless and needed and (self.query or self.definition):
+            raise CommandError(f"{min(needed)}: is required, since the actor has no target")
         best, answer = positions.run(npc, asked, request, target, self.explain)
         shown: dict[str, Any] = {
             "query": request.query or None,

@@ -1,7 +1,7 @@
 """What a guard does about a sound or a lost enemy: glances, searches and giving up."""
 
-import math
 import itertools
+import math
 
 import pytest
 from guards import TOUGH, YARD, guard, lines, sound
