@@ -139,8 +139,8 @@ class Weapon(FireMode):
     )
     impact: Metres = Field(
         6.0,
-        description="Ranged: metres that the sound of a shot carries from where it lands. Its class is"
-        " `danger`.",
+        description="Ranged: metres that the sound of a shot carries from where it lands. Its"
+        " class is `danger`.",
     )
     breaks: Amount = Field(
         0.0,

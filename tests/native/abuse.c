@@ -29,7 +29,6 @@
 #include "movement/path_following.h"
 #include "movement/pose.h"
 #include "navigation/paths.h"
-#include "navigation/search_spots.h"
 #include "navigation/sliced_path.h"
 #include "perception/alerts.h"
 #include "perception/allies.h"
@@ -179,8 +178,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 23: gar_tell(w, a, b, x, y, z, small), gar_force_attention(w, a, b, 40); break;
     case 24:
         ask_at_random(w, stream, a, b);
-        gar_guess_origin(w, a, x, y, z),
-            gar_nearest_reachable(w, a, x, y, z);
+        gar_guess_origin(w, a, x, y, z), gar_nearest_reachable(w, a, x, y, z);
         break;
     case 25: gar_set_standing(w, a, b, small, 30), gar_forget(w, b, a); break;
     case 26: gar_zone_announce(w, small, small), gar_set_alertness(w, a, small, small, true); break;

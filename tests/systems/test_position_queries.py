@@ -58,7 +58,10 @@ def test_cover_is_found_from_the_geometry_and_leans_out_to_fire():
 def test_walk_is_on_foot_and_distance_is_not():
     world = scene("S#p\n.#.\n.#.\n.#.\n...", STILL)
     (one,) = find(
-        world, {"point": {"around": "target"}}, walk={"weight": 1}, distance={"of": "self", "most": 9}
+        world,
+        {"point": {"around": "target"}},
+        walk={"weight": 1},
+        distance={"of": "self", "most": 9},
     )["candidates"]
     assert one["values"]["distance"] == 2 and 8 < one["values"]["walk"] <= 10
 
@@ -73,7 +76,11 @@ def test_height_light_and_nodes_score():
         "light": 0.1,
         "lights": {"lamp": {"at": [1.5, 2.5], "radius": 2}},
         "legend": {"1": {"height": 0.3}},
-        "nodes": {"pew_1": {"at": [3.5, 0.5]}, "pew_2": {"at": [7.5, 2.5], "tags": ["rally"]}, "x": {"at": [4.5, 1.5]}},
+        "nodes": {
+            "pew_1": {"at": [3.5, 0.5]},
+            "pew_2": {"at": [7.5, 2.5], "tags": ["rally"]},
+            "x": {"at": [4.5, 1.5]},
+        },
     }
     world = scene("....S..1.\n........p\n.........", STILL, ground=ground)
     assert find(world, height={"weight": 1})["at"] == [7.5, 0.5]
@@ -94,7 +101,9 @@ def test_a_loft_is_higher_and_is_hidden_from_below():
 
 
 def test_cover_is_found_on_a_mesh(tmp_path):
-    world = boxes(tmp_path, [(0, 0, -1, 20, 10, 0), (8, 3, 0, 8.6, 7, 1.1)], guard([3, 5]), player([15, 5]))
+    world = boxes(
+        tmp_path, [(0, 0, -1, 20, 10, 0), (8, 3, 0, 8.6, 7, 1.1)], guard([3, 5]), player([15, 5])
+    )
     answer = find(world, {"cover": {}}, covered_from={"stance": "crouch"}, walk={"weight": -1})
     assert 7 < answer["at"][0] < 8 and 3 < answer["at"][1] < 7
 

@@ -266,7 +266,7 @@ def kennel():
 
 
 @pytest.mark.parametrize("paces", [False, True])
-def test_a_hound_searches_once_for_one_behind_a_locked_door_and_again_when_it_is_unlocked(paces):
+def test_a_hound_searches_once_for_one_behind_a_locked_door_and_again_when_it_is_opened(paces):
     world = kennel()
     for turn in range(10):
         if paces:
@@ -274,7 +274,7 @@ def test_a_hound_searches_once_for_one_behind_a_locked_door_and_again_when_it_is
         world.run(4)
     assert len(world.events("disturbed")) == 1
     assert (world.doing("S"), world.actor("S")["alert"]) == ("idle", "lull")
-    world.do("door", door="d", state="closed")
+    world.do("door", door="d", state="open")
     world.run_until(lambda: world.events("hit", "S"), 10)
 
 

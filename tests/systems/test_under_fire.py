@@ -26,7 +26,9 @@ ROCK = {"legend": {"T": {"height": 3}}, "patches": [{"rect": [30, 14, 33, 17], "
 @pytest.mark.parametrize("kind", ["soldier", "wolf"])
 @pytest.mark.parametrize("walls", [[{"rect": [22, 9, 26, 11]}], []], ids=["wall", "open"])
 def test_those_shot_from_a_rock_get_out_of_the_line_of_fire(kind, walls):
-    world = sniped(mob(3, kind, (20, 15)), [30.4, 15.5], **ROCK | {"patches": ROCK["patches"] + walls})
+    world = sniped(
+        mob(3, kind, (20, 15)), [30.4, 15.5], **ROCK | {"patches": ROCK["patches"] + walls}
+    )
     snipe(world, 30)
     assert len(npcs(world)) == 3 and 1 <= len(world.events("hit", "p")) <= 4
 

@@ -69,7 +69,9 @@ def test_one_who_has_seen_a_killing_stays_wary_for_minutes():
 
 
 def test_lures_fool_a_guard_twice_and_then_send_him_after_the_thrower():
-    world = camp(guard("S", (20.5, 15.5), heading=180), at=(33, 27), patches=[{"rect": [30, 25, 36, 26]}])
+    world = camp(
+        guard("S", (20.5, 15.5), heading=180), at=(33, 27), patches=[{"rect": [30, 25, 36, 26]}]
+    )
     alerts = []
     for x in (15, 24, 16, 23):
         world.do("lure", at=[x, 18], by="p")
@@ -89,7 +91,9 @@ def test_a_trail_of_lures_leads_nobody_far():
 
 
 def test_a_stunned_guard_calls_nobody_until_it_has_recovered():
-    world = camp(guard("S", (20.5, 15.5), heading=180), guard("T", (12.5, 20.5), heading=180), at=(22, 15.5))
+    world = camp(
+        guard("S", (20.5, 15.5), heading=180), guard("T", (12.5, 20.5), heading=180), at=(22, 15.5)
+    )
     world.do("damage", target="S", amount=1, by="p", effect="stun")
     world.run(1.3)
     assert not world.events("talk", "S") and not world.events("called_for_help")

@@ -91,12 +91,6 @@ static u32 duck_ticks(World *w, u32 slot) {
            3 * lean_ticks(w, slot);
 }
 
-void cover_duck(World *w, u32 slot) {
-    Cover *cover = &w->covers[slot];
-    // It gets one shot off each time, or steady fire would keep it down for ever.
-    if (cover->phase == COVER_UP && cover->fired) cover->phase_until = w->clock.tick;
-}
-
 static void rise(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     Cover *cover = &w->covers[slot];

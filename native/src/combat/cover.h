@@ -33,5 +33,3 @@ static inline Spot cover_goal(const World *w, u32 slot) {
 
 // Whether an NPC in cover is up, or would rise if it had a turn.
 bool cover_wants_turn(const World *w, u32 slot);
-// A shot has come close: the NPC gets down, or stays down a little longer.
-void cover_duck(World *w, u32 slot);

@@ -1,6 +1,5 @@
 #include "combat/under_fire.h"
 
-#include "combat/cover.h"
 #include "core/group_table.h"
 #include "core/neighbours.h"
 #include "map/line_of_sight.h"
@@ -44,7 +43,10 @@ static void note_shots(World *w, u32 slot, Handle shooter, Spot from, int shots,
         theirs->harries = w->minds[slot].bounds;
         theirs->harries_until = now + 2 * is->under_fire_ticks;
     }
-    if (is_using_cover(w, slot)) cover_duck(w, slot);
+    // It ducks only once it has got a shot off, or steady fire would keep it down for ever.
+    Cover *cover = &w->covers[slot];
+    if (is_using_cover(w, slot) && cover->phase == COVER_UP && cover->fired)
+        cover->phase_until = now;
 }
 
 void under_fire_hit(World *w, u32 slot, Handle shooter, Spot from) {

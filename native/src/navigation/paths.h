@@ -30,6 +30,8 @@ typedef struct {
 FoundPath gar_path(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, const PathBody *body);
 // How many searches the world has made. Tests use it to check that searches are shared.
 u64 gar_search_count(const World *w);
+// The nearest point to (x, y, z) that the actor can walk to.
+OptionalPoint gar_nearest_reachable(World *w, Handle actor, f64 x, f64 y, f64 z);
 // [/python]
 
 typedef struct Request {
