@@ -42,6 +42,8 @@ class Planner:
     cooling: dict[str, int] | None = None
     suspended: bool = False
     in_scene: bool = False
+    # Until this tick, an entry that has lost its target waits for another.
+    pauses_until: int = 0
 
 
 @component("extra_conditions")

@@ -386,3 +386,8 @@ class Targeting(Record):
     tuning: dict[str, SelectTuning] = Field(
         {}, description="Changes to the settings of each select, by the select's name."
     )
+    pause: Seconds = Field(
+        1.2,
+        description="Seconds that an NPC whose target has died waits for another before it leaves"
+        " the fight, if it has met more than one enemy.",
+    )

@@ -444,6 +444,11 @@ class CombatSettings(Record):
         0.7,
         description="A shooter keeps its turn if its next shot is ready within this many seconds.",
     )
+    settle: Seconds = Field(
+        1.0,
+        description="Seconds for which an NPC that has begun to wait for room at a crowded target,"
+        " or has been given room, keeps to that.",
+    )
     place_margin: Metres = Field(
         3.0,
         description="Metres by which an NPC must be nearer to a target than another NPC, to take"

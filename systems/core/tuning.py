@@ -88,6 +88,7 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
             " game_resolves_players together shared_sight",
         ),
         "turn_ticks": ticks(combat.turn_seconds),
+        "settle_ticks": ticks(combat.settle),
         "burst_gap_ticks": ticks(combat.burst_gap),
         "quick_ticks": ticks(combat.quick_seconds),
         "capacities": by_enum("RANK", {rank: limit.capacity for rank, limit in limits.items()}),

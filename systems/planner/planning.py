@@ -14,6 +14,7 @@ from .tree import Tree
 ALWAYS_RESELECTS = Wake.CONDITIONS | Wake.ORDERS
 TIME = Wake.TIME
 PRESENTING = Is.PRESENTING
+FIGHT_BITS = Is.HAS_TARGET | Is.TARGET_LOST
 DEFAULT_REASON = "the first entry that could start"
 # When one cause wakes more NPCs than this, their thinking is spread over STAGGER_SECONDS.
 MAX_THINKS_AT_ONCE = 1000
@@ -174,6 +175,11 @@ class Planning(System):
                 return False
             if running.needs & ~bits or running.forbids & bits:
                 stopped = running.gate_refusal(npc, bits)
+                if now < planner.pauses_until and self._may_pause(npc, tree, running, bits):
+                    self._park(planner, stopped, planner.pauses_until)
+                    return False
+            elif now < planner.pauses_until and planner.stack[0].parked:
+                stopped = "has another target"
             elif planner.switched_off and (blocked := blocked_reason(planner, running, NEVER)):
                 stopped = blocked[0]
         if running is not None and stopped is not None:
@@ -198,9 +204,18 @@ class Planning(System):
             stacks.note(npc, old, None, reason)
         return old is not None
 
+    def _may_pause(self, npc: Actor, tree: Tree, running: Entry, bits: int) -> bool:
+        """Whether the entry lacks a target, and only a lower one would take its place."""
+        if not running.needs & Is.HAS_TARGET or bits & FIGHT_BITS == Is.HAS_TARGET:
+            return False
+        if bits & (running.forbids & ~FIGHT_BITS | Is.HAS_ERRAND):
+            return False
+        other = self._choose(npc, tree, None, False)
+        return other is None or tree.order[other.name] > tree.order[running.name]
+
     def _park(self, planner: Planner, reason: str | None, until: int) -> None:
-        """Freezes the steps until a move that cannot be interrupted ends. Steps rely on their
-        `needs`, so none may resume without them."""
+        """Freezes the steps until a pause ends, or a move that cannot be interrupted. Steps rely on
+        their `needs`, so none may resume without them."""
         for frame in planner.stack:
             frame.waits, frame.until = 0, NEVER
         root = planner.stack[0]

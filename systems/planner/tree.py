@@ -107,6 +107,7 @@ class Tree:
         self, spec: written.Tree, leaves: Iterable[Entry], gates: GateBits, first_gate: int
     ) -> None:
         self.entries = {entry.name: entry for entry in leaves}
+        self.order = {name: at for at, name in enumerate(self.entries)}
         self.nested = {
             child.name: child for top in self.entries.values() for _, child in nested_in(top)
         }

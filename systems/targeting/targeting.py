@@ -32,6 +32,7 @@ class Targeting(System):
     def __init__(self, game: Game, alerting: Alerting, planning: Planning) -> None:
         super().__init__(game)
         self._set_target = game.core.combat.set_target
+        self._enemies_known = game.tables.ints("minds.enemies")
         self._targets, self._conditions = game.tables.target, game.tables.conditions
         self.alerting = alerting
         self._planning = planning
@@ -228,6 +229,9 @@ class Targeting(System):
             return
         if old and not self._is_alive(old):
             self.disturbances.drop_all(npc, about=old)
+            pause = npc.archetype.spec.targeting.pause
+            if pause and self._enemies_known[slot] > 1:
+                npc.planner.pauses_until = game.tick + game.ticks(pause)
             if not target and game.actors.get(old):
                 self.alerting.hold_level(
                     npc, "target_dead", npc.archetype.spec.alertness.sinks.combat

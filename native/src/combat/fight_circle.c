@@ -83,14 +83,20 @@ void fight_circle_change_weapon(World *w, u32 slot) {
     w->fighters[slot].role_since = (u32)min(w->targeting[slot].ready_at, w->clock.tick);
 }
 
+// An NPC that has only just begun to wait for room, or to fight, keeps to that for a moment.
+static bool is_settling(const World *w, u32 slot) {
+    u32 since = w->fighters[slot].role_since;
+    return since && w->clock.tick < since + w->settings.settle_ticks;
+}
+
 void fight_circle_join(World *w, u32 slot) {
     Targeting *targeting = &w->targeting[slot];
     u32 other = slot_of(targeting->target);
     bool claiming = targeting->target && competes_for_turn(w, slot),
          centre = claiming && has_fight_circle(w, other);
-    bool waits =
-        centre || (claiming && targeting->tracking &&
-                   weapon_of(w, slot)->is.kind != WEAPON_RANGED && is_full(w, slot, other));
+    bool settling = targeting->role == ROLE_WAITING && is_settling(w, slot);
+    bool waits = centre || (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
+                            (settling || (targeting->tracking && is_full(w, slot, other))));
     // Count the NPC at once, or every NPC that chooses in this tick would think that there is room.
     if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
         w->combat_stats[other].attackers < UINT8_MAX)
@@ -99,6 +105,7 @@ void fight_circle_join(World *w, u32 slot) {
     targeting->ring_radius = 0;
     w->fighters[slot].sampled_at = 0;
     if (waits || targeting->role) set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+    if (!waits) w->fighters[slot].role_since = w->clock.tick;
 }
 
 f64 fight_circle_crowding(const World *w, u32 slot, const Fact *fact, bool closely) {
@@ -127,13 +134,15 @@ static bool is_fighting(const World *w, u32 slot) {
 // An NPC keeps its place unless another is nearer by Settings.place_margin. Retreating NPCs come
 // last, and NPCs under an order to attack come first.
 static void sort_by_claim(World *w, SortedSlot *members, u32 count, u32 target, u8 outside) {
+    bool settles = outside == ROLE_WAITING;
     for (SortedSlot *m = members; m < members + count; m++) {
         bool busy =
             !is_fighting(w, m->slot) && w->signals[m->slot].conditions & (IS_AFRAID | IS_SHAKEN);
         bool ordered = w->minds[m->slot].told_of == w->identities[target].handle;
-        m->key = distance_between(w, m->slot, target) +
-                 (w->targeting[m->slot].role >= outside) * w->settings.place_margin +
+        bool out = w->targeting[m->slot].role >= outside;
+        m->key = distance_between(w, m->slot, target) + out * w->settings.place_margin +
                  (busy - ordered) * SORT_LAST;
+        if (settles && is_settling(w, m->slot)) m->key += out ? SORT_LAST / 2 : -SORT_LAST / 2;
     }
     sort_slots(members, count);
 }
@@ -146,9 +155,10 @@ static void limit_crowd(World *w, SortedSlot *members, u32 count, u32 target) {
     weight = 0;
     for (u32 i = 0; i < count; i++) {
         u32 own = s->weights[type_of(w, members[i].slot)->is.rank];
-        bool fits = !i || weight + own <= capacity;
-        weight += fits * own;
         u8 role = w->targeting[members[i].slot].role;
+        bool fits = (!i || weight + own <= capacity) &&
+                    !(role == ROLE_WAITING && is_settling(w, members[i].slot));
+        weight += fits * own;
         // An NPC that limit_allies has made stand off stays so until limit_allies runs again.
         if (role != ROLE_STANDING_OFF && role != (fits ? ROLE_NONE : ROLE_WAITING))
             set_role(w, members[i].slot, fits ? ROLE_NONE : ROLE_WAITING);

@@ -90,6 +90,7 @@ typedef struct {
     f64 ring_radius, ring_spacing, stand_off, turn_range, place_margin;
     f64 death_radius, quick_damage, near_miss, overshoot, together, shared_sight;
     u32 turns, shot_turns, turn_ticks, burst_gap_ticks, space_allies, space_opponents, quick_ticks;
+    u32 settle_ticks;
     u32 capacities[RANKS], weights[RANKS]; // the crowd limits
     bool game_resolves_players;
     // [population]

@@ -36,6 +36,8 @@ FIGHTING = Wait(CHASE | Wake.HURT, 1.0)
 STYLES = {"melee": "hold", "shoot": "hold", "charge": "charge", "close": "close", "beam": "close"}
 # Seconds after a telegraph within which the blow needs no new one.
 TELEGRAPH_LASTS = 1.5
+# Seconds after a change of weapon or of place in which the NPC makes no other like it.
+SETTLES = 1.5
 
 
 class Tuning(StepTuning):
@@ -69,6 +71,10 @@ class State:
     will_stalk: bool = False
     telegraphed_until: float = -1.0
     stands_ground_until: float = 0.0
+    # The step of its last change of weapon or of place, and until when it makes no such again.
+    changed: str | None = None
+    is_changing: bool = False
+    settles_until: float = 0.0
     beam: Beam | None = None
 
 
@@ -80,6 +86,9 @@ class Attack(Step[Tuning, State]):
     obeys_attack_orders = True
 
     def start(self, npc: Npc[State]) -> Outcome:
+        least_range = npc.in_hand.least_range
+        if least_range and not npc.has_tactics and self._should_back_away(npc, least_range):
+            return Push("retreat_to_distance")
         if not npc.has_tactics:
             npc.engage(self.tuning.gait)
             return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
@@ -102,12 +111,20 @@ class Attack(Step[Tuning, State]):
         if tactic == "retreat" and npc.distance_to(npc.target_at) < self.tuning.keep_away * 0.75:
             return Push("retreat_to_distance", {"distance": self.tuning.keep_away, "runs": True})
         if change := self._change_weapon(npc, tactic):
-            return change
+            return self._change(npc, change) or WATCHING
         if tactic != state.tactic:
             state.tactic = tactic
             state.keeps_tactic = tactic in STYLES and not _has_tricks(npc)
             self._move_for(npc, tactic)
         return FIGHTING if state.keeps_tactic else WATCHING
+
+    def _change(self, npc: Npc[State], change: Push) -> Push | None:
+        """None if the NPC has only just made the same kind of change, and would seem to dither."""
+        state = npc.state
+        if change.step == state.changed and npc.now < state.settles_until:
+            return None
+        state.changed, state.is_changing = change.step, True
+        return change
 
     def _use_ability(self, npc: Npc[State], tactic: Tactic) -> bool:
         state, abilities = npc.state, npc.abilities
@@ -138,7 +155,9 @@ class Attack(Step[Tuning, State]):
         if woke & (Wake.IN_REACH | Wake.STRIKE) and not woke & Wake.TACTICS:
             return self._attack(npc)
         if woke & Wake.NO_LINE or (woke & DEAD_END and self._can_only_shoot(npc)):
-            return Push("go_to_preferred_attack_position")
+            change = self._change(npc, Push("go_to_preferred_attack_position"))
+            npc.state.blocked = change is None
+            return change or Wait(Wake.IN_REACH | Wake.TARGET, npc.state.settles_until - npc.now)
         if woke & Wake.TRAIL_ENDS and not npc.sees_target:
             npc.lose_target()
             return Done("the trail has ended")
@@ -176,6 +195,8 @@ class Attack(Step[Tuning, State]):
         return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
 
     def child_ended(self, npc: Npc[State], done: Done) -> Outcome:
+        if npc.state.is_changing:
+            npc.state.is_changing, npc.state.settles_until = False, npc.now + SETTLES
         if done.succeeded:
             return self.start(npc)
         # There is no better place, so the NPC fights from here, or waits for the line to clear.

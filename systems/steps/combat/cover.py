@@ -27,6 +27,7 @@ from garrison.systems.steps import (
 
 NO_USE = Wake.STUCK | Wake.DISPLACED | Wake.NO_LINE
 NEWS = NO_USE | Wake.TACTICS | Wake.HURT
+HOLDS = Refusal("was told to hold", until=Wake.ORDERS)
 WOULD_FIGHT = Refusal("would rather fight by hand", seconds=1.0)
 
 
@@ -64,6 +65,8 @@ class TakeCover(Step[Tuning, State]):
     `flank`."""
 
     def refuse(self, npc: Npc[State]) -> Refusal | None:
+        if npc.squad.is_holding:
+            return HOLDS
         return WOULD_FIGHT if npc.combat.prefers_melee else None
 
     def start(self, npc: Npc[State]) -> Outcome:
