@@ -1,5 +1,7 @@
 """A player's buddies can be called off, hold their spot, and sneak."""
 
+import math
+
 import pytest
 
 from garrison.server import World
@@ -58,6 +60,17 @@ def test_a_buddy_that_holds_fights_only_near_its_spot(x, fights):
     world.do("move", actor="e", to=[68, 10.5])
     assert max(x for x, _ in world.track("B", 10)) < 37
     assert bool(world.events("hit", "B")) == fights and world.off("B", (31.5, 10.5)) < 1
+
+
+def test_a_gunman_that_holds_shoots_from_its_spot_and_does_not_run_for_cover():
+    crate = {"rect": [6, 2, 7, 5], "glyph": "o"}
+    ground = {"legend": {"o": {"blocked": True, "opaque": True, "tall": 1.1}}, "patches": [crate]}
+    rows = ["." * 30] * 9 + [".p.B" + "." * 26]
+    world = scene("\n".join(rows), ground=ground, B={"type": "rifleman", "side": "players"})
+    world.do("buddy", actor="B", leader="p", order="hold")
+    world.do("spawn", type="player", side="raiders", at=[22, 8])
+    assert max(math.dist(at, (3.5, 9.5)) for at in world.track("B", 8)) < 1
+    assert world.events("attack", "B")
 
 
 @pytest.mark.parametrize(("gait", "noticed"), [("creep", False), ("walk", True)])

@@ -261,7 +261,8 @@ static bool judge_readiness(World *w, SortedSlot *members, u32 count, u32 centre
 // time comes up from a queue, so that a passage does not jam. It needs judge_readiness first.
 static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns,
                            bool in_waves) {
-    u32 now = w->clock.tick, taken = 0;
+    // The end of a wave cuts no turn short.
+    u32 now = w->clock.tick, taken = 0, most = in_waves ? w->settings.turns : turns;
     bool wanted = false, coming_up = false;
     SortedSlot *next_up = NULL;
     for (SortedSlot *m = members; m < members + count; m++)
@@ -271,7 +272,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
         const Targeting *targeting = &w->targeting[slot];
         Readiness readiness = (Readiness)m->key;
         bool holds = targeting->role == ROLE_TURN;
-        if (taken < turns && keeps_turn(w, slot, readiness, wanted)) {
+        if (taken < most && keeps_turn(w, slot, readiness, wanted)) {
             m->key = -1;
             taken++;
             coming_up |= readiness == QUEUED;
@@ -289,7 +290,8 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     sort_slots(members, count);
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
-        bool goes = i < turns && !(in_waves && rhythm_has_just_left(w, slot));
+        bool busy = in_waves && (!is_fighting(w, slot) || rhythm_has_just_left(w, slot));
+        bool goes = members[i].key < 0 || (i < turns && !busy);
         set_role(w, slot, goes ? ROLE_TURN : ROLE_WAITING);
         if (goes && members[i].key >= 0) w->fighters[slot].role_since = now;
     }
