@@ -114,6 +114,7 @@
     X(i8, course_y, 0)                                                                             \
     X(u16, turned_back, 0)       /* against `side`, in 1024ths of a radian */                      \
     X(i8, side, 0)               /* of its present turn: 1 to the right, -1 to the left */         \
+    X(u8, queued, 2) /* it may be in a queue; its PathState, which is slower to read, says */ \
     X(u8, held, 2)               /* it was kept from turning in the last tick */
 
 #define WAYPOINT_COLUMNS(X)                                                                        \

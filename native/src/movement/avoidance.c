@@ -199,6 +199,7 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
         prefetch_rows(w, item[2]);
         prefetch(&w->signals[self->slot]);
         prefetch(&w->targeting[self->slot].pack);
+        prefetch(&w->turnings[self->slot]);
         prefetch(&w->avoidance_results[self->slot]);
         if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
     }

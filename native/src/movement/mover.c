@@ -167,6 +167,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     }
 
     f64 room = queue_room(w, m->slot);
+    if (room == INFINITY) w->turnings[m->slot].queued = false;
     bool waits = room < (order->holdup == HOLDUP_QUEUED ? QUEUE_MOVES_UP : QUEUE_STOPS);
     if (order->holdup == HOLDUP_QUEUED) order->holdup = HOLDUP_NONE;
     if (waits) {

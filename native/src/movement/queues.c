@@ -123,6 +123,7 @@ static void order_queue(World *w, const Bottleneck *gate, u32 every) {
         path_state->queue_room = (f32)room_for(w, gate, rank);
         path_state->queue_distance = (f32)own->distance;
         path_state->queued_until = w->clock.tick + every;
+        w->turnings[own->slot].queued = true;
     }
 }
 

@@ -16,7 +16,8 @@ void queues_update(World *w);
 // queue.
 static inline f64 queue_room(const World *w, u32 slot) {
     const PathState *path_state = &w->path_states[slot];
-    if (!(w->used[TABLE_DOORS] | w->used[TABLE_LINKS]) || w->clock.tick >= path_state->queued_until)
+    if (!(w->used[TABLE_DOORS] | w->used[TABLE_LINKS]) || !w->turnings[slot].queued ||
+        w->clock.tick >= path_state->queued_until)
         return INFINITY;
     return path_state->queue_room - distance(w->bodies[slot].at, path_state->queued_at);
 }
