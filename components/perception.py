@@ -54,6 +54,9 @@ class Alertness:
     decoys: int = 0
     decoyed_at: int = 0
     last_lure: int = 0
+    # The handle of the last body that it has come upon, and when.
+    last_body: int = 0
+    body_at: int = 0
 
 
 @component("body_claim")

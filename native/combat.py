@@ -173,6 +173,10 @@ class Combat(Handle):
     def set_standing(self, actor: int, about: int, standing: int, ticks: int, /) -> bool:
         """Changes how an enemy counts as a threat. `ticks` is how long a shunned one stays so."""
 
+    @c_function("gar_swap_costs_turn")
+    def swap_costs_turn(self, actor: int, /) -> bool:
+        """Whether the NPC would lose its turn by swapping between a ranged and a melee weapon."""
+
     @c_function("gar_purge_facts_about")
     def purge_facts_about(self, actor: int, forget: bool, /) -> list[int]:
         """Drops stale facts about the actor. Lists the slots that must choose a target again."""

@@ -163,7 +163,8 @@ class AlertnessProfile(Record):
     wary_seconds: Seconds = Field(
         240.0,
         description="Seconds for which the NPC's alert stays at `medium` or above after it has"
-        " witnessed a killing or seen through a lure. It remembers lures for as long.",
+        " witnessed a killing, found a second body or seen through a lure. It remembers those for"
+        " as long.",
     )
     fooled: Integer = Field(
         2,

@@ -43,6 +43,13 @@ class Cover(Record):
         description="Seconds after the last shot for which the NPC stays `pinned`; 0 for never."
         " That is longer each time, up to four times as long.",
     )
+    rush: float = Field(
+        1.25,
+        ge=1,
+        le=3,
+        description="Multiplies the speed of an NPC that runs after a shooter which hits it while"
+        " running away.",
+    )
     warn_radius: float = Field(
         10.0,
         ge=0,

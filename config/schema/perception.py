@@ -340,6 +340,11 @@ class SenseSettings(Record):
         0.5, ge=0, le=10, description="Seconds between two checks of whether a body is seen."
     )
     body_range: Metres = Field(20.0, description="Metres within which a body can be seen.")
+    exposed_seconds: Seconds = Field(
+        20.0,
+        description="Seconds after it has hit somebody for which an area that `forgets` its side"
+        " does not hide an actor.",
+    )
     fall_range: float = Field(
         3.0,
         ge=0,

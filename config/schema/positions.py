@@ -32,6 +32,7 @@ Test = Literal[
     "avoided",
 ]
 YES_OR_NO: tuple[Test, ...] = get_args(Test)[get_args(Test).index("hidden_from") :]
+LENGTHS = ("distance", "walk", "clearance", "along", "height")
 # The tests that are about the asker unless they say otherwise. The rest are about its target.
 OF_SELF = ("walk", "along", "height")
 WITHIN = {"taken": 1.2, "searched": 3.5, "avoided": 2.5}
@@ -146,6 +147,13 @@ class PositionTest(Record):
     def _makes_sense(self) -> Self:
         if self.least is not None and self.most is not None and self.least > self.most:
             raise ValueError("least cannot be more than most")
+        if self.unit != "metres" and self.test not in LENGTHS:
+            raise ValueError(f"unit is for lengths, and {self.test} is not one")
+        if self.of == "self" and self.test == "line_of_fire":
+            raise ValueError("of cannot be self for line_of_fire")
+        is_share = self.test in (*YES_OR_NO, "light", "random")
+        if is_share and ((self.least or 0) > 1 or (self.most or 0) < 0):
+            raise ValueError(f"can never pass, since {self.test} is from 0 to 1")
         if self.test not in YES_OR_NO:
             if not self.wanted:
                 raise ValueError(f"wanted is for yes-or-no tests, and {self.test} is a number")

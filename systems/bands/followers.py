@@ -205,6 +205,7 @@ class Buddies(System):
 
     def _defend(self, npc: Actor, player: Actor, attacker: Actor | None) -> None:
         reach, buddy = max(npc.type.sight.leader_range, MIN_DEFEND_RANGE), npc.band.buddy
+        reach = max(reach, npc.in_hand.reach)
         wanted = (
             attacker.handle
             if attacker

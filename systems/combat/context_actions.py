@@ -63,6 +63,14 @@ class ContextActions(System):
         self.game.core.combat.offer_context()
 
 
+def _is_ready_for(game: Game, npc: Actor, player: Actor) -> bool:
+    """A guard that expects trouble can be taken only from behind."""
+    roused = npc.has(Is.WARY) or game.tables.alert[npc.slot] >= enumeration("ALERT")["high"]
+    (x, y), (px, py), tables = npc.position, player.position, game.tables
+    in_front = (px - x) * tables.heading_x[npc.slot] + (py - y) * tables.heading_y[npc.slot] > 0
+    return roused and in_front and npc.conscious and not npc.has(Is.FLOORED | Is.COWERING)
+
+
 @command("context_action")
 class DoContextAction(Command):
     """Has a player do one of the actions in an NPC's `context`. A stealth kill is instant and
@@ -75,7 +83,7 @@ class DoContextAction(Command):
     action: ContextAction | Literal["knock_out"] = Field(
         description="The action to do. `stealth_kill`, `execute`, `counter` and `dominate` are"
         " refused on an ally, and `talk` is refused on an enemy. `knock_out` can be done wherever"
-        " `stealth_kill` can."
+        " `stealth_kill` can. Both are refused in front of a wary or highly alert NPC."
     )
 
     def apply(
@@ -105,6 +113,8 @@ class DoContextAction(Command):
             raise CommandError("target: is attacking someone else", "refused")
         if not _within_reach(game, player, npc, COUNTER_REACH * (self.action == "counter")):
             raise CommandError("target: is out of reach", "refused")
+        if opening == "stealth_kill" and _is_ready_for(game, npc, player):
+            raise CommandError("target: is on its guard, and faces the player", "refused")
         if self.action == "dominate":
             check_dominable(game, npc, "target")
         elif self.action == "mount":

@@ -73,6 +73,7 @@ def world_settings(scenario: Scenario, ticks: Ticks) -> dict[str, object]:
             "wall_muffling door_muffling corner_muffling footstep_speed sound_height body_range"
             " crowd",
         ),
+        "exposed_ticks": ticks(senses.exposed_seconds) if senses.exposed_seconds else 0,
         **same_names(senses, "fall_range passing_shot_range origin_share"),
         "origin_degrees": senses.origin_angle,
         "footstep_ticks": whole_looks(scenario, senses.footstep_interval, ticks),
@@ -180,6 +181,7 @@ def _cover(cover: Cover, ticks: Ticks) -> dict[str, object]:
     return {
         "cover_too_near": cover.too_near,
         "warn_radius": cover.warn_radius,
+        "rush": cover.rush,
         "least_duck_ticks": ticks(cover.duck[0]),
         "most_duck_ticks": ticks(cover.duck[1]),
         "least_rise_ticks": ticks(cover.rise[0]),

@@ -75,6 +75,11 @@ class Combat(Part):
         return punched_at > 0 and game.tick - punched_at <= game.ticks(JUST_PUNCHED)
 
     @property
+    def swap_costs_turn(self) -> bool:
+        """Whether the NPC would lose its turn by swapping between a ranged and a melee weapon."""
+        return self._npc.game.core.combat.swap_costs_turn(self._npc.handle)
+
+    @property
     def hit_reaction(self) -> str:
         """What has control of the body: `none`, `recoil`, `stunned`, `down`, `rising`, `thrown`,
         `throwing` or `executed`."""

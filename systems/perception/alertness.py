@@ -146,6 +146,14 @@ class Alerting(System):
         self._wary_until[npc.slot] = self.game.tick + self.game.ticks(seconds)
         self.update_level(npc)
 
+    def count_body(self, npc: Actor, body: int) -> None:
+        """One body may be mischance, but a second soon after makes the NPC wary."""
+        alertness, game = npc.alertness, self.game
+        lasts = game.ticks(npc.archetype.spec.alertness.wary_seconds)
+        if alertness.last_body not in (0, body) and game.tick - alertness.body_at < lasts:
+            self.make_wary(npc)
+        alertness.last_body, alertness.body_at = body, game.tick
+
     def review_by(self, npc: Actor, tick: int) -> None:
         """Asks for a review of the NPC at its first sense update from this tick on."""
         if not 0 < self._review_at[npc.slot] <= tick:
@@ -174,7 +182,7 @@ class Alerting(System):
     def on_died(self, actor: Actor) -> None:
         alertness = actor.alertness
         alertness.lingering, alertness.disturbance, alertness.provoked_by = None, None, 0
-        alertness.decoys = self._wary_until[actor.slot] = 0
+        alertness.decoys = alertness.last_body = self._wary_until[actor.slot] = 0
 
     def on_revived(self, actor: Actor) -> None:
         self.on_spawned(actor)

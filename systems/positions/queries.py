@@ -18,12 +18,16 @@ from .compiling import Compiled, compiled, shipped_queries
 from .positions import Positions
 
 QUERIES_A_PIECE = 16
+NEED_AN_ANCHOR = ("distance", "clearance", "hidden_from", "covered_from", "line_of_fire")
 TRIALS = {number: name for name, number in enumeration("TRIAL").items()}
 
 
 def _anchors(spec: PositionQuery) -> Iterator[str]:
     for one in spec.candidates.values():
         yield from (one.around, one.against) if one.pattern == "cover" else (one.around,)
+    for test in spec.tests.values():
+        if test.test in NEED_AN_ANCHOR:
+            yield test.of or "target"
 
 
 def _shown(spec: PositionQuery, with_z: bool, one: Candidate) -> dict[str, Any]:
@@ -67,7 +71,7 @@ class FindPosition(LongQuery):
         " it is the last that the NPC has asked, with what the NPC gave it.",
     )
     definition: PositionQuery | None = Field(
-        None, description="A query of the client's own, written as in a scenario."
+        None, description="A query of the client's own, as in a scenario but with no `extends`."
     )
     target: ActorRef | None = Field(
         None, description="The actor that stands for `target`. By default, the actor's own."

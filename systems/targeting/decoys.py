@@ -5,20 +5,24 @@ from ...native import Point, distance_between, xyz
 from ..core import Actor
 from ..perception import Alerting, say
 
-DECOY_CAUSES = ("lure", "distraction", "interesting")
-# Seconds. Noises closer together than this are one trick.
-SAME_TRICK = 4.0
+LOUD = ("danger", "melee", "gunfire")
+DECOY_CAUSES = ("lure", "distraction", "interesting", *LOUD)
+# Seconds. Noises closer together than this are one trick. A racket is one while it goes on.
+SAME_TRICK, SAME_RACKET = 4.0, 15.0
 # Metres. A noise this far from its maker was thrown there.
 THROWN_BEYOND = 3.0
 STARE_SECONDS = 4.0
 
 
 def _is_decoy(npc: Actor, disturbance: Disturbance) -> bool:
-    if disturbance.cause != "interesting":
+    if disturbance.cause in ("lure", "distraction"):
         return True
+    if disturbance.cause == "danger":
+        return not disturbance.who  # or it is a shot, which is traced back only roughly
     maker = npc.game.actors.get(disturbance.who)
-    return maker is None or (
-        distance_between(maker.position, disturbance.at) > THROWN_BEYOND
+    return not disturbance.who or (
+        maker is not None
+        and distance_between(maker.position, disturbance.at) > THROWN_BEYOND
         and npc.game.sides.relation(npc, maker) == "hostile"
     )
 
@@ -52,6 +56,9 @@ def see_through(alerting: Alerting, npc: Actor, disturbance: Disturbance) -> Dis
     if disturbance.lure:
         is_new = disturbance.lure > alertness.last_lure
         alertness.last_lure = max(alertness.last_lure, disturbance.lure)
+    elif disturbance.cause in LOUD:
+        is_new = not alertness.decoys or since >= game.ticks(SAME_RACKET)
+        alertness.decoyed_at = game.tick
     else:
         is_new = not alertness.decoys or since >= game.ticks(SAME_TRICK)
     if is_new:
@@ -59,7 +66,7 @@ def see_through(alerting: Alerting, npc: Actor, disturbance: Disturbance) -> Dis
     if alertness.decoys <= profile.fooled:
         return disturbance
     if not is_new:
-        return None
+        return disturbance if disturbance.cause in LOUD and since > game.rate else None
     alerting.make_wary(npc)
     say(npc, "wary")
     if alertness.decoys == profile.fooled + 1:

@@ -104,6 +104,8 @@ class Disturbances:
             tables.latest_news_at[npc.slot] = max(
                 tables.latest_news_at[npc.slot], disturbance.origin
             )
+        if disturbance.cause == "body":
+            self._alerting.count_body(npc, disturbance.who)
         select = self._select_for(npc, disturbance)
         if select and disturbance.cause in DECOY_CAUSES:
             if (believed := see_through(self._alerting, npc, disturbance)) is None:

@@ -3,7 +3,7 @@
 import pytest
 from battles import army, field, group
 
-from scenes import scene
+from scenes import open_ground, scene
 
 # The only way past the wall at x = 10 is 36 m from y = 3.5.
 WALL = "\n".join(["." * 10 + "#" + "." * 19] * 39 + ["." * 30])
@@ -57,3 +57,10 @@ def test_a_wanderer_does_not_go_round_a_long_wall():
     world = scene(WALL, actors=[soldiers([8.5, 3.5], name="W", wander=4)])
     track = world.track("W", 60)
     assert max(y for _, y in track) < 8 and len(set(track)) > 100
+
+
+def test_a_parked_obstacle_counts_as_a_wall():
+    fence = {"obstacles": {"o": {"at": [10.5, 19], "size": [1, 38, 2]}}}
+    wanderer = {"type": "soldier", "side": "a", "at": [9.4, 3.5], "wander": 4}
+    world = scene(open_ground(30, 40), ground=fence, actors=[wanderer])
+    assert all(x < 10 and y < 12 for _ in world.ticks(120) for x, y in world.places())

@@ -198,6 +198,8 @@ def test_a_client_sees_the_last_query_of_an_npc_and_the_list_of_them():
         ({"candidates": {"spiral": {}}}, "candidates", "unknown pattern"),
         ({"candidates": {"nodes": {}}}, "candidates.nodes", "need a tag"),
         ({"candidates": GRID, "tests": {"walk": {}}}, "tests.walk", "does nothing"),
+        ({"candidates": GRID, "tests": {"hiding": {"least": 5}}}, "tests.hiding", "never pass"),
+        ({"candidates": GRID, "tests": {"hiding": {"unit": "reach"}}}, "tests.hiding", "lengths"),
         ({"extends": "covr"}, "extends", "cover"),
     ],
 )
@@ -220,6 +222,7 @@ def test_a_tree_that_names_an_unknown_query_is_refused():
         ({"query": "covr"}, "query: unknown position query"),
         ({"query": "flank"}, "target: is required"),
         ({"query": "cover", "definition": {"candidates": GRID}}, "either"),
+        ({"definition": {"candidates": GRID, "tests": {"hidden_from": {}}}}, "target: is required"),
         ({"definition": {}}, "definition: has no candidates"),
         ({"query": "retreat", "distance": 1e9}, "distance"),
     ],

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from scenes import scene
+from scenes import open_ground, scene
 
 COUNT = 16
 WALL = ["." * 12 + "#" + "." * 12] * 13
@@ -60,3 +60,25 @@ def test_two_crowds_take_turns_at_one_door():
         world.do("move", actor=npc, to=[3, 6.5])
     assert "overlap" not in world.faults(50)
     assert len(world.events("arrived")) == COUNT + 9
+
+
+def test_climbers_keep_apart_on_a_ladder_and_never_meet_on_it():
+    ground = {
+        "legend": {"T": {"height": 4}},
+        "patches": [{"rect": [15, 0, 30, 14], "glyph": "T"}],
+        "links": {"l": {"kind": "ladder", "start": [14.5, 7.5], "end": [15.5, 7.5]}},
+    }
+    bands = [
+        {"name": name, "type": "soldier", "side": "w", "at": [x, 7], "count": 4}
+        for name, x in (("up", 8), ("down", 22))
+    ]
+    world = scene(open_ground(30, 14), ground=ground, actors=bands)
+    goals = {
+        f"{name}-{n}": (x, 2 * n) for name, x in (("up", 26), ("down", 3)) for n in range(1, 5)
+    }
+    for name, goal in goals.items():
+        world.do("move", actor=name, to=goal, gait="run")
+    for _ in world.ticks(30):
+        heights = sorted(one["z"] for one in world.actors() if one["mode"] == "link")
+        assert all(b - a > 1.5 for a, b in itertools.pairwise(heights))
+    assert all(world.off(name, goal) < 1 for name, goal in goals.items())

@@ -1,7 +1,9 @@
 """How many attack at once, and how steady those are that wait."""
 
 import pytest
-from fights import arena, mob, npcs, put
+from fights import arena, foe, mob, npcs, put
+
+from scenes import open_ground, scene, toml_value
 
 
 def shares(fight, seconds=90):
@@ -40,3 +42,20 @@ def test_faster_chasers_land_blows_on_a_runner():
     fight.do("move", actor="p", to=[98, 15.5], gait="run")
     fight.run(15)
     assert fight.doing("p") == "go_to" and len(fight.events("hit")) >= 3
+
+
+@pytest.mark.parametrize("kind", ["soldier", "trooper", "constable"])
+def test_those_that_take_turns_do_not_dither(kind):
+    assert arena(others=[mob(6, kind)]).faults(40).get("step_flip", 0) <= 3
+
+
+def test_a_fighter_goes_from_one_target_to_the_next_without_standing_down():
+    rivals = [mob(2, at=(9.5, 15.5)) | {"side": "reds", "type": "weak"}]
+    weak = {"extends": "soldier", "health": 10, "weapon": {"damage": 1}}
+    world = scene(
+        open_ground(20, 31), f"types.weak = {toml_value(weak)}", actors=[foe("soldier"), *rivals]
+    )
+    world.run_until(lambda: world.events("died"), 10)
+    steps = set()
+    world.run_until(lambda: steps.add(world.doing("A")) or len(world.events("died")) == 2, 10)
+    assert not steps & {"idle", "combat_taunt"}

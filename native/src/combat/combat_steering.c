@@ -108,6 +108,18 @@ static bool steer_cover(const Mover *m) {
     return progress == WALKING;
 }
 
+// Otherwise a shooter that is no slower could run and shoot for ever.
+static f64 rush_of(const Mover *m) {
+    const World *w = m->w;
+    const Targeting *targeting = &w->targeting[m->slot];
+    u32 other = slot_of(targeting->target);
+    if (!targeting->tracking || !has_fight_circle(w, other)) return 1;
+    Vec away = sub(w->bodies[other].at, m->body->at);
+    bool kites = w->clock.tick < w->under_fire[other].harries_until &&
+                 dot(w->bodies[other].velocity, away) > 0;
+    return kites && weapon_of(w, m->slot)->is.kind == WEAPON_MELEE ? m->type->is.rush : 1;
+}
+
 bool steer_engage(const Mover *m) {
     World *w = m->w;
     Order *order = m->order;
@@ -136,7 +148,7 @@ bool steer_engage(const Mover *m) {
         run_down(m, speed);
         return true;
     }
-    Progress progress = mover_walk(m, speed, !targeting->tracking);
+    Progress progress = mover_walk(m, speed * rush_of(m), !targeting->tracking);
     if (progress == ENDED && !same_spot(&w->map, goal_of(order), last_known(targeting)))
         route_plan(w, m->slot, last_known(targeting));
     else if (progress == ENDED)

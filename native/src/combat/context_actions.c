@@ -3,14 +3,23 @@
 #include "combat/melee.h"
 #include "core/parallel.h"
 #include "core/world.h"
+#include "perception/looks.h"
 #include "perception/senses.h"
 #include "perception/stimuli.h"
+
+// It was fighting a moment ago, or it is wary and on the hunt.
+static bool expects_attack(const World *w, u32 slot) {
+    if (w->minds[slot].alert < ALERT_MEDIUM) return false;
+    return (w->targeting[slot].target && w->minds[slot].alert == ALERT_COMBAT) ||
+           (is_searching(w, slot) && w->clock.tick < w->histories[slot].wary_until);
+}
 
 static u8 context_of(const World *w, u32 slot) {
     const Mind *mind = &w->minds[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     if (w->targeting[slot].hit_reaction == HIT_REACTION_EXECUTED) return 0;
-    int open = !is_engaged(w, slot) * CONTEXT_STEALTH_KILL |
+    bool unaware = !is_engaged(w, slot) && (is_unconscious(w, slot) || !expects_attack(w, slot));
+    int open = unaware * CONTEXT_STEALTH_KILL |
                (mind->health < is->execute_below) * CONTEXT_EXECUTE |
                (mind->alert <= ALERT_LOW) * CONTEXT_TALK;
     if (is_unconscious(w, slot)) open &= ~CONTEXT_TALK;

@@ -196,7 +196,7 @@ u32 gar_update_cover(World *w) {
         u32 slot = w->lookers.items[i];
         if (!w->identities[slot].alive) continue;
         if (is_using_cover(w, slot) && is_alive(w, w->targeting[slot].target)) hold_cover(w, slot);
-        if (!type_of(w, slot)->is.takes_cover) continue;
+        if (!type_of(w, slot)->is.takes_cover && !is_using_cover(w, slot)) continue;
         if (!wants_cover(w, slot)) set_condition(w, slot, IS_HAS_COVER, false);
         else if (!(w->signals[slot].conditions & IS_HAS_COVER) &&
                  w->clock.tick >= w->covers[slot].seeks_at)

@@ -91,6 +91,10 @@ void apply_hit(World *w, const Hit *hit) {
         actor_act(w, slot, ACTION_BLOCK, is->recoil_ticks);
     }
     if (mind->health > 0) react_to_hit(w, slot, hit, damage);
+    if (is_alive(w, hit->attacker) && w->shelters.count && w->settings.exposed_ticks) {
+        w->under_fire[slot_of(hit->attacker)].exposed_until = now + w->settings.exposed_ticks;
+        w->identities[slot_of(hit->attacker)].concealment &= (u8)~CONCEALMENT_SHELTERED;
+    }
     grudges_on_hit(w, hit);
     if (hit->by_shot) under_fire_hit(w, slot, hit->attacker, hit->shot_from);
     else if (comes_from_afar(w, slot, hit))

@@ -15,6 +15,8 @@
 static const f64 PASSING_ROOM = 0.7;
 // Metres by which an NPC that does not see its target may be wrong, and still take a turn.
 static const f64 ROUGHLY_THERE = 0.5;
+// Metres from a target within which those that hold its turns are looked for.
+static const f64 RIVALS_WITHIN = 40;
 // Added to a sort key, to put that NPC after all others.
 static const f64 SORT_LAST = 1e10;
 // Places on a ring are given afresh once in so many passes.
@@ -28,6 +30,7 @@ static void set_role(World *w, u32 slot, u8 role) {
         w->fighters[slot].role_since = w->clock.tick;
     targeting->turn_spent = false;
     if (role == targeting->role) return;
+    if (targeting->role == ROLE_TURN) w->fighters[slot].turn_ended_at = w->clock.tick;
     if ((role == ROLE_STANDING_OFF) != (targeting->role == ROLE_STANDING_OFF))
         targeting->ring_radius = 0;
     if (role >= ROLE_WAITING && targeting->role < ROLE_WAITING &&
@@ -75,10 +78,32 @@ static bool is_full_by_weight(const World *w, u32 slot, u32 other) {
            s->capacities[type_of(w, other)->is.rank];
 }
 
+// Whether the NPC's target has a turn to spare for a shot, or else for a blow.
+static bool has_free_turn(World *w, u32 slot, bool shoots) {
+    Handle target = w->targeting[slot].target;
+    u32 taken = 0;
+    neighbours_gather(w, w->bodies[slot_of(target)].at, RIVALS_WITHIN);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 other = w->gathered.items[i];
+        taken += other != slot && w->targeting[other].target == target &&
+                 w->targeting[other].role == ROLE_TURN &&
+                 (weapon_of(w, other)->is.kind == WEAPON_RANGED) == shoots;
+    }
+    return taken < (shoots ? w->settings.shot_turns : w->settings.turns);
+}
+
+bool gar_swap_costs_turn(World *w, Handle actor) {
+    u32 slot = slot_of(actor);
+    return is_alive(w, actor) && w->targeting[slot].role == ROLE_TURN &&
+           is_alive(w, w->targeting[slot].target) &&
+           !has_free_turn(w, slot, weapon_of(w, slot)->is.kind != WEAPON_RANGED);
+}
+
 void fight_circle_change_weapon(World *w, u32 slot) {
     u8 role = w->targeting[slot].role;
     w->clock.circles_dirty |= role != ROLE_NONE;
-    if (role != ROLE_TURN) return;
+    if (role != ROLE_TURN || has_free_turn(w, slot, weapon_of(w, slot)->is.kind == WEAPON_RANGED))
+        return;
     set_role(w, slot, ROLE_WAITING);
     w->fighters[slot].role_since = (u32)min(w->targeting[slot].ready_at, w->clock.tick);
 }
@@ -239,7 +264,9 @@ static bool keeps_turn(const World *w, u32 slot, Readiness readiness, bool wante
     if (targeting->role != ROLE_TURN || targeting->turn_spent) return false;
     if (w->acts[slot].ends_at || w->clock.tick < fighter->telegraph_until) return true;
     u32 allowed = w->settings.turn_ticks;
-    if (readiness == ABSENT) allowed /= wanted ? 4 : 1;
+    bool seeks_line = w->orders[slot].order == ORDER_GO && targeting->tracking &&
+                      weapon_of(w, slot)->is.kind == WEAPON_RANGED;
+    if (readiness == ABSENT) allowed /= wanted && !seeks_line ? 4 : 1;
     else if (readiness == QUEUED || (w->bodies[slot].travelling && is_by_a_wall(w, slot)))
         allowed *= QUEUED_TURN_FACTOR;
     return w->clock.tick - fighter->role_since < allowed;
@@ -252,7 +279,10 @@ static bool judge_readiness(World *w, SortedSlot *members, u32 count, u32 centre
     u32 ready = 0, queued = 0;
     for (SortedSlot *m = members; m < members + count; m++) {
         m->key = readiness_of(w, m->slot, centre, outermost);
-        ready += m->key == READY, queued += m->key == QUEUED;
+        // One that stands to telegraph or to reel is no less in the ring.
+        bool pauses = m->key == ABSENT && w->targeting[m->slot].tracking &&
+                      distance_between(w, m->slot, centre) <= outermost;
+        ready += m->key == READY || pauses, queued += m->key == QUEUED;
     }
     return ready >= 2u + (queued > 0);
 }
@@ -264,6 +294,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     // The end of a wave cuts no turn short.
     u32 now = w->clock.tick, taken = 0, most = in_waves ? w->settings.turns : turns;
     bool wanted = false, coming_up = false;
+    bool shooters = count && weapon_of(w, members->slot)->is.kind == WEAPON_RANGED;
     SortedSlot *next_up = NULL;
     for (SortedSlot *m = members; m < members + count; m++)
         wanted |= w->targeting[m->slot].role != ROLE_TURN && m->key == READY;
@@ -290,7 +321,8 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     sort_slots(members, count);
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
-        bool busy = in_waves && (!is_fighting(w, slot) || rhythm_has_just_left(w, slot));
+        bool busy = ((in_waves || (shooters && count > turns)) && rhythm_has_just_left(w, slot)) ||
+                    (in_waves && !is_fighting(w, slot));
         bool goes = members[i].key < 0 || (i < turns && !busy);
         set_role(w, slot, goes ? ROLE_TURN : ROLE_WAITING);
         if (goes && members[i].key >= 0) w->fighters[slot].role_since = now;

@@ -50,9 +50,8 @@ u32 rhythm_turns(World *w, const SortedSlot *members, u32 count, u32 centre, f64
 }
 
 bool rhythm_has_just_left(const World *w, u32 slot) {
-    const Targeting *targeting = &w->targeting[slot];
-    u32 since = w->fighters[slot].role_since;
-    return targeting->role == ROLE_WAITING && targeting->ready_at > since &&
+    u32 since = w->fighters[slot].turn_ended_at;
+    return w->targeting[slot].role == ROLE_WAITING && since && !is_using_cover(w, slot) &&
            w->clock.tick < since + ticks_in(w, LEAST_WAIT);
 }
 

@@ -13,6 +13,8 @@
 static const f64 REACTION_TIME = 0.3;
 // Metres within which a shot that lands keeps a pinned NPC in its shelter.
 static const f64 KEEPS_DOWN_WITHIN = 6;
+// Metres from its last shot within which a shooter has not moved on.
+static const f64 SAME_PERCH = 6;
 // One stray shot is no reason to hide.
 enum { SHOTS_TO_PIN = 2 };
 // Each time that it is pinned again it hides for longer, up to this many times as long.
@@ -38,9 +40,10 @@ static void note_shots(World *w, u32 slot, Handle shooter, Spot from, int shots,
     fire->hits = (u8)min_int(fire->hits + hit, UINT8_MAX);
     if (w->signals[slot].conditions & IS_PINNED)
         fire->pinned_until = now + is->shelter_ticks * fire->times_pinned;
-    if (w->minds[slot].bounds && is_present(w, shooter)) {
+    if (is_present(w, shooter)) {
         UnderFire *theirs = &w->under_fire[slot_of(shooter)];
-        theirs->harries = w->minds[slot].bounds;
+        if (w->minds[slot].bounds || now >= theirs->harries_until)
+            theirs->harries = w->minds[slot].bounds;
         theirs->harries_until = now + 2 * is->under_fire_ticks;
     }
     // It ducks only once it has got a shot off, or steady fire would keep it down for ever.
@@ -105,11 +108,21 @@ static bool is_answering(const World *w, u32 slot) {
            w->clock.tick < body->held_until;
 }
 
+static bool is_still_there(const World *w, const UnderFire *fire) {
+    u32 shooter = slot_of(fire->shooter);
+    return is_alive(w, fire->shooter) && !w->identities[shooter].concealment &&
+           spots_within(&w->map, spot_of(w, shooter), spot(fire->from, fire->from_z), SAME_PERCH);
+}
+
 bool under_fire_review(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     UnderFire *fire = &w->under_fire[slot];
     u32 now = w->clock.tick;
+    if (!is_alive(w, fire->shooter)) fire->until = fire->pinned_until = 0;
     if (w->signals[slot].conditions & IS_PINNED) {
+        // It peeks before it comes out, and stays down if nothing has changed.
+        if (now >= fire->pinned_until && fire->helpless && is_still_there(w, fire))
+            fire->pinned_until = now + is->shelter_ticks;
         set_condition(w, slot, IS_PINNED, now < fire->pinned_until);
         return false;
     }
@@ -120,6 +133,7 @@ bool under_fire_review(World *w, u32 slot) {
     u32 patience = helpless ? ticks_in(w, REACTION_TIME) : is->endure_ticks;
     bool in_danger = (helpless && fire->hits) || fire->shots >= SHOTS_TO_PIN;
     if (!in_danger || now - fire->answered_at < patience) return false;
+    fire->helpless = helpless && is_engaged(w, slot);
     fire->times_pinned = (u8)min_int(fire->times_pinned + 1, MOST_SHELTERS);
     fire->pinned_until = now + is->shelter_ticks * fire->times_pinned;
     set_condition(w, slot, IS_PINNED, true);

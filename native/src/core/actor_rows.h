@@ -230,6 +230,7 @@
     X(u32, dodge_until, 0)                                                                         \
     X(u32, shield_down_until, 0)                                                                   \
     X(u32, role_since, 0)                                                                          \
+    X(u32, turn_ended_at, 0)                                                                       \
     X(u32, manoeuvre_at, 0)                                                                        \
     X(u32, telegraph_until, 0)                                                                     \
     X(u32, spared_until, 0)      /* it cannot be stunned, floored or thrown again */               \

@@ -25,8 +25,10 @@
     X(u32, answered_at, 0)       /* when it last did something about them */                       \
     X(u32, pinned_until, 0)                                                                        \
     X(u32, cornered_until, 0)    /* it has no shelter, so it fights whatever its pursuit area */   \
-    X(u32, harries_until, 0)     /* of any actor: it has shot at a guard of the zone `harries` */  \
-    X(u16, harries, 0)                                                                             \
+    X(u32, harries_until, 0)     /* of any actor: it has lately shot at an NPC              */  \
+    X(u32, exposed_until, 0)  /* of any actor: it has hit somebody, so no area hides it */         \
+    X(u16, harries, 0)        /* the pursuit area of one such */                                   \
+    X(u8, helpless, 2)        /* it was pinned for lack of a way to its shooter */                 \
     X(u8, hits, 0)                                                                                 \
     X(u8, shots, 0)                                                                                \
     X(u8, times_pinned, 0)

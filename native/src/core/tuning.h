@@ -90,7 +90,7 @@ typedef struct {
     f64 ring_radius, ring_spacing, stand_off, turn_range, place_margin;
     f64 death_radius, quick_damage, near_miss, overshoot, together, shared_sight;
     u32 turns, shot_turns, turn_ticks, burst_gap_ticks, space_allies, space_opponents, quick_ticks;
-    u32 settle_ticks;
+    u32 settle_ticks, exposed_ticks;
     u32 capacities[RANKS], weights[RANKS]; // the crowd limits
     bool game_resolves_players;
     // [population]
@@ -187,7 +187,7 @@ typedef struct {
     u32 formation_ranks, recoil_ticks, stun_ticks, least_down_ticks, most_down_ticks;
     u32 get_up_ticks, grace_ticks, unconscious_ticks;
     // cover
-    f64 cover_too_near, sally, warn_radius;
+    f64 cover_too_near, sally, warn_radius, rush;
     u32 least_duck_ticks, most_duck_ticks, least_rise_ticks, most_rise_ticks, cover_patience_ticks;
     u32 under_fire_ticks, endure_ticks, shelter_ticks;
     u8 takes_cover, shelters;

@@ -24,7 +24,8 @@ typedef struct {
 
 // A quick test: whether the box round a and b, widened by `radius`, has only plain ground and no
 // cliff on this layer, and no obstacle.
-__attribute__((always_inline)) static inline bool collision_free_near(const Map *layer, Vec a, Vec b, f64 radius) {
+__attribute__((always_inline)) static inline bool collision_free_near(const Map *layer, Vec a,
+                                                                      Vec b, f64 radius) {
     return !bit_plane_any_near(&layer->hinders_feet, map_local(layer, a), map_local(layer, b),
                                radius * layer->per_metre) &&
            !obstacles_near(layer, a, b, radius);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "map/obstacles.h"
+
 // Step costs. Their ratio is close to the square root of 2.
 enum { STRAIGHT = 5, DIAGONAL = 7, UNREACHED = UINT16_MAX };
 
@@ -14,7 +16,8 @@ typedef struct {
 // The layer that a walker comes to in a neighbouring cell, or NULL.
 static const Map *walk_to(const Map *layer, Cell from, Cell to) {
     const Map *next = map_step_to(layer, from, to);
-    return next && !(map_flags(next, to) & CELL_BARRED) ? next : NULL;
+    if (!next || map_flags(next, to) & CELL_BARRED) return NULL;
+    return next->obstacles && cell_is_barred(next, to) ? NULL : next;
 }
 
 static int index_of(const Flood *flood, const Map *layer, Cell cell) {

@@ -74,6 +74,7 @@ u32 gar_shelter_changes(World *w) {
             sheltered = shelter->side == identity->side &&
                         zone_contains(w, shelter->zone, spot_of(w, slot));
         }
+        sheltered = sheltered && w->clock.tick >= w->under_fire[slot].exposed_until;
         if (!identity->alive || sheltered == !!(identity->concealment & CONCEALMENT_SHELTERED))
             continue;
         identity->concealment ^= CONCEALMENT_SHELTERED;

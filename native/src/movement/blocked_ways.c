@@ -100,10 +100,8 @@ void blocked_way_inspect(World *w, u32 slot) {
 }
 
 // Whether walls leave the actor no room on either side of another body.
-static bool cannot_pass(const World *w, u32 slot, u32 other) {
+static bool is_hemmed_in(const World *w, u32 slot, u32 other, Spot centre, Vec aside) {
     const ActorType *type = type_of(w, slot);
-    Spot centre = spot_of(w, other);
-    Vec aside = right_of(normalize_or(sub(w->orders[slot].next, w->bodies[slot].at), vec(1, 0)));
     f64 needed = (type->is.radius + type_of(w, other)->is.radius) * w->settings.squeeze +
                  type->squeezed_clearance;
     for (int side = -1; side <= 1; side += 2) {
@@ -111,6 +109,16 @@ static bool cannot_pass(const World *w, u32 slot, u32 other) {
         if (same(collision_raycast(&w->map, centre, beside, 0).at, beside)) return false;
     }
     return true;
+}
+
+// A body that stands in the mouth of a gap stops it up too.
+static bool cannot_pass(const World *w, u32 slot, u32 other) {
+    Vec way = normalize_or(sub(w->orders[slot].next, w->bodies[slot].at), vec(1, 0));
+    Spot centre = spot_of(w, other);
+    Vec ahead = along(centre.at, way, 2 * type_of(w, other)->is.radius);
+    return is_hemmed_in(w, slot, other, centre, right_of(way)) ||
+           is_hemmed_in(w, slot, other, collision_raycast(&w->map, centre, ahead, 0),
+                        right_of(way));
 }
 
 static void foresee(World *w, u32 slot, u32 player) {

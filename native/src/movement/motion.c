@@ -186,6 +186,20 @@ static u32 count_at_exit(World *w, const Link *link) {
     return count;
 }
 
+// The next climber waits until this one is a body's length on, and one from the other end until it
+// is off. The two ways of a ladder are neighbouring rows.
+static void take_up_ladder(World *w, u32 slot, u32 row) {
+    Link *link = &w->links[row];
+    f64 share = min(type_of(w, slot)->is.height / max(fabs(link->exit_z - link->entry_z), 1), 1);
+    link->free_at = (u32)max(link->free_at, w->clock.tick + share * link->ticks);
+    for (u32 other = row ? row - 1 : 1; other <= row + 1 && other < w->used[TABLE_LINKS];
+         other += 2) {
+        Link *back = &w->links[other];
+        if (same(back->entry, link->exit) && same(back->exit, link->entry))
+            back->free_at = (u32)max(back->free_at, w->clock.tick + link->ticks);
+    }
+}
+
 void motion_take_link(World *w, u32 slot) {
     static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT,
                                               ACTION_CLIMB};
@@ -206,6 +220,8 @@ void motion_take_link(World *w, u32 slot) {
                 w->clock.tick + link->ticks + w->battle.tired_ticks;
     }
     link->free_at = w->clock.tick + w->settings.link_spacing_ticks;
+    if (link->kind == LINK_LADDER && !is_group_member(w, slot))
+        take_up_ladder(w, slot, number - 1u);
     path_state->link = number - 1;
     path_state->leaping = false;
     path_state->blocked_at = w->bodies[slot].at;

@@ -18,6 +18,8 @@ static const f64 MAX_SWING_STRIDES = 2.5;
 static const f64 QUEUE_STOPS = 0.05, QUEUE_MOVES_UP = 0.4, QUEUE_HEADWAY = 0.3;
 static const f64 DOOR_REACH = 0.6;
 static const f64 LINK_REACH = 0.5, LEAP_REACH = 0.25;
+// One that waits at a link may be nudged this much farther off, and need not step up again.
+static const f64 LINK_SLACK = 0.2;
 // Cosines: a body moves off when it faces within about 70 degrees of its way, and has full speed
 // within 25.
 static const f64 FACING_LEAST = 0.3, FACING_FULL = 0.9;
@@ -180,7 +182,7 @@ Progress mover_walk(const Mover *m, f64 speed, bool brakes) {
     }
 
     f64 left = distance(m->body->at, order->next);
-    if (order->at_link && left <= link_reach(m)) {
+    if (order->at_link && left <= link_reach(m) + !m->body->travelling * LINK_SLACK) {
         *m->deferred |= DEFERRED_LINK;
         order->stalled = 0;
         return WAITING;

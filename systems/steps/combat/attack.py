@@ -110,6 +110,7 @@ class Attack(Step[Tuning, State]):
             tactic = choose_tactic(npc, must_fight=True)
         if tactic == "retreat" and npc.distance_to(npc.target_at) < self.tuning.keep_away * 0.75:
             return Push("retreat_to_distance", {"distance": self.tuning.keep_away, "runs": True})
+        tactic = _keep_turn(npc, tactic)
         if change := self._change_weapon(npc, tactic):
             return self._change(npc, change) or WATCHING
         if tactic != state.tactic:
@@ -218,6 +219,15 @@ class Attack(Step[Tuning, State]):
         state.stands_ground_until = now + self.tuning.back_away_every
         # From any farther away, the NPC would lose sight of a target in a hiding place.
         return state.tactic != "charge" and not npc.target_is_hiding
+
+
+def _keep_turn(npc: Npc[State], tactic: Tactic) -> Tactic:
+    """The NPC makes do with the weapon in its hand, if it would lose its turn by swapping."""
+    shoots = npc.in_hand.kind == "ranged"
+    swaps = tactic == "melee" if shoots else tactic in ("shoot", "charge")
+    if not (swaps and npc.loaded and npc.combat.swap_costs_turn):
+        return tactic
+    return "shoot" if shoots else "melee" if npc.can_reach(npc.target_at) else tactic
 
 
 def _has_tricks(npc: Npc[State]) -> bool:

@@ -80,6 +80,8 @@ class SeekShelter(Step[Tuning, State]):
             farther = npc.distance_to(state.shot_from) + self.tuning.gain
             asked = positions.ask("withdrawal", state.shot_from, distance=farther)
             return asked or self._answered(npc)
+        if not self._could_strike(npc, state.shot_from):
+            return self._keep_down(npc)
         npc.combat.unpin(self.tuning.at_bay)
         return Done("has nowhere to go")
 
@@ -94,10 +96,15 @@ class SeekShelter(Step[Tuning, State]):
         if woke & (Wake.STUCK | Wake.HURT) or (has_moved and npc.combat.hurt_at > npc.now - CHECK):
             return self._look_for_shelter(npc, npc.position)
         if woke & Wake.ARRIVED:
-            state.arrived = True
-            npc.take_stance("crouch")
-            npc.look_at(state.shot_from)
+            return self._keep_down(npc)
         return Wait(Wake.HURT if state.arrived else MOVE_ENDS, CHECK)
+
+    def _keep_down(self, npc: Npc[State]) -> Wait:
+        npc.state.arrived = True
+        npc.stand()
+        npc.take_stance("crouch")
+        npc.look_at(npc.state.shot_from)
+        return Wait(Wake.HURT, CHECK)
 
     def _can_fight(self, npc: Npc[State]) -> bool:
         if not (npc.has(Is.HAS_TARGET) and npc.sees_target) or npc.has(Is.COWERING):
@@ -106,5 +113,9 @@ class SeekShelter(Step[Tuning, State]):
         away = npc.distance_to(at)
         if away > moved and distance_between(at, npc.state.first_from) < moved:
             return False
+        return self._could_strike(npc, at)
+
+    def _could_strike(self, npc: Npc[State], at: Point) -> bool:
         weapon = npc.in_hand
-        return npc.can_reach(at) or (weapon.kind == "ranged" and npc.loaded and away < weapon.reach)
+        shoots = weapon.kind == "ranged" and npc.loaded and npc.distance_to(at) < weapon.reach
+        return shoots or npc.can_reach(at)
