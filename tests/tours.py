@@ -92,8 +92,14 @@ def fight_the_reeve(world):
     world.run(12)
 
 
+def wait_for_the_night(world):
+    world.do("set_hour", hour=21)
+    world.run(3)
+
+
 TOURS = [
     ("village", fight_the_reeve),
+    ("village", wait_for_the_night),
     ("stealth", take_a_follower),
     ("outpost", scatter_the_watch),
     ("stealth", break_in),

@@ -150,6 +150,7 @@ SCENARIO_PAGES = {
         "Budgets, channels, spawners, sets, summons, sim events and pits.",
         {
             "`[population]`": population.Population,
+            "`[population.buddies]`": population.BuddySettings,
             "`[budget]` and `[budgets.NAME]`": population.Budget,
             "`[templates.NAME]`": population.Template,
             "A template's `models`": population.Model,
@@ -182,6 +183,7 @@ SCENARIO_PAGES = {
             "An army's `groups`": armies.GroupSpec,
             "`[battles]`": armies.BattleSettings,
             "`[battles.march]`": armies.March,
+            "`[battles.under_fire]`": armies.UnderFire,
             "`[battles.shocks]`": armies.MoraleDamage,
             **_parts("drill"),
             "`drill.ability`": groups.GroupAbility,

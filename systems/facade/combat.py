@@ -115,6 +115,8 @@ class Combat(Part):
         wakes the step as `engage` does, with `Wake.DISPLACED` if the cover no longer serves, and
         with `Wake.NO_LINE` if it has no shot. With `flanking`, allies give covering fire."""
         npc = self._npc
+        if not isinstance(place, Position):
+            raise TypeError(f"place should be the answer to a position query, not {place!r}")
         at, fire_from = as_spot(npc, place.at), as_point(place.fire_from)
         npc.game.core.positions.take_cover(npc.handle, *xyz(at), *fire_from, flanking)
 
@@ -124,8 +126,8 @@ class Combat(Part):
         npc.game.core.positions.leave_cover(npc.handle, as_ticks(npc.game, seconds))
 
     def fire_team(self, radius: float) -> tuple[int, int, float]:
-        """Of the allies that shoot at the NPC's target from within `radius` metres of it: how many
-        hold their places, how many are going round, and the degrees that they and the NPC span."""
+        """Counts the allies that shoot at the NPC's target from within `radius` metres of it. Gives
+        how many hold, how many are going round, and the degrees that they and the NPC span."""
         npc = self._npc
         return npc.game.core.positions.fire_team(npc.handle, as_finite(radius, "radius"))
 

@@ -33,6 +33,9 @@ def _not_choosing(npc: Actor) -> str | None:
         return "the planner is suspended"
     if npc.planner.stack and npc.game.tick < npc.game.tables.steady_until[npc.slot]:
         return "the running step cannot be interrupted yet"
+    stack = npc.planner.stack
+    if stack and stack[0].parked and npc.game.tick < npc.planner.pauses_until:
+        return "the running step waits for another target"
     return None
 
 

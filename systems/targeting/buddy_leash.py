@@ -57,7 +57,7 @@ def may_fight(npc: Actor, buddy: Buddy, enemy: Actor) -> bool:
     )
     centre, leash = tether_of(npc, player)
     weapon = npc.weapon if npc.weapon and npc.loaded else npc.in_hand
-    reach = weapon.preferred_range if weapon.kind == "ranged" else weapon.reach
+    reach = weapon.preferred_range if weapon.kind == "ranged" and not begun else weapon.reach
     limit = reach + leash * (1 if begun else STARTING_SHARE)
     return distance_between(centre, enemy.position) <= limit
 

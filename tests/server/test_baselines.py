@@ -67,7 +67,7 @@ def test_each_ratio_is_the_peers_figure_over_ours(calls, tmp_path, monkeypatch):
     ours, theirs, ratio, _, _, bake = table["keep"]
     assert (theirs, bake, float(ratio)) == ("7.0", "250", pytest.approx(7 / float(ours), rel=0.05))
     levels = [cells for case, cells in table.items() if case.endswith((", ms", "per tick"))]
-    assert len(levels) == 6 and all(float(times) > 0 for _, _, times in levels)
+    assert len(levels) == 8 and all(float(times) > 0 for _, _, times in levels)
     installs = [line.split()[-1] for line in calls.read_text().splitlines() if line[:3] == "npm"]
     assert installs == ["yuka@0.7.8", "@colyseus/schema@5.0.34", "recast-navigation@0.43.1"]
     assert not (tmp_path / "real").exists()

@@ -41,9 +41,10 @@ def whole(pieces):
 def test_every_list_shows_the_world_of_its_first_piece(name):
     world = World.load(name, npcs=SMALLER.get(name))
     world.step(60)
-    asked = [
-        {"what": what} for what in QUERIES if what not in ("actor", "why", "knows", "path", "line")
-    ]
+    needing_more = ("actor", "why", "knows", "path", "line", "position")
+    asked = [{"what": what} for what in QUERIES if what not in needing_more]
+    npc = next(one["id"] for one in world.actors() if one["alive"])
+    asked.append({"what": "position", "actor": npc, "query": "retreat", "explain": True})
     wanted = [world.query(query) for query in asked]
     begun = [(next(rest), rest) for rest in (packed_answer(world, query) for query in asked)]
     world.command({"do": "remove", "actor": world.actors()[-1]["id"]})

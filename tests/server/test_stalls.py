@@ -106,6 +106,7 @@ def test_a_viewer_is_paced_and_a_game_is_not(tmp_path, more):
 def test_coming_back_from_far_behind_brings_the_events_that_staying_did(view):
     with serving("skirmish", "--npcs=600", "--paused") as server:
         stayer = Wire(server)
+        stayer.do("hide", actor=5)  # so that it lives to be followed
         since = stayer.subscribe(**view)["seq"]
         stayer.ask(op="step", ticks=400)
         back = Wire(server)

@@ -333,3 +333,17 @@ def test_an_obstacle_is_a_turned_box_that_is_faint_from_another_floor(page, tmp_
         faint = until(page, lambda: (seen := page.evaluate(PIXEL, [5.3, 4.3])) != brown and seen)
         wire.do("obstacle", name="cart", remove=True)
         until(page, lambda: page.evaluate(PIXEL, [5.3, 4.3]) != faint)
+
+
+def test_the_candidates_of_a_position_query_are_shown_with_their_scores(page, tmp_path):
+    drawing = "..........\n..S..#....\n.....#...p\n.........."
+    still = "types.soldier.tree = 'still'\ntrees.still.entries = [{ step = 'wait' }]"
+    (path := tmp_path / "s.toml").write_text(scene_text(drawing, still))
+    with serving(path, "--no-watch") as server:
+        open_viewer(page, server)
+        click_at(page, 2.5, 1.5)
+        expect(page.locator("#position-result")).to_have_text("none yet")
+        page.select_option("#position-query", "retreat")
+        expect(page.locator("#position-result")).to_contain_text("retreat: ")
+        best = page.evaluate("viewer.selection.position.at")
+        until(page, lambda: (seen := page.evaluate(PIXEL, best))[1] > 1.5 * seen[0])

@@ -192,9 +192,9 @@ def test_shielded_melee_can_be_hurt_only_after_a_move_that_drops_the_shield():
 def test_shielded_melee_leaps_back_from_quick_damage():
     fight = arena({"extends": "warder"}, away=3)
     fight.run(1)
+    before = fight.off("A", "p")
     punish(fight, "quick")
     fight.run_until(lambda: "leap" in abilities(fight), 4)
-    before = fight.off("A", "p")
     fight.run(0.55)
     assert fight.off("A", "p") > before + 2
 

@@ -68,7 +68,8 @@ def test_a_gunman_that_holds_shoots_from_its_spot_and_does_not_run_for_cover():
     rows = ["." * 30] * 9 + [".p.B" + "." * 26]
     world = scene("\n".join(rows), ground=ground, B={"type": "rifleman", "side": "players"})
     world.do("buddy", actor="B", leader="p", order="hold")
-    world.do("spawn", type="player", side="raiders", at=[22, 8])
+    world.do("spawn", type="player", side="raiders", name="e", at=[22, 8])
+    world.do("damage", target="p", amount=1, by="e")
     assert max(math.dist(at, (3.5, 9.5)) for at in world.track("B", 8)) < 1
     assert world.events("attack", "B")
 

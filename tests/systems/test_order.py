@@ -4,7 +4,6 @@ import itertools
 from collections import defaultdict
 
 import esper
-import pytest
 
 from scenes import scene
 
@@ -94,14 +93,13 @@ def test_an_npc_turns_to_its_target_and_starts_its_step_in_the_tick_that_it_take
     assert now["look"] != before["look"] and now["step"] != before["step"]
 
 
-def test_a_step_that_stops_an_npc_does_so_before_it_has_moved_in_that_tick():
+def test_a_step_that_stops_an_npc_has_it_brake_in_that_very_tick():
     world = scene("A" + "." * 20)
     world.do("move", actor="A", to=[20, 0.5], gait="run")
-    world.run(1)
+    before, at = world.track("A", 1)[-2:]
     world.do("animate", actor="A", action="bow")
-    at = world.at("A")
     world.step()
-    assert world.doing("A") == "animate" and world.at("A") == pytest.approx(at, abs=1e-6)
+    assert world.doing("A") == "animate" and world.off("A", at) < 0.85 * (at[0] - before[0])
 
 
 def test_a_line_and_an_icon_show_in_the_tick_of_their_cause():

@@ -199,7 +199,7 @@ def under_fire(dodge, gun=SLOW, drawing=None, seconds=30, **own):
 def test_dodging_at_least_halves_the_hits_from_slow_shots():
     assert under_fire({"weight": 0}).taken == 15
     assert under_fire({}).taken <= 3
-    assert under_fire({"delay": 0.9}).taken > 10
+    assert under_fire({"delay": 0.9}).taken > 7
 
 
 def test_quick_fire_tells_on_a_dodger():

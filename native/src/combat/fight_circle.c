@@ -280,11 +280,12 @@ static bool judge_readiness(World *w, SortedSlot *members, u32 count, u32 centre
     for (SortedSlot *m = members; m < members + count; m++) {
         m->key = readiness_of(w, m->slot, centre, outermost);
         // One that stands to telegraph or to reel is no less in the ring.
-        bool pauses = m->key == ABSENT && w->targeting[m->slot].tracking &&
+        bool pauses = m->key == ABSENT && w->orders[m->slot].order == ORDER_STAND &&
+                      w->targeting[m->slot].tracking &&
                       distance_between(w, m->slot, centre) <= outermost;
         ready += m->key == READY || pauses, queued += m->key == QUEUED;
     }
-    return ready >= 2u + (queued > 0);
+    return ready >= 2u + (queued > 0) && 2 * ready > queued;
 }
 
 // A turn goes to the READY NPC that has waited longest, or else to the nearest. Only one NPC at a
@@ -322,7 +323,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
         bool busy = ((in_waves || (shooters && count > turns)) && rhythm_has_just_left(w, slot)) ||
-                    (in_waves && !is_fighting(w, slot));
+                    (in_waves && w->orders[slot].order == ORDER_GO);
         bool goes = members[i].key < 0 || (i < turns && !busy);
         set_role(w, slot, goes ? ROLE_TURN : ROLE_WAITING);
         if (goes && members[i].key >= 0) w->fighters[slot].role_since = now;

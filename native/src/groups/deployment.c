@@ -64,7 +64,7 @@ static bool is_near_on_foot(Placer *placer, Spot place) {
     if (metres > flood_reach(map) ||
         collision_walk_cost(map, placer->middle, place, &collider) >= 0)
         return true;
-    if (!placer->flooded) flood_fill(w->flood, map, placer->middle, flood_reach(map));
+    if (!placer->flooded) flood_fill(w->flood, map, placer->middle, flood_reach(map), false);
     placer->flooded = true;
     return flood_metres(w->flood, spot_layer(map, place), map_cell(map, place.at)) <= metres;
 }

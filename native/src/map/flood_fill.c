@@ -9,15 +9,16 @@ enum { STRAIGHT = 5, DIAGONAL = 7, UNREACHED = UINT16_MAX };
 
 typedef struct {
     Flood *flood;
+    bool minds_obstacles;
     int most; // steps
     size_t head, tail, room;
 } Fill;
 
 // The layer that a walker comes to in a neighbouring cell, or NULL.
-static const Map *walk_to(const Map *layer, Cell from, Cell to) {
+static const Map *walk_to(const Fill *fill, const Map *layer, Cell from, Cell to) {
     const Map *next = map_step_to(layer, from, to);
     if (!next || map_flags(next, to) & CELL_BARRED) return NULL;
-    return next->obstacles && cell_is_barred(next, to) ? NULL : next;
+    return fill->minds_obstacles && cell_is_barred(next, to) ? NULL : next;
 }
 
 static int index_of(const Flood *flood, const Map *layer, Cell cell) {
@@ -45,12 +46,12 @@ static void spread(Fill *fill, const Map *layer, Cell c, int steps) {
     bool open[4];
     for (int i = 0; i < 4; i++) {
         Cell to = {c.x + SIDES[i].x, c.y + SIDES[i].y};
-        const Map *next = walk_to(layer, c, to);
+        const Map *next = walk_to(fill, layer, c, to);
         if ((open[i] = next)) reach(fill, next, to, steps + STRAIGHT);
     }
     for (int i = 0, j = 3; i < 4; j = i++) {
         Cell to = {c.x + SIDES[i].x + SIDES[j].x, c.y + SIDES[i].y + SIDES[j].y};
-        const Map *next = open[i] && open[j] ? walk_to(layer, c, to) : NULL;
+        const Map *next = open[i] && open[j] ? walk_to(fill, layer, c, to) : NULL;
         if (next) reach(fill, next, to, steps + DIAGONAL);
     }
 }
@@ -61,7 +62,7 @@ static f64 farthest_cells(const Map *map) {
 
 f64 flood_reach(const Map *map) { return farthest_cells(map) * map->cell; }
 
-void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres) {
+void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres, bool minds_obstacles) {
     f64 farthest = farthest_cells(map);
     int radius = (int)clamp(metres * map->per_metre + 1, 1, farthest), side = 2 * radius + 1;
     Cell start = map_cell(map, from.at);
@@ -69,6 +70,7 @@ void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres) {
     flood->side = side;
     flood->layers = 0;
     Fill fill = {.flood = flood,
+                 .minds_obstacles = minds_obstacles && map->obstacles,
                  .most = (int)clamp(metres * map->per_metre * STRAIGHT, 0, radius * STRAIGHT),
                  .room = (size_t)(side * side * map->layer_count)};
     reach(&fill, spot_layer(map, from), start, 0);

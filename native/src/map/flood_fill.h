@@ -20,7 +20,7 @@ typedef struct Flood {
 // The most metres that a fill reaches on this map.
 f64 flood_reach(const Map *map);
 // Fills `flood` out to `metres` from a position, or as far as it can reach. It passes only where a
-// path could.
-void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres);
+// path could, but through parked obstacles unless it `minds_obstacles`.
+void flood_fill(Flood *flood, const Map *map, Spot from, f64 metres, bool minds_obstacles);
 // The distance to a cell of a layer, or INFINITY if the fill has not reached it.
 f64 flood_metres(const Flood *flood, const Map *layer, Cell cell);

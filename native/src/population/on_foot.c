@@ -18,7 +18,7 @@ bool gar_within_walk(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f
     Collider collider = path_collider(min(radius, map->cell / 4));
     if (collision_walk_cost(map, from, to, &collider) >= 0) return true;
     if (metres * map->per_metre <= LONGEST_FILL && !(spot_flags(map, from) & CELL_BARRED)) {
-        flood_fill(w->flood, map, from, metres);
+        flood_fill(w->flood, map, from, metres, true);
         return flood_metres(w->flood, spot_layer(map, to), map_cell(map, to.at)) <= metres;
     }
     FoundPath path = gar_path(w, x0, y0, from.z, x1, y1, to.z, &(PathBody){.radius = radius});

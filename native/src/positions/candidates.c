@@ -104,7 +104,7 @@ static void make_grid(const Maker *m) {
         !map_contains(map, map_cell(map, m->centre.at)))
         return;
     Flood *flood = w->flood;
-    flood_fill(flood, map, m->centre, m->radius);
+    flood_fill(flood, map, m->centre, m->radius, true);
     int side = max_int(floor_int(spacing_of(m) * map->per_metre + 0.5), 1);
     int left = max_int(flood->corner.x, 0) / side * side,
         top = max_int(flood->corner.y, 0) / side * side;

@@ -192,7 +192,9 @@ class Attack(Step[Tuning, State]):
             state.will_stalk = True
             return Wait(0, weapon.interval)
         if state.uses_tactics:
-            return FIGHTING if state.tactic and state.keeps_tactic else WATCHING
+            # Blows may follow each other so fast that a longer wait would never end.
+            shoots = weapon.kind == "ranged" and state.tactic and state.keeps_tactic
+            return FIGHTING if shoots else WATCHING
         return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
 
     def child_ended(self, npc: Npc[State], done: Done) -> Outcome:
