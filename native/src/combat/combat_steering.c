@@ -163,7 +163,9 @@ static void wait_on_ring(const Mover *m) {
     const Targeting *targeting = &w->targeting[m->slot];
     u32 *due = &w->fighters[m->slot].manoeuvre_at, now = w->clock.tick;
     wake(w, m->slot, WAKE_ARRIVED);
-    if (now < *due || targeting->role != ROLE_WAITING) return;
+    if (now < *due || targeting->role != ROLE_WAITING ||
+        now < w->fighters[m->slot].role_since + w->settings.settle_ticks)
+        return;
     bool overdue = !*due || now - *due > is->most_manoeuvre_ticks;
     *due = now + random_ticks(w, m->slot, is->least_manoeuvre_ticks, is->most_manoeuvre_ticks);
     if (!overdue) *m->deferred |= DEFERRED_TAUNT; // an overdue NPC has only just arrived

@@ -114,6 +114,13 @@ static bool is_settling(const World *w, u32 slot) {
     return since && w->clock.tick < since + w->settings.settle_ticks;
 }
 
+// An NPC that is far from a target which it has yet to see cannot know that there is no room.
+static bool can_tell_crowd(const World *w, u32 slot) {
+    const Targeting *targeting = &w->targeting[slot];
+    return targeting->tracking || distance2(w->bodies[slot].at, targeting->last_known_position) <
+                                      square(type_of(w, slot)->is.sight_range);
+}
+
 void fight_circle_join(World *w, u32 slot) {
     Targeting *targeting = &w->targeting[slot];
     u32 other = slot_of(targeting->target);
@@ -121,7 +128,7 @@ void fight_circle_join(World *w, u32 slot) {
          centre = claiming && has_fight_circle(w, other);
     bool settling = targeting->role == ROLE_WAITING && is_settling(w, slot);
     bool waits = centre || (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
-                            (settling || (targeting->tracking && is_full(w, slot, other))));
+                            (settling || (can_tell_crowd(w, slot) && is_full(w, slot, other))));
     // Count the NPC at once, or every NPC that chooses in this tick would think that there is room.
     if (claiming && weapon_of(w, slot)->is.kind != WEAPON_RANGED &&
         w->combat_stats[other].attackers < UINT8_MAX)
@@ -323,7 +330,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
         bool busy = ((in_waves || (shooters && count > turns)) && rhythm_has_just_left(w, slot)) ||
-                    (in_waves && w->orders[slot].order == ORDER_GO);
+                    (w->orders[slot].order == ORDER_GO && w->targeting[slot].role == ROLE_WAITING);
         bool goes = members[i].key < 0 || (i < turns && !busy);
         set_role(w, slot, goes ? ROLE_TURN : ROLE_WAITING);
         if (goes && members[i].key >= 0) w->fighters[slot].role_since = now;
@@ -398,9 +405,8 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1]) {
         u32 slot = next - 1;
         u8 role = w->targeting[slot].role;
-        // An NPC that has not yet seen its target cannot know that there is no room.
         bool apart =
-            weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || w->targeting[slot].tracking);
+            weapon_of(w, slot)->is.kind == WEAPON_RANGED || !(role || can_tell_crowd(w, slot));
         if (role && (apart || role == ROLE_TURN || (role == ROLE_STANDING_OFF && !w->marks[slot])))
             set_role(w, slot, ROLE_NONE);
         members[count].slot = slot;

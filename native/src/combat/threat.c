@@ -194,7 +194,12 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
     if (!is_alive(w, actor)) return false;
     if (target == actor || !is_alive(w, target)) target = 0;
     u32 slot = slot_of(actor);
-    if (target == w->targeting[slot].target) return true;
+    if (target == w->targeting[slot].target) {
+        // One that has found its target again should not have to wait for a turn that is free.
+        w->clock.circles_dirty |= w->targeting[slot].role == ROLE_WAITING && target &&
+                                  has_fight_circle(w, slot_of(target)) && is_engaged(w, slot);
+        return true;
+    }
     Order *order = &w->orders[slot];
     w->targeting[slot].target = target;
     w->targeting[slot].outrun = false;

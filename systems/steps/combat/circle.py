@@ -23,6 +23,8 @@ from garrison.systems.steps import (
 )
 
 IN_THE_RING = Wait(Wake.TRAIL_ENDS)
+# Metres from its place beside a fallen ally within which a guard is there.
+AT_THE_ALLY = 0.6
 
 
 @step("circle_target", needs=Is.HAS_TARGET | Is.WAITING, forbids=Is.TARGET_LOST)
@@ -98,9 +100,10 @@ class GoToCircleAlly(Step[GuardTuning]):
             return Done("the ally is on its feet")
         # Odd and even ids take opposite sides, so that two guards seldom want one place.
         heading = heading_between(ally.position, npc.target_at) + (60 if npc.id % 2 else -60)
-        npc.go_to(
-            npc.map.point_on_floor(ally.position, heading, self.tuning.gap), "run", within=0.5
-        )
+        place = npc.map.point_on_floor(ally.position, heading, self.tuning.gap)
+        if npc.distance_to(place) < AT_THE_ALLY:
+            return Push("circle_ally")
+        npc.go_to(place, "run", within=AT_THE_ALLY)
         return Wait(MOVE_ENDS, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:

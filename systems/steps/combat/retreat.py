@@ -30,6 +30,8 @@ from garrison.systems.steps import (
 CHECK = 0.5
 # Metres from a rally node within which the NPC has got there.
 RALLIED_WITHIN = 3.0
+# Seconds after it turns to fall back in which a blow does not make an NPC turn again.
+BREAKS_OFF = 1.2
 
 
 class DistanceTuning(StepTuning):
@@ -126,12 +128,15 @@ class Retreat(Step[RetreatTuning]):
         if (place := npc.positions.answer) is None:
             return self._turn_and_fight(npc, "is cornered")
         npc.say("retreat")
+        npc.start_timer("breaks off", BREAKS_OFF)
         npc.go_to(place.at, "run", within=0.5, aimed=True)
         return Wait(MOVE_ENDS | Wake.HURT, self.tuning.longest)
 
     def resume(self, npc: Npc, woke: int) -> Outcome:
         if woke & Wake.ANSWERED:
             return self._fall_back(npc)
+        if woke == Wake.HURT and npc.timer_running("breaks off"):
+            return Wait(MOVE_ENDS | Wake.HURT, self.tuning.longest)
         if woke & (Wake.HURT | Wake.STUCK):
             return self._turn_and_fight(npc, "has been caught")
         return self._regroup(npc)

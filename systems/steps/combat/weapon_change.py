@@ -10,6 +10,7 @@ from garrison.systems.steps import (
     Is,
     Npc,
     Outcome,
+    Refusal,
     Seconds,
     Step,
     StepTuning,
@@ -22,6 +23,9 @@ from garrison.systems.steps import (
 CHECK = 0.25
 # Metres from which a weapon can be picked up.
 WITHIN_GRASP = 1.0
+# Seconds after a swap in which the NPC fetches no other weapon.
+SETTLES = 1.6
+JUST_SWAPPED = Refusal("has only just changed its weapon", seconds=CHECK)
 
 
 class Tuning(StepTuning):
@@ -44,6 +48,9 @@ class WeaponChange(Step[Tuning, State]):
     """Picks up a weapon from the ground. A parent may give `sidearm` instead: true to take the
     sidearm in hand, or false to draw the weapon."""
 
+    def refuse(self, npc: Npc[State]) -> Refusal | None:
+        return JUST_SWAPPED if npc.timer_running("swapped") else None
+
     def start(self, npc: Npc[State]) -> Outcome:
         state = npc.state
         if state.sidearm is not None:
@@ -61,6 +68,7 @@ class WeaponChange(Step[Tuning, State]):
                 action, seconds = "draw", weapon.draw
             npc.combat.draw()
         npc.stand()
+        npc.start_timer("swapped", seconds + SETTLES)
         return npc.act(action, seconds)
 
     def resume(self, npc: Npc[State], woke: int) -> Outcome:

@@ -18,6 +18,7 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
+    is_within,
     step,
 )
 
@@ -27,6 +28,10 @@ WEAK_CAUSES = ("glimpse", "trail")
 HUNTED_CAUSES = ("shot", "killing", "thrower")
 # Seconds between two checks on whether a friend that made the noise has come into view.
 FRIEND_CHECK = 0.4
+# Seconds for which a search goes on before news can move it, so that the NPC does not dither.
+LEAST_SEARCH = 1.0
+# Metres.
+ALREADY_THERE = 0.6
 
 
 class Tuning(StepTuning):
@@ -53,6 +58,7 @@ class State:
     # Whether the NPC's alert was above `low` at any time that it set out.
     roused: bool = False
     searching: bool = False
+    has_news: bool = False
 
 
 @step("investigate", needs=Is.DISTURBED)
@@ -75,7 +81,7 @@ class Investigate(Step[Tuning, State]):
 
     def _go(self, npc: Npc[State]) -> Outcome:
         state, disturbance, place = npc.state, npc.disturbance, npc.positions.answer
-        if place is None:
+        if place is None or is_within(npc.position, place.at, ALREADY_THERE):
             return self.on_arrival(npc)
         npc.look_ahead()
         hurries = state.roused and disturbance.cause == "trail"
@@ -91,6 +97,9 @@ class Investigate(Step[Tuning, State]):
     def resume(self, npc: Npc[State], woke: int) -> Outcome:
         state = npc.state
         if state.searching:
+            if (rest := state.searches_at + LEAST_SEARCH - npc.now) > npc.time_step / 2:
+                state.has_news = True
+                return Wait(0, rest)
             return Done("has noticed something more")
         disturbance = npc.disturbance
         if disturbance.is_harmless:
@@ -115,10 +124,12 @@ class Investigate(Step[Tuning, State]):
 
     def search(self, npc: Npc[State], look_seconds: float, behaviour: str) -> Push:
         """This step is resumed if the NPC notices something more during the search."""
-        npc.state.searching = True
+        npc.state.searching, npc.state.searches_at = True, npc.now
         search = {"look": look_seconds, "behaviour": behaviour}
         return Push("investigating", search, meanwhile=Wait(Wake.DISTURBED))
 
     def child_ended(self, npc: Npc[State], done: Done) -> Outcome:
+        if npc.state.has_news:
+            return Done("has noticed something more")
         npc.disturbance.dismiss(calm=True)
         return done
