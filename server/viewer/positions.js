@@ -46,13 +46,15 @@ export async function listPositionQueries(client) {
 // player, which stands in if the NPC has no target.
 export async function fetchPosition(client, actor, target) {
   const query = byId("position-query").value || null;
+  const typed = byId("position-distance").value;
+  const distance = typed === "" ? null : Number(typed);
   const show = (text) => (byId("position-result").textContent = text);
   if (!POSITION_OVERLAY.on || !actor.alive) {
     show("");
     return null;
   }
   try {
-    const position = await client.query("position", { actor: actor.id, query, target: actor.target ? null : target, explain: true });
+    const position = await client.query("position", { actor: actor.id, query, distance, target: actor.target ? null : target, explain: true });
     const passed = position?.candidates.filter(({ score }) => score !== null).length;
     show(position ? `${position.query}: ${passed} of ${position.candidates.length} pass` : "none yet");
     return position;

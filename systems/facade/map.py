@@ -1,10 +1,11 @@
 """The part of an Npc that asks about the ground, and finds places to go to."""
 
 from collections.abc import Sequence
+from math import nan
 
 from ...native import Cell, Point, enumeration, same_floor, unit_vector, xyz
 from ..map import random_point
-from .arguments import as_finite, as_spot
+from .arguments import as_finite, as_point, as_spot
 from .geometry import point_toward
 from .part import Part
 
@@ -65,12 +66,12 @@ class Map(Part):
         """Whether the NPC would walk between two points in at most so many metres, with no ladder
         or jump. It costs less than `path_length`."""
         npc = self._npc
-        return npc.game.core.population.within_walk(
-            *xyz(as_spot(npc, start)),
-            *xyz(as_spot(npc, end)),
-            npc.type.body.radius,
-            as_finite(metres, "metres"),
-        )
+        game, radius = npc.game, npc.archetype.spec.body.radius
+        if game.has_floors:
+            ends = *xyz(as_spot(npc, start)), *xyz(as_spot(npc, end))
+        else:
+            ends = *as_point(start), nan, *as_point(end), nan
+        return game.core.population.within_walk(*ends, radius, as_finite(metres, "metres"))
 
     def would_reach(self, heading: float, distance: float) -> Point:
         """Where the NPC would end if it walked `distance` metres along a heading in degrees,

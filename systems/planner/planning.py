@@ -210,8 +210,17 @@ class Planning(System):
             return False
         if bits & (running.forbids & ~FIGHT_BITS | Is.HAS_ERRAND):
             return False
-        other = self._choose(npc, tree, None, False)
-        return other is None or tree.order[other.name] > tree.order[running.name]
+        place, planner, now = tree.order[running.name], npc.planner, self.game.tick
+        self._conditions_seen[npc.slot] = self._conditions[npc.slot]
+        for entry in tree.open_entries[bits & tree.watched]:
+            if tree.order[entry.name] > place:
+                break
+            if not blocked_reason(planner, entry, now) and not (
+                entry.may_refuse and self._refusal_waits(npc, entry)
+            ):
+                return False
+        planner.asks_on, planner.asks_at = 0, NEVER
+        return True
 
     def _park(self, planner: Planner, reason: str | None, until: int) -> None:
         """Freezes the steps until a pause ends, or a move that cannot be interrupted. Steps rely on

@@ -50,9 +50,6 @@ class Positions(System):
                 npc.signal(Wake.ANSWERED)
         del queue.waiting[:served]
 
-    def on_died(self, actor: Actor) -> None:
-        actor.tracker.position = None
-
     @property
     def has_budget(self) -> bool:
         """Whether a query that is asked now would be answered at once."""

@@ -64,7 +64,7 @@ class Targeting(System):
 
     def on_died(self, actor: Actor) -> None:
         tracker = actor.tracker
-        tracker.select = tracker.pending = None
+        tracker.select = tracker.pending = tracker.position = None
         tracker.defends_against = tracker.buddy_target = tracker.scripted = tracker.revealed = 0
         tracker.acquires_at = 0
 

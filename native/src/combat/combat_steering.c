@@ -113,7 +113,7 @@ static f64 rush_of(const Mover *m) {
     const World *w = m->w;
     const Targeting *targeting = &w->targeting[m->slot];
     u32 other = slot_of(targeting->target);
-    if (!targeting->tracking || !has_fight_circle(w, other)) return 1;
+    if (!targeting->tracking || targeting->role != ROLE_TURN) return 1;
     Vec away = sub(w->bodies[other].at, m->body->at);
     bool kites = w->clock.tick < w->under_fire[other].harries_until &&
                  dot(w->bodies[other].velocity, away) > 0;

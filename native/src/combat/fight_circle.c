@@ -295,6 +295,14 @@ static bool judge_readiness(World *w, SortedSlot *members, u32 count, u32 centre
     return ready >= 2u + (queued > 0) && 2 * ready > queued;
 }
 
+// Such as to guard a fallen ally. One that has only now come upon its target is still on its old
+// walk.
+static bool is_on_an_errand(const World *w, u32 slot) {
+    u64 planned_for = w->signals[slot].conditions_seen;
+    return w->orders[slot].order == ORDER_GO && w->targeting[slot].role == ROLE_WAITING &&
+           (planned_for & (IS_HAS_TARGET | IS_TARGET_LOST)) == IS_HAS_TARGET;
+}
+
 // A turn goes to the READY NPC that has waited longest, or else to the nearest. Only one NPC at a
 // time comes up from a queue, so that a passage does not jam. It needs judge_readiness first.
 static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre, u32 turns,
@@ -330,7 +338,7 @@ static void hand_out_turns(World *w, SortedSlot *members, u32 count, u32 centre,
     for (u32 i = 0; i < count; i++) {
         u32 slot = members[i].slot;
         bool busy = ((in_waves || (shooters && count > turns)) && rhythm_has_just_left(w, slot)) ||
-                    (w->orders[slot].order == ORDER_GO && w->targeting[slot].role == ROLE_WAITING);
+                    is_on_an_errand(w, slot);
         bool goes = members[i].key < 0 || (i < turns && !busy);
         set_role(w, slot, goes ? ROLE_TURN : ROLE_WAITING);
         if (goes && members[i].key >= 0) w->fighters[slot].role_since = now;

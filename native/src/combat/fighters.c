@@ -47,7 +47,7 @@ static void update_fighter(World *w, u32 slot) {
         stats->shielded = targeting->target && is->conducts[range] & CONDUCT_SHIELDS &&
                           now >= w->fighters[slot].shield_down_until;
     if (!is_due(w, slot, w->settings.friend_ticks)) return;
-    if (w->under_fire[slot].until && under_fire_review(w, slot)) list_actor(w, slot, 0);
+    if (stats->shot_at && under_fire_review(w, slot)) list_actor(w, slot, 0);
     if (w->minds[slot].alert && !targeting->tracking && is_searching(w, slot)) looks_note(w, slot);
 
     f64 seconds = w->settings.friend_ticks * w->dt, health = w->minds[slot].health;

@@ -33,6 +33,7 @@ static void note_shots(World *w, u32 slot, Handle shooter, Spot from, int shots,
         if (is->conducts[w->combat_stats[slot].range] & CONDUCT_ABSTAINS)
             wake(w, slot, WAKE_TACTICS);
     }
+    w->combat_stats[slot].shot_at = true;
     fire->shooter = shooter;
     fire->from = from.at, fire->from_z = (f32)from.z;
     fire->until = now + is->under_fire_ticks;
@@ -126,7 +127,7 @@ bool under_fire_review(World *w, u32 slot) {
         set_condition(w, slot, IS_PINNED, now < fire->pinned_until);
         return false;
     }
-    if (now >= fire->until) fire->until = 0;
+    if (now >= fire->until) fire->until = w->combat_stats[slot].shot_at = 0;
     if (!fire->until || !is->shelters || now < fire->cornered_until) return false;
     bool attacks = has_just_attacked(w, slot), helpless = !attacks && is_helpless(w, slot);
     if (attacks || (!helpless && is_answering(w, slot))) fire->answered_at = now;

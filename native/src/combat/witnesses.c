@@ -58,8 +58,9 @@ void witnesses_notice_fall(World *w, u32 slot) {
     if (type_of(w, slot)->is.fixed) return;
     Fall fall = fall_of(w, slot);
     AirSearch thud = hearing_source(w, spot_of(w, slot), w->settings.fall_range);
-    // The losses of a battle are no surprise, and there are too many to look for witnesses of.
-    bool unusual = fall.killer && !is_group_member(w, slot);
+    // Losses in an open fight between NPCs are no surprise, and too many to look for witnesses of.
+    bool unusual = fall.killer && !is_group_member(w, slot) &&
+                   (!is_engaged(w, slot) || type_of(w, slot_of(fall.killer))->is.player);
     neighbours_gather(w, w->bodies[slot].at, max(thud.radius, unusual * w->settings.body_range));
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 near = w->gathered.items[i];

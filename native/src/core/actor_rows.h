@@ -115,6 +115,7 @@
     X(u16, turned_back, 0)       /* against `side`, in 1024ths of a radian */                      \
     X(i8, side, 0)               /* of its present turn: 1 to the right, -1 to the left */         \
     X(u8, queued, 2) /* it may be in a queue; its PathState, which is slower to read, says */ \
+    X(u8, met_blockers, 2)    /* it may remember some, as its PathState would say */               \
     X(u8, held, 2)               /* it was kept from turning in the last tick */
 
 #define WAYPOINT_COLUMNS(X)                                                                        \
@@ -267,6 +268,7 @@
     X(u32, wave_at, 0)           /* when the present or the next wave of attacks on it begins */   \
     X(u8, wave_turns, 0)         /* how many attacks that wave has left */                         \
     X(u8, range, RANGES)                                                                           \
+    X(u8, shot_at, 2)   /* its row of UnderFire, which is slower to read, is in use */             \
     X(u8, attackers, 0)          /* how many actors target it in melee */                          \
     X(u8, emboldened, 2)         /* the last jump in its morale was upward */                      \
     X(u8, shielded, 2)                                                                             \

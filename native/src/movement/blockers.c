@@ -15,6 +15,7 @@ void blockers_remember(World *w, u32 slot, u32 other) {
     u32 *until = &w->path_states[slot].wary_until;
     if (w->clock.tick >= *until) memset(own, 0, BLOCKERS_PER_ACTOR * sizeof *own);
     *until = w->clock.tick + w->settings.blocker_ticks;
+    w->turnings[slot].met_blockers = true;
     size_t newer = 0;
     while (newer < BLOCKERS_PER_ACTOR - 1 && own[newer].who != who) newer++;
     memmove(own + 1, own, newer * sizeof *own);
@@ -39,6 +40,7 @@ bool blockers_recall(const World *w, u32 slot, Blockers *found) {
 }
 
 bool blockers_in_the_way(const World *w, u32 slot, Spot to) {
+    if (!w->turnings[slot].met_blockers) return false;
     Blockers blockers;
     return blockers_recall(w, slot, &blockers) &&
            blockers_meet_walk(&blockers, spot_of(w, slot), to);

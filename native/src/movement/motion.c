@@ -22,6 +22,8 @@ static const f64 JAMMED_SHARE = 0.6, SQUEEZE_SPAN = 0.7;
 // A body has teleported if it is put farther away than this, and than TELEPORT_SPEED times its own
 // speed would have taken it.
 static const f64 TELEPORT_DISTANCE = 1, TELEPORT_SPEED = 2;
+// The tangent of the angle from its way within which a body keeps to its route.
+static const f64 ON_COURSE = 0.1;
 static const f64 HARM_INTERVAL = 0.5, ROOM_TO_MOVE = 0.5, MIN_STEP = 1e-4;
 // A figure does not enter a link while more than so many actors stand at its exit.
 static const f64 LINK_EXIT_RADIUS = 0.9;
@@ -87,8 +89,8 @@ Vec motion_ease(const World *w, u32 slot, Vec wanted) {
     Vec velocity = inertia_ease(w, slot, wanted);
     if (dot(velocity, velocity) <= urgent * urgent) return velocity;
     // A body that keeps to its route has no wall ahead.
-    if (same(velocity, body->wish) && follows_path(w, slot) && !w->orders[slot].jostled &&
-        !is_group_member(w, slot))
+    bool on_course = fabs(cross(velocity, body->wish)) < ON_COURSE * dot(velocity, body->wish);
+    if (on_course && follows_path(w, slot) && !w->orders[slot].jostled && !is_group_member(w, slot))
         return velocity;
     f64 seconds = length(velocity) / urgent * w->dt; // in which it could stop
     Vec ahead = along(body->at, velocity, seconds);

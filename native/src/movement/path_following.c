@@ -200,11 +200,13 @@ void route_review(World *w, u32 slot) {
     order->jostled = false;
     const Map *map = &w->map;
     Spot at = spot_of(w, slot);
-    Collider collider = route_thin_collider(w, slot);
+    Collider collider = route_thin_collider(w, slot), brushing = collider;
+    // A body that a crowd presses against a door's jamb slides on past it, and does not turn back.
+    if (order->stalled < w->settings.blocked_ticks / 2) brushing.radius *= BRUSH_SHARE;
     if (order->route == ROUTE_PATH && can_skip_waypoint(w, slot, &collider)) {
         route_advance(w, slot);
     } else if (!(map->has_harm && spot_flags(map, at) & CELL_HARMFUL) &&
-               collision_walk_cost(map, at, route_next(w, slot), &collider) < 0) {
+               collision_walk_cost(map, at, route_next(w, slot), &brushing) < 0) {
         route_plan(w, slot, goal_of(order));
     }
 }

@@ -86,12 +86,12 @@ class Attack(Step[Tuning, State]):
     obeys_attack_orders = True
 
     def start(self, npc: Npc[State]) -> Outcome:
-        least_range = npc.in_hand.least_range
-        if least_range and not npc.has_tactics and self._should_back_away(npc, least_range):
-            return Push("retreat_to_distance")
         if not npc.has_tactics:
+            weapon = (kind := npc.type).weapon
+            if weapon and weapon.least_range and self._should_back_away(npc, weapon.least_range):
+                return Push("retreat_to_distance")
             npc.engage(self.tuning.gait)
-            return CHASING if self.tuning.stalks or npc.type.combat.tires_after else STRIKING
+            return CHASING if self.tuning.stalks or kind.combat.tires_after else STRIKING
         npc.state.uses_tactics, npc.state.tactic = True, None
         return self._think(npc)
 
@@ -218,6 +218,8 @@ class Attack(Step[Tuning, State]):
         state, now = npc.state, npc.now
         if now < state.stands_ground_until or npc.distance_to(npc.target_at) >= least_range:
             return False
+        if npc.timer_running("swapped"):
+            return False  # it uses the weapon that it has just taken up
         state.stands_ground_until = now + self.tuning.back_away_every
         # From any farther away, the NPC would lose sight of a target in a hiding place.
         return state.tactic != "charge" and not npc.target_is_hiding

@@ -25,6 +25,8 @@ from garrison.systems.steps import (
 IN_THE_RING = Wait(Wake.TRAIL_ENDS)
 # Metres from its place beside a fallen ally within which a guard is there.
 AT_THE_ALLY = 0.6
+# Metres beyond medium range. A shorter chase would be over before it showed.
+WORTH_A_CHASE = 3.0
 
 
 @step("circle_target", needs=Is.HAS_TARGET | Is.WAITING, forbids=Is.TARGET_LOST)
@@ -161,6 +163,8 @@ class BeastChaseTarget(Step[StepTuning]):
     """Runs after the target, with wide turns, until the target is within medium range."""
 
     def refuse(self, npc: Npc) -> Refusal | None:
+        if npc.distance_to(npc.target_at) < npc.type.combat.medium_range + WORTH_A_CHASE:
+            return Refusal("is nearly there already")
         return None if npc.can_reach(npc.target_at) else Refusal("has no way to its prey")
 
     def start(self, npc: Npc) -> Outcome:

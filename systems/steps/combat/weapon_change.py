@@ -23,7 +23,7 @@ from garrison.systems.steps import (
 CHECK = 0.25
 # Metres from which a weapon can be picked up.
 WITHIN_GRASP = 1.0
-# Seconds after a swap in which the NPC fetches no other weapon.
+# Seconds after a change of weapon in which the NPC neither fetches another nor backs away.
 SETTLES = 1.6
 JUST_SWAPPED = Refusal("has only just changed its weapon", seconds=CHECK)
 
@@ -90,6 +90,7 @@ class WeaponChange(Step[Tuning, State]):
             npc.stand()
             return npc.act("pick_up", npc.type.combat.swap_seconds)
         npc.combat.pick_up_wanted_weapon()
+        npc.start_timer("swapped", SETTLES)
         return Done("has picked it up")
 
     def stop(self, npc: Npc[State], reason: str) -> None:
