@@ -18,7 +18,6 @@ from garrison.systems.steps import (
     StepTuning,
     Wait,
     Wake,
-    is_within,
     step,
 )
 
@@ -30,8 +29,6 @@ HUNTED_CAUSES = ("shot", "killing", "thrower")
 FRIEND_CHECK = 0.4
 # Seconds for which a search goes on before news can move it, so that the NPC does not dither.
 LEAST_SEARCH = 1.0
-# Metres.
-ALREADY_THERE = 0.6
 
 
 class Tuning(StepTuning):
@@ -81,7 +78,7 @@ class Investigate(Step[Tuning, State]):
 
     def _go(self, npc: Npc[State]) -> Outcome:
         state, disturbance, place = npc.state, npc.disturbance, npc.positions.answer
-        if place is None or is_within(npc.position, place.at, ALREADY_THERE):
+        if place is None:
             return self.on_arrival(npc)
         npc.look_ahead()
         hurries = state.roused and disturbance.cause == "trail"
