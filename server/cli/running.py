@@ -18,7 +18,6 @@ from ..tools.bench_slots import bench_loads
 from ..tools.floor_view import ViewError
 from ..tools.picture import Picture
 from ..tools.printable import printable
-from ..tools.report import Report, report_lines
 from ..world.audit import AuditError
 from ..world.collector import Collector
 from ..world.world import World
@@ -98,6 +97,9 @@ def run(
         raise click.UsageError("--floor and --follow are for --picture.")
     world, kinds, fault = World.load(scenario, seed, audit, npcs), Counter[str](), None
     ticks, collector = round(seconds * world.rate), Collector()
+    # It needs NumPy, which would cost every server 11 MB.
+    from ..tools.report import Report, report_lines
+
     watcher = Report(world) if reports else None
     with ExitStack() as stack:
         stack.enter_context(_refusing_bad_views())
