@@ -4,8 +4,9 @@ from contextlib import ExitStack, contextmanager
 from typing import get_args
 from unittest.mock import patch
 
+from garrison.config.schema.abilities import Abilities
 from garrison.config.schema.alertness import LEVELS
-from garrison.config.schema.combat import Abilities, Behaviour
+from garrison.config.schema.combat import Behaviour
 from garrison.server import World
 from garrison.systems.armies.group import TACTIC_NAMES
 from garrison.systems.armies.tactics import TACTICS

@@ -4,8 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
+from .abilities import Abilities
 from .alertness import AlarmProfile, AlertnessProfile, Context, Pursuit, Talk, Targeting
-from .combat import Abilities, CombatProfile, Greeting, Morale
+from .combat import CombatProfile, Greeting, Morale
 from .cover import Cover
 from .data import Data
 from .dungeon import Creature

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from ...config.schema import (
+    abilities,
     alertness,
     armies,
     characters,
@@ -128,12 +129,12 @@ SCENARIO_PAGES = {
             **_parts("skill"),
             "`skill.weapons.NAME`": weapons.Accuracy,
             **_parts("cover", "dodge", "morale", "abilities"),
-            "`abilities.cloak`": combat.Cloak,
-            "`abilities.teleport`": combat.Teleport,
-            "`abilities.shield`": combat.Shield,
-            "`abilities.regenerate`": combat.Regenerate,
-            "`abilities.beam`": combat.Beam,
-            "`abilities.volley`": combat.Volley,
+            "`abilities.cloak`": abilities.Cloak,
+            "`abilities.teleport`": abilities.Teleport,
+            "`abilities.shield`": abilities.Shield,
+            "`abilities.regenerate`": abilities.Regenerate,
+            "`abilities.beam`": abilities.Beam,
+            "`abilities.volley`": abilities.Volley,
         },
     ),
     "positions": ScenarioPage(
