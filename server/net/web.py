@@ -74,13 +74,14 @@ def cross_site_refusal(request: web.Request, own_name: str, origins: Sequence[st
 
 
 def pages() -> dict[str, tuple[bytes, str]]:
-    folders = files("garrison.server") / "viewer", files("garrison.protocol") / "js"
-    found = {
-        file.name: (file.read_bytes(), TYPES[suffix])
-        for folder in folders
-        for file in folder.iterdir()
-        if (suffix := file.name.rpartition(".")[2]) in TYPES
-    }
+    folders = [("", files("garrison.server") / "viewer"), ("", files("garrison.protocol") / "js")]
+    found = {}
+    for path, folder in folders:
+        for file in folder.iterdir():
+            if file.is_dir():
+                folders.append((f"{path}{file.name}/", file))
+            elif (suffix := file.name.rpartition(".")[2]) in TYPES:
+                found[path + file.name] = file.read_bytes(), TYPES[suffix]
     return found | {"": found["index.html"]}
 
 

@@ -1,4 +1,4 @@
-"""What a picture or a terminal shows of one floor of a level. The viewer's map.js does the same."""
+"""What a picture or a terminal shows of one floor of a level. The viewer does the same."""
 
 import re
 from collections.abc import Sequence

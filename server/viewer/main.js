@@ -1,24 +1,24 @@
 // The viewer: its connection, its selection, its controls and its drawing loop.
 
-import { showGroup } from "./battles.js";
-import { Camera } from "./camera.js";
-import { Daylight } from "./daylight.js";
+import { showGroup } from "./panels/group.js";
+import { Camera } from "./map/camera.js";
+import { Daylight } from "./panels/daylight.js";
 import { byId, make, options, render } from "./dom.js";
-import { Feed } from "./feed.js";
-import { FloorPicker } from "./floors.js";
-import { drawActors } from "./actors.js";
+import { Feed } from "./panels/feed.js";
+import { FloorPicker } from "./map/floors.js";
+import { Scene } from "./map/scene.js";
 import { Client, ServerError } from "./garrison.mjs";
-import { WorldMap } from "./map.js";
-import { findAgain, findPlayer, isPlayable, playedIds, rememberPlayer } from "./identity.js";
-import { showSelection, showTimings } from "./inspector.js";
-import { Interest } from "./interest.js";
-import { OVERLAYS } from "./overlays.js";
-import { Painter, SideStyles } from "./draw.js";
-import { showPopulation } from "./population.js";
-import { fetchPosition, listPositionQueries } from "./positions.js";
-import { Timeline } from "./timeline.js";
-import { takeToken, tokenHelp } from "./token.js";
-import { Tools } from "./tools.js";
+import { WorldMap } from "./map/world_map.js";
+import { findAgain, findPlayer, isPlayable, playedIds, rememberPlayer } from "./link/identity.js";
+import { showSelection, showTimings } from "./panels/inspector.js";
+import { Interest } from "./link/interest.js";
+import { OVERLAYS } from "./overlays/overlays.js";
+import { Painter, SideStyles } from "./map/draw.js";
+import { showPopulation } from "./panels/population.js";
+import { fetchPosition, listPositionQueries } from "./panels/position_query.js";
+import { Timeline } from "./panels/timeline.js";
+import { takeToken, tokenHelp } from "./link/token.js";
+import { Tools } from "./tools/tools.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
 const PATIENCE_SECONDS = 5;
@@ -30,12 +30,6 @@ const RETRY_MS = 1000;
 const NOTICE_MS = 4000;
 const MAX_NAMES = 300;
 const CLOSE_UP = 14; // pixels to a metre
-// The camera keeps a steered player at least this share of the view from each edge.
-const PLAYER_MARGIN = 0.3;
-
-// The opacity of what is on another floor.
-const FAINT = 0.25;
-
 const NO_TRACES = { sounds: [], trails: [], disturbances: [] };
 
 const token = takeToken();
@@ -48,6 +42,7 @@ class Viewer {
   interest = new Interest();
   daylight = new Daylight();
   feed = new Feed((at, actor) => this.jump(at, actor));
+  scene = new Scene(this);
   tools = new Tools(this);
   timeline = new Timeline(this);
   floors = new FloorPicker(this);
@@ -64,6 +59,8 @@ class Viewer {
   traces = NO_TRACES;
   spawning = { population: null, spawners: [], bands: [] };
   packs = [];
+  // A place that a search or an event has led to: `at`, `label`, and `when` by performance.now.
+  marked = null;
   #polls = 0;
   // Each actor's last talk event, by id.
   lastTalk = new Map();
@@ -99,7 +96,7 @@ class Viewer {
     connect();
     const poll = () => this.attempt(() => client.connected && this.#refresh()).then(() => setTimeout(poll, POLL_MS));
     poll();
-    const draw = () => (requestAnimationFrame(draw), this.#draw());
+    const draw = () => (requestAnimationFrame(draw), this.scene.draw());
     draw();
   }
 
@@ -165,6 +162,14 @@ class Viewer {
     this.selected = id;
     this.selection = null;
     this.#setBreak();
+  }
+
+  selectGroup(group) {
+    this.group = group;
+  }
+
+  get following() {
+    return byId("follow").checked;
   }
 
   jump(at, actor) {
@@ -340,46 +345,6 @@ class Viewer {
     });
   }
 
-  #moveCamera(selection, now) {
-    const { camera, client: { mirror } } = this;
-    if (selection && byId("follow").checked) {
-      [camera.x, camera.y] = [selection.pose.x, selection.pose.y];
-    } else if (this.tools.steering && mirror.actors.has(this.player)) {
-      const { x, y } = mirror.pose(mirror.actors.get(this.player), now);
-      const [x0, y0, x1, y1] = camera.area(PLAYER_MARGIN - 0.5);
-      camera.x += Math.min(x - x0, 0) + Math.max(x - x1, 0);
-      camera.y += Math.min(y - y0, 0) + Math.max(y - y1, 0);
-    }
-  }
-
-  #draw() {
-    const { client: { mirror, welcome }, painter, worldMap, types, sides, selected, player, security, traces, spawning, lastTalk } = this;
-    if (!worldMap || !types || !security) return;
-    const now = performance.now();
-    const actor = this.selection && (mirror.actors.get(selected) ?? this.selection.actor);
-    const selection = actor && { ...this.selection, actor, pose: mirror.pose(actor, now), type: types[actor.type] };
-    this.#moveCamera(selection, now);
-    const played = mirror.actors.get(player);
-    this.floors.follow(this.tools.playing ? played : (actor ?? played));
-    const { group, packs, sieges } = this;
-    const scene = { painter, worldMap, mirror, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate, ambient: this.daylight.ambient };
-    this.camera.begin(painter.context);
-    worldMap.draw(painter);
-    const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (selection || !ofSelected));
-    if (worldMap.map.floors.length > 1) {
-      painter.faint = true;
-      painter.faded(FAINT, () => this.#drawPass({ ...scene, here: (what) => !worldMap.shows(what) }, overlays.filter(({ byFloor }) => byFloor)));
-      painter.faint = false;
-    }
-    this.#drawPass({ ...scene, here: (what) => worldMap.shows(what) }, overlays);
-    this.drawMs = performance.now() - now;
-  }
-
-  #drawPass(scene, overlays) {
-    for (const overlay of overlays) if (!overlay.above) overlay.draw(scene);
-    drawActors(scene);
-    for (const overlay of overlays) if (overlay.above) overlay.draw(scene);
-  }
 }
 
 // A global, for use from the browser's console.

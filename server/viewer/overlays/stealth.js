@@ -1,8 +1,8 @@
 // The overlays for senses, searches and alarms, drawn from the `security` and `traces` queries.
 
-import { outline } from "./map.js";
-import { RADIANS } from "./draw.js";
-import { eyeHeight } from "./stance.js";
+import { outline } from "../map/world_map.js";
+import { RADIANS } from "../map/draw.js";
+import { eyeHeight } from "../map/stance.js";
 
 const SOUND_COLOURS = { unimportant: "#8fb8e8", interesting: "#7fd6a0", danger: "#ffe08a", melee: "#ffb066", gunfire: "#ff7d6e" };
 const ALARM_COLOURS = { low: "#ffe08a", high: "#ff9a5c", high_wave_2: "#ff7d6e", high_wave_3: "#ff4d6e" };

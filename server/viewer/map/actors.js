@@ -1,6 +1,6 @@
 // Draws actors, doors, lamps, obstacles, attacks and projectiles. Each kind is batched into one canvas path.
 
-import { localToWorld } from "./battles.js";
+import { localToWorld } from "../overlays/battles.js";
 import { RADIANS, traceShape } from "./draw.js";
 import { drawCrouching, drawLying, isLying, postureOf } from "./stance.js";
 

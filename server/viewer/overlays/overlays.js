@@ -8,7 +8,7 @@
 import { BATTLE_OVERLAYS } from "./battles.js";
 import { COMBAT_OVERLAYS } from "./combat.js";
 import { LIGHT_OVERLAY } from "./light.js";
-import { outline } from "./map.js";
+import { outline } from "../map/world_map.js";
 import { PACK_OVERLAYS } from "./packs.js";
 import { POPULATION_OVERLAYS } from "./population.js";
 import { POSITION_OVERLAY } from "./positions.js";

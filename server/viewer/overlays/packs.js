@@ -1,6 +1,6 @@
 // The overlay for dungeon packs, drawn from the `packs` query.
 
-import { RADIANS } from "./draw.js";
+import { RADIANS } from "../map/draw.js";
 
 const COLOURS = { wander: "#93a0b4", approach: "#ffd166", attack: "#ff7d6e", flee: "#d99bff", frozen: "#5fe0dc" };
 // The top left corner of each quarter, from the centre of a square, in widths of the square.

@@ -1,6 +1,6 @@
 // The inspector's rows for an NPC's job and its schedule.
 
-import { clockTime, make, row } from "./dom.js";
+import { clockTime, make, row } from "../dom.js";
 
 // A job or a shift in words, or null if there is nothing to do.
 function describe({ node, patrol, route, wander, post }) {

@@ -1,6 +1,6 @@
 // The timeline: a slider that seeks to any tick of a recording.
 
-import { byId } from "./dom.js";
+import { byId } from "../dom.js";
 
 export class Timeline {
   #wanted = null;

@@ -1,6 +1,6 @@
 // Draws shapes on the canvas. Positions are in metres; line widths and text are in pixels.
 
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 
 export const RADIANS = Math.PI / 180;
 const COLOURS = new Map(Object.entries({ blue: "#5ab0ff", red: "#ff7d6e", green: "#7fd6a0", purple: "#d99bff", yellow: "#ffd166", cyan: "#5fe0dc", pink: "#ff9ecb" }));

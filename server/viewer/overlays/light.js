@@ -1,7 +1,7 @@
 // Draws the night, and the light of lamps and torches in it.
 
-import { make } from "./dom.js";
-import { eyeHeight } from "./stance.js";
+import { make } from "../dom.js";
+import { eyeHeight } from "../map/stance.js";
 
 const NIGHT = "#020620";
 const FLAME = "#ffc46e";

@@ -1,6 +1,6 @@
 // The event feed. Each entry remembers where it happened, so that a click can go there.
 
-import { byId, make, render, humanize } from "./dom.js";
+import { byId, make, render, humanize } from "../dom.js";
 
 const MAX_KEPT = 2000;
 const MAX_SHOWN = 80;

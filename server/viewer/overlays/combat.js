@@ -1,6 +1,6 @@
 // The overlays for combat: attack tokens, weapon spreads, morale, guards and ranges.
 
-import { RADIANS } from "./draw.js";
+import { RADIANS } from "../map/draw.js";
 import { actorsToMark } from "./stealth.js";
 
 const ROLE_COLOURS = { turn: "#ff7d6e", waiting: "#ffe08a", standing_off: "#93a0b4" };

@@ -3,7 +3,7 @@
 // A floor is a range of heights. Each column shows its highest surface under the floor's cut. That
 // surface is faint if it belongs to another floor.
 
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 import { RADIANS } from "./draw.js";
 
 const FLOOR = [38, 47, 54];

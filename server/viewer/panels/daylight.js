@@ -1,6 +1,6 @@
 // Follows the hour and the ambient light, and shows them and the player's light gem.
 
-import { byId, clockTime, percent } from "./dom.js";
+import { byId, clockTime, percent } from "../dom.js";
 
 // Metres. In the dark, the viewer subscribes at least this far past the view.
 const MIN_REACH = 12;

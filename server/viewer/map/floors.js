@@ -1,6 +1,6 @@
 // Chooses the floor to show: by its list and its keys, or by following an actor up and down.
 
-import { byId, make, render } from "./dom.js";
+import { byId, make, render } from "../dom.js";
 
 export class FloorPicker {
   // The id of the actor that is followed, and the floor that it was last on.

@@ -1,7 +1,7 @@
 // The overlays for sieges: walls, engines and each side's tactics, drawn from the `sieges` query.
 
 import { localToWorld, groupsOf } from "./battles.js";
-import { humanize } from "./dom.js";
+import { humanize } from "../dom.js";
 
 const ENTRY_COLOURS = { open: "#7fd6a0", started: "#ffd166" };
 const ENGINE_COLOURS = { ram: "#a06a3a", tower: "#c9954a", ladder: "#f0d9a0" };

@@ -1,8 +1,8 @@
 // The inspector: the panel that shows the `why` query for the selected actor.
 
-import { bar, byId, make, row, render, humanize, percent } from "./dom.js";
+import { bar, byId, make, row, render, humanize, percent } from "../dom.js";
 import { jobRows } from "./job.js";
-import { postureOf } from "./stance.js";
+import { postureOf } from "../map/stance.js";
 
 const label = ({ actor, name }) => name ?? `#${actor}`;
 const heading = (text) => make("h3", {}, text);

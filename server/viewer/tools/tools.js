@@ -1,9 +1,9 @@
 // The tools: what a click on the map does, and the keys that control a player.
 
-import { GroupOrders } from "./battles.js";
-import { byId, make } from "./dom.js";
-import { PLAYER, isPlayable, rememberPlayer } from "./identity.js";
-import { doorContains } from "./map.js";
+import { GroupOrders } from "./orders.js";
+import { byId, make } from "../dom.js";
+import { PLAYER, isPlayable, rememberPlayer } from "../link/identity.js";
+import { doorContains } from "../map/world_map.js";
 
 const PICK_PIXELS = 14;
 const KEYS = {
