@@ -19,10 +19,22 @@ export function bar(text, share) {
   return element;
 }
 
+export const heading = (...content) => make("h3", {}, ...content);
+export const faint = (...content) => make("p", { className: "faint" }, ...content);
+export const link = (text, onclick, properties = {}) => make("button", { className: "link", type: "button", onclick, ...properties }, text);
+
+const CLICK_MS = 100;
+// What the pointer is pressing. A click is lost if that is replaced before the release.
+let pressed = null;
+addEventListener("pointerdown", ({ target }) => (pressed = target), { capture: true });
+for (const end of ["click", "pointercancel"]) addEventListener(end, () => (pressed = null), { capture: true });
+// Not every release is followed by a click.
+addEventListener("pointerup", ({ target }) => setTimeout(() => pressed === target && (pressed = null), CLICK_MS), { capture: true });
+
 // Rebuilds an element only when its content has changed, so its text can be selected and clicked.
 export function render(element, content, build) {
   const key = JSON.stringify(content);
-  if (element.shown === key) return;
+  if (element.shown === key || (element !== pressed && element.contains(pressed))) return;
   element.shown = key;
   element.replaceChildren(...build(content));
 }
@@ -36,4 +48,12 @@ export function clockTime(hour) {
   return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}`;
 }
 
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+// Two decimals are enough to tell one tick from the next.
+export const seconds = (ticks, rate) => `${(ticks / rate).toFixed(2)} s`;
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const titleOf = ({ id, name, type }) => name ?? `${type ?? "actor"} #${id}`;
 export const humanize = (name) => name.replaceAll("_", " ");

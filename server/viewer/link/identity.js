@@ -1,11 +1,11 @@
 // Finds actors again after a load, which takes ids back and gives them out anew.
 
+import { orNull } from "./survey.js";
+
 export const PLAYER = { type: "player", side: "players" };
 
 // Whether an actor is such as the Play tool spawns. Its side may have changed since.
 export const isPlayable = (actor) => actor?.type === PLAYER.type && actor.name === null;
-
-const orNull = (error) => (error.code === "not_found" ? null : Promise.reject(error));
 
 // The id of an actor in the loaded world, or null. One with no name must have its id and its type.
 export async function findAgain(client, { id, name, type }) {

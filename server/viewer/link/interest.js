@@ -1,28 +1,38 @@
 // Interest management: subscribes to the visible area, at a rate that suits its number of actors.
 
+import { NOTABLE_KINDS } from "../events/notable.js";
+
 // Shares of the view: the margin to subscribe to, and the margin at which to subscribe again.
 const MARGIN = 0.25;
 const MIN_MARGIN = 0.03;
 // Pairs of the most actors and the frames a second. Interpolation hides the lower rates.
 const RATES = [[200, 30], [800, 10], [Infinity, 3]];
 const MAX_FOR_ALL_EVENTS = 800;
-const RARE_EVENTS = ["died", "door", "cells", "alarm_level", "sim_event", "routed", "rallied", "battle_over", "entry_point", "piece", "step_failed", "script_failed"];
 
 const within = (inner, outer) => inner.every((edge, i) => (i < 2 ? edge >= outer[i] : edge <= outer[i]));
 const widen = (box, metres) => box.map((edge, i) => (i < 2 ? edge - metres : edge + metres));
 const size = ([x0, y0, x1, y1]) => (x1 - x0) * (y1 - y0);
 
 export class Interest {
+  // The last subscription that was sent.
+  subscription = {};
   #subscribed = null;
+  #resets = 0;
   #busy = false;
   #actorCount = 0;
 
   reset() {
     this.#subscribed = null;
+    this.#resets++;
   }
 
   get crowded() {
     return this.#actorCount > MAX_FOR_ALL_EVENTS;
+  }
+
+  // Whether the subscription leaves out some of the map.
+  get partial() {
+    return this.subscription.area !== undefined;
   }
 
   async update({ client, camera, worldMap, player, status, daylight }) {
@@ -40,8 +50,10 @@ export class Interest {
     this.#busy = true;
     const where = within(worldMap.box, area) ? {} : { area, follow, radius: 0 };
     try {
-      await client.subscribe({ ...where, rate, encoding: "packed", events: this.crowded ? RARE_EVENTS : undefined });
-      this.#subscribed = { area, rate, follow };
+      const resets = this.#resets;
+      this.subscription = { ...where, rate, encoding: "packed", events: this.crowded ? NOTABLE_KINDS : undefined };
+      await client.subscribe(this.subscription);
+      if (resets === this.#resets) this.#subscribed = { area, rate, follow };
     } finally {
       this.#busy = false;
     }

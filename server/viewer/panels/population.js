@@ -1,20 +1,25 @@
-// The panel of the ambient population.
+// The panel of the ambient population: where the budget has gone, and what holds each set back.
 
-import { bar, byId, clockTime, humanize, render, row } from "../dom.js";
+import { bar, byId, clockTime, link, percent, render, row, setText } from "../dom.js";
 
-export function showPopulation(population) {
+export function showPopulation({ spawning: { population }, navigation }) {
   if (!population) return;
-  const { ambient, requested, corpses, budget, hour, sets, sim_events: simEvents, variables } = population;
-  byId("budget").textContent = `${ambient} of ${budget.ambient}`;
+  const { ambient, requested, room, corpses, budget, hour, sets, sim_events: simEvents, variables } = population;
+  const share = (count) => Math.min(count / budget.ambient || 0, 1);
+  const place = (name, at) => link(name, () => navigation.toPlace(at, name));
+  setText(byId("budget"), `${ambient} of ${budget.ambient}${budget.reserved ? `, with ${budget.reserved} reserved` : ""}`);
   const clock = clockTime(hour);
   render(byId("population"), { ...population, hour: clock }, () => [
-    row("Ambient", bar(`${ambient}, and ${requested} requested`, Math.min(ambient / budget.ambient || 0, 1))),
+    row("Ambient NPCs", bar(String(ambient), share(ambient))),
+    row("Requested", bar(String(requested), share(requested))),
+    row("Reserved", bar(`${budget.reserved}, for sets, summons and urgent spawners`, share(budget.reserved))),
+    row("Room for spawners", bar(String(Math.max(room, 0)), share(Math.max(room, 0)))),
     row("Corpses", `${corpses} of ${budget.corpses}`),
     row("Time of day", clock),
     ...Object.entries(variables).map(([name, value]) => row(name, String(value))),
-    ...Object.entries(sets).map(([name, { reason }]) => row(`set ${name}`, reason ?? "could start")),
-    ...Object.entries(simEvents).map(([name, { chance, fought_for: fought }]) =>
-      row(humanize(name), fought === null ? `unwatched: ${Math.round(chance * 100)}% for the subject` : `fought for ${Math.floor(fought)} s`),
+    ...Object.entries(sets).map(([name, { at, reason }]) => row(place(`set ${name}`, at), reason ?? "could start")),
+    ...Object.entries(simEvents).map(([name, { at, chance, fought_for: fought }]) =>
+      row(place(name, at), fought === null ? `unwatched: ${percent(chance)} for the subject` : `fought for ${Math.floor(fought)} s`),
     ),
   ]);
 }

@@ -1,0 +1,46 @@
+// Keeps the latest events that a live world has streamed, in the form that the message `events` gives.
+
+import { CLASS_OF_KIND } from "./notable.js";
+import { ACTOR_FIELDS } from "./wording.js";
+
+// Notable events are kept apart, so that a flood of blows cannot push a death out.
+const MAX_KEPT = 2000;
+
+export class Stream {
+  #ordinary = [];
+  #notable = [];
+  // The actors in view, and those that have only just left it, by id.
+  #known = new Map();
+
+  clear() {
+    [this.#ordinary, this.#notable] = [[], []];
+    this.#known.clear();
+  }
+
+  get lastSeq() {
+    return Math.max(this.#ordinary.at(-1)?.seq ?? 0, this.#notable.at(-1)?.seq ?? 0);
+  }
+
+  // Newest first.
+  get events() {
+    return [...this.#ordinary, ...this.#notable].sort((a, b) => b.seq - a.seq);
+  }
+
+  add(frame, mirror) {
+    const find = (id) => mirror.actors.get(id) ?? this.#known.get(id);
+    // What came before a load did not happen in this world, and its ids may now be of others.
+    const load = frame.events.findLastIndex(({ kind }) => kind === "loaded");
+    if (load >= 0) this.clear();
+    for (const event of frame.events.slice(Math.max(load, 0))) {
+      const actors = ACTOR_FIELDS.flatMap((field) => event[field] ?? []).map(find).filter(Boolean);
+      const place = mirror.things.get(event.thing) ?? actors[0];
+      const kept = CLASS_OF_KIND.has(event.kind) ? this.#notable : this.#ordinary;
+      kept.push({ ...event, actors, where: place ? [place.x, place.y, place.z ?? 0] : null });
+    }
+    for (const kept of [this.#ordinary, this.#notable]) kept.splice(0, kept.length - MAX_KEPT);
+    // An actor that leaves is forgotten only now, so that this frame's events can still name it.
+    if (frame.full) this.#known.clear();
+    for (const id of frame.left) this.#known.delete(id);
+    for (const actor of frame.entered) this.#known.set(actor.id, actor);
+  }
+}

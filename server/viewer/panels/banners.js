@@ -1,0 +1,112 @@
+// The banners above the map, which say what has gone wrong or changed, and the passing notice.
+
+import { byId, humanize, link, make, render } from "../dom.js";
+import { FAILURE_KINDS } from "../events/notable.js";
+import { wordsFor } from "../events/wording.js";
+import { useToken } from "../link/token.js";
+import { outcomeOf } from "./battles.js";
+
+const NOTICE_MS = 4000;
+const RELOADED_MS = 6000;
+const MAX_FAILURES = 3;
+const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+
+export class Banners {
+  #noticeTimer;
+  #reloadedTimer;
+  #hasConnected = false;
+  #reloads = null;
+  // The latest failure of each step, plugin or script entry, in words.
+  #failures = new Map();
+  // By banner: the content that the user has closed. Other content opens it again.
+  #dismissed = new Map();
+
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  notify(text) {
+    Object.assign(byId("notice"), { textContent: text, hidden: false });
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => (byId("notice").hidden = true), NOTICE_MS);
+  }
+
+  // Shows a banner, or with no `text` takes it away. `details` are lines of text, or elements.
+  #set(id, text, { details = [], mood = "", closable = true } = {}) {
+    const content = JSON.stringify([text, details]);
+    if (!text) this.#dismissed.delete(id);
+    if (!text || this.#dismissed.get(id) === content) {
+      byId(id)?.remove();
+      return;
+    }
+    if (!byId(id)) byId("banners")[mood === "error" ? "prepend" : "append"](make("div", { id, className: `banner ${mood}` }));
+    const close = () => (this.#dismissed.set(id, content), byId(id).remove());
+    render(byId(id), content, () => [
+      make("div", {}, text, ...details.map((detail) => (detail instanceof Node ? detail : make("pre", {}, detail)))),
+      closable ? make("button", { onclick: close, ariaLabel: "Close" }, "×") : "",
+    ]);
+  }
+
+  unreachable() {
+    this.#set("lost", "The server cannot be reached, so nothing here is up to date. Trying again…", { mood: "error", closable: false });
+  }
+
+  refused(hadToken) {
+    const input = make("input", { type: "password", ariaLabel: "Token", placeholder: "Token", autocomplete: "off" });
+    const form = make("form", { className: "group", onsubmit: (event) => (event.preventDefault(), useToken(input.value)) }, input, make("button", {}, "Connect"));
+    const text = `${hadToken ? "The server does not know this token" : "This server needs a token"}. Enter it here, or open ${location.origin}${location.pathname}#token=YOUR_TOKEN`;
+    this.#set("lost", null);
+    this.#set("refused", text, { details: [form], mood: "error", closable: false });
+  }
+
+  connected(sameWorld) {
+    this.#set("lost", null);
+    this.#reloads = null;
+    if (!sameWorld) {
+      this.#dismissed.clear();
+      this.#clearFailures();
+      this.#set("new-world", this.#hasConnected && "The server has come back with another world. The selection, your player and the events were of the old one.");
+    } else this.notify("The server is back, with the same world.");
+    this.#hasConnected = true;
+  }
+
+  #clearFailures() {
+    this.#failures.clear();
+    this.#set("failures", null);
+  }
+
+  onEvents(events, mirror) {
+    const failures = events.filter(({ kind }) => FAILURE_KINDS.includes(kind));
+    for (const event of failures) {
+      const key = [event.kind, event.entry, event.name, event.sim_event].join();
+      if (!this.#failures.has(key)) this.#failures.set(key, wordsFor({ ...event, actors: [mirror.actors.get(event.actor) ?? {}] }));
+    }
+    if (failures.length) this.#set("failures", "Something failed, and the world went on without it:", { details: [...this.#failures.values()].slice(-MAX_FAILURES), mood: "error" });
+  }
+
+  showStatus() {
+    const { recording, reload } = this.viewer.liveStatus;
+    this.#set("inexact", recording?.exactly === false && "Another build of Garrison made this recording. Its snapshots are as recorded; the ticks between them are simulated again, and may differ from what happened.");
+    const { error, count = 0, changed = [], ignored = [], notes = [] } = reload ?? {};
+    this.#set("scenario-error", error && "The scenario has a mistake. The world runs on as it was, until this is mended:", { details: [error], mood: "error", closable: false });
+    this.#set("ignored", ignored.length && `The edits to ${listed(ignored)} are ignored by this world. They apply to a new one.`, { details: notes });
+    if (this.#reloads !== null && count > this.#reloads && changed.length) {
+      this.#clearFailures();
+      this.#dismissed.delete("reloaded");
+      this.#set("reloaded", `Reloaded: the edits to ${listed(changed)} were applied.`, { details: ignored.length ? [] : notes, mood: "good" });
+      clearTimeout(this.#reloadedTimer);
+      if (!notes.length) this.#reloadedTimer = setTimeout(() => this.#set("reloaded", null), RELOADED_MS);
+    }
+    if (error) this.#set("reloaded", null);
+    this.#reloads = count;
+  }
+
+  showWorld() {
+    const { battles, tools, page, timeline } = this.viewer;
+    this.#set("player-died", timeline.isLive && tools.playerDied && "Your player has died. With the Play tool, click the map to drop in again.");
+    // While winding, the result would come and go, and move the map each time.
+    const over = timeline.isLive ? battles.filter((battle) => battle.over) : [];
+    const outcomes = over.slice(-MAX_FAILURES).map((battle) => `${battles.length > 1 ? `${humanize(battle.name)}: ` : ""}${outcomeOf(battle)}.`);
+    this.#set("outcome", outcomes.length && `${outcomes.join(" ")} `, { details: [link("See the battle", () => page.tabs.choose("battles"))], mood: "good" });
+  }
+}

@@ -1,0 +1,45 @@
+// The inspector's first tab: the selected NPC's last transitions, its job and its data.
+
+import { byId, faint, heading, humanize, link, make, render, row, seconds } from "../dom.js";
+import { jobRows } from "./job.js";
+import { causeLink } from "./summary.js";
+
+const section = (id, title, rows) => (rows.length ? [make("div", { id }, heading(title), ...rows)] : []);
+// Values are shown as JSON, so that the text "1" differs from the number.
+const valueRows = (values) => Object.entries(values).map(([key, value]) => row(key, JSON.stringify(value)));
+
+function transitionRow(viewer, { tick, from, to, reason, cause }) {
+  const clock = tick + viewer.rewound;
+  const moment = link(seconds(clock, viewer.client.welcome.rate), () => viewer.timeline.wind(clock), { className: "link moment", title: "Wind to this moment" });
+  // "Gave way to" only repeats the line above it.
+  const words = cause && reason.startsWith("gave way") ? [] : [reason, cause ? " · " : ""];
+  return row(moment, make("div", {}, make("p", {}, `${from ?? "nothing"} → ${to ?? "nothing"}`), faint(...words, cause ? causeLink(viewer, cause) : "")));
+}
+
+function stateRows({ navigation }, actor, why) {
+  const { pack, disturbance, waiting, conditions, components, entries } = why;
+  const stacked = (table) => Object.entries(table).map(([name, count]) => (count > 1 ? `${name} ×${count}` : name));
+  const has = [actor.weapon, ...why.traits, ...stacked(why.items), ...stacked(why.buffs)].filter(Boolean);
+  return [
+    heading("Now"),
+    row("Alertness", humanize(actor.alertness)),
+    ...(has.length ? [row("Has", has.join(", "))] : []),
+    ...(pack ? [row(`Pack ${pack.name}`, pack.frozen ? "frozen" : `${pack.behaviour}: ${pack.reason}`)] : []),
+    ...(disturbance ? [row("Following up", link(`${humanize(disturbance.cause)} at ${disturbance.at.map(Math.round).join(", ")}`, () => navigation.toPlace(disturbance.at)))] : []),
+    ...(waiting.length ? [row("Yet to react to", humanize(waiting.join(", ")))] : []),
+    ...section("conditions", "Conditions", conditions.length ? [make("p", {}, conditions.join(", "))] : []),
+    ...jobRows(why),
+    ...section("data", "Data", valueRows(why.data)),
+    ...section("gates", "Kept out by a “when”", entries.filter(({ reason }) => reason?.startsWith("needs ")).map(({ entry, reason }) => row(entry, reason))),
+    ...section("components", "Components", Object.entries(components).flatMap(([name, fields]) => [make("h4", {}, name), ...valueRows(fields)])),
+  ];
+}
+
+export function showState(viewer) {
+  const { actor, why } = viewer.selection ?? {};
+  render(byId("transitions"), why ? [why.history, viewer.rewound] : null, () =>
+    why ? [heading("Last transitions"), make("div", { id: "history" }, ...(why.history.length ? why.history.toReversed().map((one) => transitionRow(viewer, one)) : [faint("None yet.")]))] : [],
+  );
+  const shown = why && [actor.alertness, actor.weapon, { ...why, path: null, ring_place: null, facts: null, threats: null, techniques: null }];
+  render(byId("actor-state"), shown ?? null, () => (why ? stateRows(viewer, actor, why) : []));
+}

@@ -1,0 +1,63 @@
+// The top of the inspector: who is selected, what it is doing, and what caused that.
+
+import { byId, faint, humanize, link, make, percent, render, seconds, setText, titleOf } from "../dom.js";
+import { postureOf } from "../map/stance.js";
+import { sideIcon } from "./legend.js";
+
+// A cause leads on to the actor that caused it, or else only to its moment.
+export function causeLink({ navigation }, cause) {
+  return link(cause.text, () => navigation.toCause(cause), { className: "link cause", title: cause.actor === null ? "Wind to that moment" : "Go to who caused this, at that moment" });
+}
+
+// The actor's posture, the light on it, and the player that it is detecting.
+function sneakingText(actor, why, lit) {
+  const { detecting, detection, exposure, torch } = actor;
+  const detected = detecting && titleOf({ id: detecting, name: why.facts.find((fact) => fact.actor === detecting)?.name });
+  const parts = [postureOf(actor), (lit || exposure < 1) && `exposure ${percent(exposure)}`, torch && `torch ${torch} m`, detected && `detecting ${detected} (${percent(detection)})`];
+  return actor.alive ? parts.filter(Boolean).join(" · ") : "";
+}
+
+function showActor(viewer) {
+  const { selection: { actor, why }, sides, daylight } = viewer;
+  const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${percent(actor.morale)} · alert ${actor.alert} · ${humanize(actor.action)}` : "dead";
+  const [sneaking, cause] = [sneakingText(actor, why, daylight.matters), actor.alive ? why.cause : null];
+  const stack = why.stack.filter((step) => step !== "priority").join(" › ");
+  render(byId("actor-summary"), [actor.id, actor.type, actor.side, state, sneaking, stack, cause], () => [
+    make("h2", {}, sideIcon(sides, actor.side), make("span", { id: "title" }, titleOf(actor)), make("span", { className: "faint" }, `${actor.type} of ${actor.side}`)),
+    faint(state),
+    sneaking ? make("p", { id: "sneaking" }, sneaking) : "",
+    actor.alive ? make("p", {}, make("span", { id: "stack" }, stack || "nothing"), ...(cause ? [" · ", causeLink(viewer, cause)] : [])) : "",
+  ]);
+}
+
+// For an actor that is selected, and has yet to spawn or has been removed.
+function showAbsent({ lastKnown, timeline, clock, client }) {
+  const { from = null, to = null } = timeline.track ?? {};
+  const early = from !== null && clock < from;
+  const moment = early ? from : to === null ? null : Math.max(to - 1, from);
+  render(byId("actor-summary"), [lastKnown.id, early, moment], () => [
+    make("h2", {}, make("span", { id: "title" }, titleOf(lastKnown))),
+    make("p", { id: "absent" }, early ? "It has not spawned yet. " : "It is not in the world at this moment. ", moment === null ? "" : link(`Wind to ${seconds(moment, client.welcome.rate)}`, () => timeline.wind(moment))),
+  ]);
+}
+
+function showGroupTitle({ group, groupWhy, absent, client, sides }) {
+  const record = [...client.mirror.things.values()].find((thing) => thing.kind === "group" && thing.group === group);
+  render(byId("actor-summary"), [group, groupWhy?.name, record?.side, absent], () => [
+    make("h2", {}, record ? sideIcon(sides, record.side) : "", make("span", { id: "title" }, `Group ${group}${groupWhy?.name ? `, ${groupWhy.name}` : ""}`), make("span", { className: "faint" }, record ? `${record.type} of ${record.side}` : "")),
+    absent ? make("p", { id: "absent" }, "It is not in the world at this moment.") : "",
+  ]);
+}
+
+export function showSummary(viewer) {
+  const { selected, selection, group, absent, navigation: { trail } } = viewer;
+  const nothing = selected === null && group === null;
+  if (nothing) viewer.navigation.reset();
+  [byId("no-selection").hidden, byId("subject").hidden, byId("actor-controls").hidden] = [!nothing, nothing, selected === null];
+  byId("remove").disabled = !selection;
+  byId("back").hidden = !trail.length;
+  if (trail.length) setText(byId("back"), `← ${trail.at(-1).title}`);
+  if (selection) showActor(viewer);
+  else if (group !== null) showGroupTitle(viewer);
+  else if (absent) showAbsent(viewer);
+}
