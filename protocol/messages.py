@@ -186,8 +186,8 @@ class Speed(Request):
 
 
 class Break(Request):
-    """Sets a breakpoint, which pauses the world in each tick in which an actor's step changes. Each
-    connection has one breakpoint."""
+    """Sets a breakpoint, which pauses the world in each tick in which an actor's step changes, and
+    when the actor dies or leaves. Each connection has one breakpoint."""
 
     actor: Who | None = Field(
         None, description="The name or id of the actor. Leave it out to clear the breakpoint."
@@ -196,9 +196,11 @@ class Break(Request):
 
 class Status(Request):
     """Asks about the server: `paused`, `speed`, `actors`, `clients`, and `tick_ms`, the mean time
-    of each system, and of writing `frames`, over the last simulated second. For a recording, also
-    `recording`, with its `first`, `last` and present `tick`, and whether it is replayed
-    `exactly`."""
+    of each system, and of writing `frames`, over the last simulated second. `clock` is the tick as
+    `seek` counts it, `pause` says why the world is paused, and `reload` what became of edits to its
+    files. `history` is the span that can be wound back, or else `no_history` says why there is
+    none. For a recording, also `recording`, with its `first`, `last` and present `tick`, and
+    whether it is replayed `exactly`."""
 
 
 class Save(Request):

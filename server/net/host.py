@@ -23,6 +23,7 @@ from ..world.loading import same_actor
 from .access import Tokens, allowed_ops
 from .counters import Counters
 from .event_log import EventLog
+from .pausing import BY_CLIENT, Pause, Watched
 from .throttle import Throttle
 
 # Microseconds of work that may queue for one group commit.
@@ -65,18 +66,23 @@ class Host:
         self.world, self.game = state.world, state.world._game
         self.limits, self.speed, self.counters = self.game.scenario.limits, 1.0, Counters()
         self.marker, self.throttle = marker, Throttle(self.limits.viewer_share)
+        # None while the clock runs.
+        self.pause: Pause | None = None
         # Why the server paused itself and waits for the operator, if it did.
         self.pause_reason: str | None = None
         # True once a tick has raised. The world is then half updated, and must not be used.
         self.tick_failed = False
         self.clients: dict[Client, None] = {}
         self.breakpoints: dict[Client, int] = {}
+        # By handle: each actor with a breakpoint, as the last tick left it. A command may kill it.
+        self._watched: dict[int, Watched | None] = {}
         # The state's count of loads when its world was adopted, and the loads that clients have
         # asked this process for. Each of those cuts short the work that was under way.
         self._loads, self.live_loads = state.loads, 0
         self.on_load: Callable[[], None] = lambda: None
         self.begin_log(replayed)
         self.running = asyncio.Event()
+        self.running.set()
         # The entries that wait for the next commit, each with the callback for its answer.
         self._waiting: list[tuple[Entry, AnswerCallback]] = []
         self._waiting_work = 0.0
@@ -128,9 +134,20 @@ class Host:
     def paused(self) -> bool:
         return not self.running.is_set()
 
-    @paused.setter
-    def paused(self, paused: bool) -> None:
-        (self.running.clear if paused else self.running.set)()
+    def set_pause(self, pause: Pause | None) -> None:
+        """Pauses, or with None resumes. A data folder remembers what clients have brought about."""
+        folder = self.persistence.folder
+        if folder and (pause is None or pause.why in ("client", "breakpoint")):
+            folder.remember_pause(pause is not None)
+        self.pause = (
+            Pause("fatal_tick", self.pause_reason) if pause and self.pause_reason else pause
+        )
+        (self.running.clear if pause else self.running.set)()
+
+    def _leave_paused_tick(self) -> None:
+        """After a step or a seek, a reason that was about one tick no longer holds."""
+        if self.pause and self.pause.why in ("breakpoint", "end", "fatal_tick"):
+            self.pause = BY_CLIENT
 
     def advance(self, ticks: int) -> None:
         batch = self.world._step(ticks)
@@ -165,6 +182,8 @@ class Host:
         self.limits = limits = self.game.scenario.limits
         self.log.limit(self.game.ticks(limits.event_seconds), limits.event_count)
         self.throttle.share = limits.viewer_share
+        if loaded or rewound:
+            self._watch_afresh()
         for client in list(self.clients):
             try:
                 client.resync(rewound, loaded)
@@ -300,7 +319,6 @@ class Host:
             return True
         began = perf_counter()
         self.flush(1)
-        watched = [(actor, self._step_of(actor)) for actor in self.breakpoints.values()]
         self.marker.begin(TICK, self.state.clock + 1)
         try:
             self.advance(1)
@@ -310,9 +328,8 @@ class Host:
             raise
         self.marker.end()
         self.pause_reason = None
-        hit_breakpoint = any(self._step_of(actor) != step for actor, step in watched)
-        if hit_breakpoint:
-            self.paused = True
+        self._leave_paused_tick()
+        hit_breakpoint = bool(self.breakpoints) and self._check_breakpoints()
         simulated = perf_counter()
         self.publish(forced or hit_breakpoint)
         self._publishing += perf_counter() - simulated
@@ -321,9 +338,21 @@ class Host:
         self.counters.time_tick(perf_counter() - began, 1 / (self.world.rate * self.speed))
         return hit_breakpoint
 
-    def _step_of(self, handle: int) -> int | None:
-        actor = self.game.actors.by_id.get(handle >> SLOT_BITS)
-        return None if actor is None else self.game.tables.step[actor.slot]
+    def set_breakpoint(self, client: Client, handle: int) -> None:
+        self.breakpoints[client] = handle
+        self._watch_afresh()
+
+    def _watch_afresh(self) -> None:
+        self._watched = {one: Watched.find(self.game, one) for one in self.breakpoints.values()}
+
+    def _check_breakpoints(self) -> bool:
+        earlier = self._watched
+        self._watch_afresh()
+        for handle, now in self._watched.items():
+            if (before := earlier.get(handle)) and (pause := before.pause_if_changed(now)):
+                self.set_pause(pause)
+                return True
+        return False
 
     def allowed_to(self, role: str) -> frozenset[str]:
         return allowed_ops(role)
@@ -338,7 +367,9 @@ class Host:
         ticks = max(len(self._spent) - 1, 1)
         spans = zip(self.seconds_spent(), self._spent[0], self._spent[-1], strict=True)
         return {
+            "clock": self.state.clock,
             "paused": self.paused,
+            "pause": self.pause and self.pause._asdict(),
             "speed": self.speed,
             "actors": len(self.game.actors),
             "clients": len(self.clients),

@@ -18,6 +18,7 @@ from ..world.snapshot import SnapshotError
 from .file_watcher import ScenarioFiles
 from .host import Host
 from .ownership import Owners
+from .reload_status import ReloadStatus
 from .saved_games import SavedGames
 
 # Seconds between two checks for a due snapshot or a changed file.
@@ -32,7 +33,10 @@ class Maintenance:
     def __init__(self, host: Host, files: ScenarioFiles | None, snapshot_seconds: float) -> None:
         self.host, self.owners, self._files = host, Owners(host), files
         self.saved_games, self._every = SavedGames(host), snapshot_seconds
-        self._saving = asyncio.Lock()
+        self._saving, self.reloads = asyncio.Lock(), ReloadStatus()
+
+    def status(self) -> dict[str, Any]:
+        return self.host.status() | {"reload": self.reloads.as_map() if self._files else None}
 
     async def save(self) -> dict[str, Any]:
         """Takes a snapshot, which is finished even if the client that asked disconnects."""
@@ -95,7 +99,14 @@ class Maintenance:
         try:
             return self.apply_edits(self._files.load())
         except ScenarioError as error:
+            self.reloads.error = str(error)
             raise CommandError(str(error), "refused") from None
+        except CommandError as error:
+            self.reloads.error = error.message
+            raise
+        except Exception as error:
+            self.reloads.error = f"the reload failed with {type(error).__name__}: {error}"
+            raise
 
     def apply_edits(self, loaded: LoadedScenario, stored: bool = False) -> dict[str, Any]:
         host = self.host
@@ -105,7 +116,7 @@ class Maintenance:
         if edits.misfit:
             log.warning("the map is not an edit of this world's, and is ignored", why=edits.misfit)
         # A plugin that was switched off may have been mended, so any reload tries it again.
-        if edits.changed or host.game.guard.has_failures:
+        if applies := bool(edits.changed or host.game.guard.has_failures):
             entry: Entry = {"scenario": edits.scenario.model_dump(mode="json")}
             if edits.grid:
                 entry["grid"] = pack_grid(edits.grid)
@@ -117,6 +128,8 @@ class Maintenance:
                 raise CommandError(outcome, code)
             report |= outcome
             host.counters.reloads += 1
+        self.reloads.note_files(loaded.warnings, edits.misfit)
+        self.reloads.note_reload(report, applies)
         if report["changed"] or report["ignored"]:
             log.info("reloaded", **report)
         return report

@@ -10,6 +10,7 @@ from ..storage.replay import Replay, build_id
 from ..storage.store import StorageError, Store
 from .access import CLOCK_OPS, Tokens
 from .host import AnswerCallback, Host
+from .pausing import AT_END, OPENED
 
 
 class Playback(Host):
@@ -25,6 +26,7 @@ class Playback(Host):
             [],
             marker,
         )
+        self.set_pause(OPENED)
 
     def allowed_to(self, role: str) -> frozenset[str]:
         """Any role may control the clock, since that does not change the recording."""
@@ -43,7 +45,7 @@ class Playback(Host):
     def tick(self, forced: bool = False) -> bool:
         if self.state.clock < self._store.tick:
             return super().tick(forced)
-        self.paused = True
+        self.set_pause(AT_END)
         self.publish(forced=True)
         return True
 
@@ -61,6 +63,7 @@ class Playback(Host):
             raise CommandError(str(error), "storage") from None
         finally:
             self.state = self._replay.state
+            self._leave_paused_tick()
             self.begin_log([])
             self.adopt_world(rewound=True)
         self.publish(forced=True)

@@ -24,6 +24,7 @@ from .clock import tick_loop
 from .http_port import HttpPort
 from .logs import StderrToLog
 from .loop import run
+from .pausing import AT_START
 from .startup import LiveSource, RecordingSource
 from .tcp import TcpConnection
 from .watchdog import Watchdog
@@ -120,7 +121,9 @@ async def _serve(source: LiveSource | RecordingSource, options: Options, ready: 
         watchdog = Watchdog(marker, stopped.set, options.exit_on_eof)
         maintenance = source.open(tokens, marker)
         host, watchdog.opening = maintenance.host, False
-        host.paused, host.speed = options.paused or bool(host.pause_reason), options.speed
+        host.speed = options.speed
+        if not host.paused and (options.paused or host.pause_reason):
+            host.set_pause(AT_START)
         host.start(stopped.wait()).add_done_callback(lambda _: host.finish(0))
         _warn_of_few_files(host.limits.connections)
         ports = {"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]}

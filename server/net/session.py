@@ -23,6 +23,7 @@ from ..world.queries import packed_answer
 from . import admission
 from .access import REQUIRED_ROLE, permission_for
 from .maintenance import Maintenance
+from .pausing import BY_CLIENT
 from .subscription import ACTOR_FIELDS, Subscription, field_table
 from .throttle import COSTLY
 
@@ -335,7 +336,7 @@ class Session:
                     raise CommandError(f"ticks: is past limits.step_ticks ({most:,})", "limit")
                 self._run_in_background(ref, self._step(ref, request.ticks))
             case messages.Pause() | messages.Resume():
-                host.paused = isinstance(request, messages.Pause)
+                host.set_pause(BY_CLIENT if isinstance(request, messages.Pause) else None)
                 host.publish(forced=True)
                 self._send_result(ref, {"paused": host.paused})
             case messages.Speed():
@@ -345,10 +346,10 @@ class Session:
                 if request.actor is None:
                     host.breakpoints.pop(self, None)
                 else:
-                    host.breakpoints[self] = host.game.actors.find(request.actor).handle
+                    host.set_breakpoint(self, host.game.actors.find(request.actor).handle)
                 self._send_result(ref, {})
             case messages.Status():
-                self._send_result(ref, host.status())
+                self._send_result(ref, self._maintenance.status())
             case messages.Save(slot=None):
                 self._run_in_background(ref, self._save(ref))
             case messages.Save() | messages.Load() | messages.Slots() | messages.DeleteSlot():

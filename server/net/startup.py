@@ -24,6 +24,7 @@ from .access import Tokens
 from .file_watcher import ScenarioFiles
 from .host import Host
 from .maintenance import Maintenance
+from .pausing import AS_BEFORE
 from .playback import Playback
 
 log = structlog.get_logger()
@@ -102,6 +103,7 @@ class LiveSource:
             state, world_id, persistence, tokens, list(zip(ticks, replayed, strict=True)), marker
         )
         maintenance = Maintenance(host, files, self.snapshot_seconds)
+        maintenance.reloads.note_files(loaded.warnings)
         try:
             if persistence.folder and (drawn := persistence.folder.drawn):
                 code, _, message = host.run_command({"drawn": drawn})
@@ -117,6 +119,9 @@ class LiveSource:
             raise StorageError(
                 f"{self.data}: its world cannot take the edits to {self.scenario}: {error}"
             ) from None
+        if persistence.folder and persistence.folder.was_paused():
+            host.set_pause(AS_BEFORE)
+            log.info("paused, as it was when the server last stopped; send resume to go on")
         if self.watch:
             host.start(maintenance.hot_reload_loop())
         host.start(maintenance.autosave_loop())

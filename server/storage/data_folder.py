@@ -25,7 +25,10 @@ from .replay import Replay, build_id
 from .store import StorageError, Store
 
 DATABASE, LOCK = "world.db", "lock"
+# The lock file has a tick, the crash marker, and a byte that is 1 while the world is paused.
 TICK_BYTES = 8
+PAUSED_AT = TICK_BYTES + LAYOUT.size
+LOCK_BYTES = PAUSED_AT + 1
 REPORTS_EVERY = 5.0
 log = structlog.get_logger()
 
@@ -111,14 +114,25 @@ class DataFolder:
         os.lseek(self._lock, 0, os.SEEK_SET)
         return max(store.tick, int.from_bytes(os.read(self._lock, TICK_BYTES), "big"))
 
+    def remember_pause(self, paused: bool) -> None:
+        """It is not in the database, so that a full disk takes it, and a backup does not."""
+        try:
+            self._write(bytes([paused]), PAUSED_AT)
+        except OSError as error:
+            log.warning("a restart will not know of this pause or resume", error=error.strerror)
+
+    def was_paused(self) -> bool:
+        os.lseek(self._lock, PAUSED_AT, os.SEEK_SET)
+        return os.read(self._lock, 1) == b"\1"
+
     def clear_lock_file(self) -> None:
-        """Clears the tick and the crash marker, once the folder holds another world."""
-        self._write(bytes(TICK_BYTES + LAYOUT.size), 0)
+        """Clears all that the file says, once the folder holds another world."""
+        self._write(bytes(LOCK_BYTES), 0)
 
     def _attach_marker(self, marker: CrashMarker) -> None:
         try:
             size = os.fstat(self._lock).st_size
-            self._write(bytes(max(TICK_BYTES + LAYOUT.size - size, 0)), size)
+            self._write(bytes(max(LOCK_BYTES - size, 0)), size)
             marker.map_file(self._lock, TICK_BYTES)
         except OSError as error:
             raise StorageError(f"{self.path / LOCK}: cannot be used: {error.strerror}") from None
