@@ -42,6 +42,15 @@ def open_viewer(page, server):
     return Wire(server)
 
 
+def find(page, text):
+    page.fill("#name", text)
+    page.press("#name", "Enter")
+
+
+def show_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
 def until(page, done):
     for _ in range(400):
         if found := done():

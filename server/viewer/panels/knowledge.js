@@ -2,7 +2,7 @@
 
 import { bar, byId, faint, heading, humanize, link, make, render, row, titleOf } from "../dom.js";
 
-const SENSED = { sight: "seen", glimpse: "glimpsed", hearing: "heard", sound: "heard", smell: "smelt", hit: "felt", told: "told" };
+const SENSED = { sight: "seen", glimpse: "glimpsed", hearing: "heard", smell: "smelt", hit: "felt", told: "told" };
 const SURE = { definite: "certain", strong: "fairly sure", weak: "unsure", forgotten: "forgotten" };
 
 function fightRows({ range, behaviour, techniques }) {

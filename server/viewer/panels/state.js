@@ -1,6 +1,7 @@
 // The inspector's first tab: the selected NPC's last transitions, its job and its data.
 
-import { byId, faint, heading, humanize, link, make, render, row, seconds } from "../dom.js";
+import { byId, faint, heading, humanize, link, make, percent, render, row, seconds, titleOf } from "../dom.js";
+import { postureOf } from "../map/stance.js";
 import { jobRows } from "./job.js";
 import { causeLink } from "./summary.js";
 
@@ -16,12 +17,21 @@ function transitionRow(viewer, { tick, from, to, reason, cause }) {
   return row(moment, make("div", {}, make("p", {}, `${from ?? "nothing"} → ${to ?? "nothing"}`), faint(...words, cause ? causeLink(viewer, cause) : "")));
 }
 
-function stateRows({ navigation }, actor, why) {
+// The actor's posture, the light on it, and the player that it is detecting.
+function sneakingText(actor, why, lit) {
+  const { detecting, detection, exposure, torch } = actor;
+  const detected = detecting && titleOf({ id: detecting, name: why.facts.find((fact) => fact.actor === detecting)?.name });
+  const parts = [postureOf(actor), (lit || exposure < 1) && `exposure ${percent(exposure)}`, torch && `torch ${torch} m`, detected && `detecting ${detected} (${percent(detection)})`];
+  return actor.alive ? parts.filter(Boolean).join(" · ") : "";
+}
+
+function stateRows({ navigation }, actor, why, sneaking) {
   const { pack, disturbance, waiting, conditions, components, entries } = why;
   const stacked = (table) => Object.entries(table).map(([name, count]) => (count > 1 ? `${name} ×${count}` : name));
   const has = [actor.weapon, ...why.traits, ...stacked(why.items), ...stacked(why.buffs)].filter(Boolean);
   return [
     heading("Now"),
+    sneaking ? make("p", { id: "sneaking" }, sneaking) : "",
     row("Alertness", humanize(actor.alertness)),
     ...(has.length ? [row("Has", has.join(", "))] : []),
     ...(pack ? [row(`Pack ${pack.name}`, pack.frozen ? "frozen" : `${pack.behaviour}: ${pack.reason}`)] : []),
@@ -40,6 +50,7 @@ export function showState(viewer) {
   render(byId("transitions"), why ? [why.history, viewer.rewound] : null, () =>
     why ? [heading("Last transitions"), make("div", { id: "history" }, ...(why.history.length ? why.history.toReversed().map((one) => transitionRow(viewer, one)) : [faint("None yet.")]))] : [],
   );
-  const shown = why && [actor.alertness, actor.weapon, { ...why, path: null, ring_place: null, facts: null, threats: null, techniques: null }];
-  render(byId("actor-state"), shown ?? null, () => (why ? stateRows(viewer, actor, why) : []));
+  const sneaking = why && sneakingText(actor, why, viewer.daylight.matters);
+  const shown = why && [sneaking, actor.alertness, actor.weapon, { ...why, path: null, ring_place: null, facts: null, threats: null, techniques: null }];
+  render(byId("actor-state"), shown ?? null, () => (why ? stateRows(viewer, actor, why, sneaking) : []));
 }

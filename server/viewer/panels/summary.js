@@ -1,7 +1,6 @@
 // The top of the inspector: who is selected, what it is doing, and what caused that.
 
 import { byId, faint, humanize, link, make, percent, render, seconds, setText, titleOf } from "../dom.js";
-import { postureOf } from "../map/stance.js";
 import { sideIcon } from "./legend.js";
 
 // A cause leads on to the actor that caused it, or else only to its moment.
@@ -9,23 +8,14 @@ export function causeLink({ navigation }, cause) {
   return link(cause.text, () => navigation.toCause(cause), { className: "link cause", title: cause.actor === null ? "Wind to that moment" : "Go to who caused this, at that moment" });
 }
 
-// The actor's posture, the light on it, and the player that it is detecting.
-function sneakingText(actor, why, lit) {
-  const { detecting, detection, exposure, torch } = actor;
-  const detected = detecting && titleOf({ id: detecting, name: why.facts.find((fact) => fact.actor === detecting)?.name });
-  const parts = [postureOf(actor), (lit || exposure < 1) && `exposure ${percent(exposure)}`, torch && `torch ${torch} m`, detected && `detecting ${detected} (${percent(detection)})`];
-  return actor.alive ? parts.filter(Boolean).join(" · ") : "";
-}
-
 function showActor(viewer) {
-  const { selection: { actor, why }, sides, daylight } = viewer;
+  const { selection: { actor, why }, sides } = viewer;
   const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${percent(actor.morale)} · alert ${actor.alert} · ${humanize(actor.action)}` : "dead";
-  const [sneaking, cause] = [sneakingText(actor, why, daylight.matters), actor.alive ? why.cause : null];
+  const cause = actor.alive ? why.cause : null;
   const stack = why.stack.filter((step) => step !== "priority").join(" › ");
-  render(byId("actor-summary"), [actor.id, actor.type, actor.side, state, sneaking, stack, cause], () => [
+  render(byId("actor-summary"), [actor.id, actor.type, actor.side, state, stack, cause], () => [
     make("h2", {}, sideIcon(sides, actor.side), make("span", { id: "title" }, titleOf(actor)), make("span", { className: "faint" }, `${actor.type} of ${actor.side}`)),
     faint(state),
-    sneaking ? make("p", { id: "sneaking" }, sneaking) : "",
     actor.alive ? make("p", {}, make("span", { id: "stack" }, stack || "nothing"), ...(cause ? [" · ", causeLink(viewer, cause)] : [])) : "",
   ]);
 }
