@@ -34,11 +34,11 @@ def test_a_mistake_is_shown_as_text_until_it_is_mended_and_a_reload_is_reported(
 
 
 def test_a_step_that_fails_is_reported_once(page, tmp_path):
-    (tmp_path / "s.toml").write_text(scene_text("S.T..", using("raises")))
+    (tmp_path / "s.toml").write_text(scene_text("S.T..", using("erratic")))
     with serving(tmp_path / "s.toml", "--paused", *MISBEHAVING, failing=True) as server:
-        open_viewer(page, server).ask(op="step", ticks=3)
+        open_viewer(page, server).ask(op="step", ticks=900)
         expect(page.locator("#failures pre")).to_have_count(1)
-        expect(page.locator("#failures")).to_contain_text("raises failed for")
+        expect(page.locator("#failures")).to_contain_text("erratic failed for")
         page.locator("#failures").get_by_label("Close").click()
         expect(page.locator("#failures")).to_have_count(0)
 
