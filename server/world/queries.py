@@ -19,7 +19,7 @@ from ...systems.jobs import explain_job
 from ...systems.perception import knows
 from ...systems.planner import Planning, why
 from ...systems.targeting import threats
-from . import snapshot
+from . import finding, snapshot  # noqa: F401 (finding declares a query)
 
 if TYPE_CHECKING:
     from .world import World
