@@ -138,6 +138,9 @@ class Battle:
     joined: bool = False
     over: bool = False
     winner: str | None = None
+    # Why it ended, and at which tick.
+    reason: str | None = None
+    ended_at: int | None = None
     # The tick at which its last group left.
     deserted_at: int | None = None
 

@@ -49,6 +49,16 @@ class EntryPoint:
 
 
 @dataclass(slots=True)
+class ClosedEntry:
+    """An entry point that has closed, with the place and the id of its piece."""
+
+    id: int
+    kind: str
+    at: Sequence[float]
+    thing: int
+
+
+@dataclass(slots=True)
 class Assault:
     """A tactic that is making an entry point. Its groups have the entry point's id in their
     state."""
@@ -80,12 +90,16 @@ class Siege:
     onward: list[int] = field(default_factory=list)
     docks: list[Dock] = field(default_factory=list)
     entries: list[EntryPoint] = field(default_factory=list)
+    # The last few that have closed, the oldest first.
+    closed_entries: list[ClosedEntry] = field(default_factory=list)
     assaults: list[Assault] = field(default_factory=list)
     last_id: int = 0
     # The side in each role, `attacker` and `defender`.
     sides: dict[str, str] = field(default_factory=dict)
     battle: str | None = None
     began_at: int = 0
+    # The tick at which its battle ended. The battle itself may be freed after that.
+    ended_at: int | None = None
     # Seconds for which the attacker has held the victory point.
     held: float = 0.0
     # By piece: seconds for which the attacker has held a gate from inside.

@@ -148,7 +148,7 @@ class Battles(System):
             battle.alliances = []
             battle.over = False
             battle.joined = False
-            battle.winner = None
+            battle.winner = battle.reason = battle.ended_at = None
             for survivor in left:
                 self._join_alliance(battle, survivor)
             for situation in self.situations(battle):
@@ -339,7 +339,7 @@ class Battles(System):
             rout(group, "its side has routed")
 
     def end(self, battle: Battle, winner: Alliance | None, reason: str) -> None:
-        battle.over = True
+        battle.over, battle.reason, battle.ended_at = True, reason, self.game.tick
         battle.winner = self.side_of(winner) if winner else None
         for situation in self.situations(battle):
             situation.alliance.objectives = {}

@@ -48,6 +48,9 @@ def why_group(group: Group) -> dict[str, Any]:
 def describe_battles(battles: Battles, nodes: BattleNodes) -> dict[str, Any]:
     """The answer to the query `battles`."""
     game = battles.game
+    by_army: dict[int, list[int]] = {}
+    for group in battles.table.by_number.values():
+        by_army.setdefault(group.owner, []).append(group.number)
     return {
         "nodes": {
             node.name: nodes.claims.owners.get(node.name)
@@ -58,12 +61,17 @@ def describe_battles(battles: Battles, nodes: BattleNodes) -> dict[str, Any]:
                 "name": battle.name,
                 "over": battle.over,
                 "winner": battle.winner,
+                "reason": battle.reason,
+                "ended_at": battle.ended_at,
                 "alliances": [
                     {
                         "sides": list(
                             dict.fromkeys(
                                 battles.table.armies[at].side for at in one.alliance.armies
                             )
+                        ),
+                        "groups": sorted(
+                            number for at in one.alliance.armies for number in by_army.get(at, ())
                         ),
                         "stance": "routed"
                         if one.alliance.broken

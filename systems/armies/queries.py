@@ -20,9 +20,11 @@ class GroupsQuery(LongQuery):
 @query("battles")
 class BattlesQuery(Query):
     """Gives the owner of each of the battle `nodes`, and lists the `battles`. Each battle has its
-    `name`, whether it is `over`, its `winner` and its `alliances`. Each alliance has its `sides`,
-    its `stance` (`attack`, `defend` or `routed`), its `strength`, the strength that it `mustered`,
-    and the groups on each of its `objectives`."""
+    `name`, whether it is `over`, its `winner` and its `alliances`. Once it is over, it has the
+    `reason` in words and the tick that it `ended_at`, which are otherwise nil. Each alliance has
+    its `sides`, the numbers of its `groups` (routing ones too), its `stance` (`attack`, `defend` or
+    `routed`), its `strength`, the strength that it `mustered`, and the groups on each of its
+    `objectives`."""
 
     def apply(self, game: Game, battles: Battles, nodes: BattleNodes) -> Any:
         return explain.describe_battles(battles, nodes)

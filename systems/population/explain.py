@@ -49,7 +49,9 @@ def _cameras(game: Game) -> list[dict[str, Any]]:
     ]
 
 
-def describe_population(rules: SetRules, events: SimEvents, pits: Pits) -> dict[str, Any]:
+def describe_population(
+    rules: SetRules, events: SimEvents, pits: Pits, spawners: Spawners
+) -> dict[str, Any]:
     game = events.game
     census, scenario = game.census, game.scenario
     return {
@@ -57,6 +59,7 @@ def describe_population(rules: SetRules, events: SimEvents, pits: Pits) -> dict[
         "budget": game.budget.model_dump() | {"name": census.budget},
         "ambient": census.living,
         "requested": census.requested,
+        "room": max(spawners.room(urgent=False), 0),
         "corpses": len(game.singleton(Corpses).oldest_first),
         "hour": round(game.hour, 3),
         "difficulty": list(census.difficulty),

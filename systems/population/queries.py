@@ -26,10 +26,16 @@ class PopulationQuery(Query):
     the counts of `ambient` NPCs, `requested` NPCs and `corpses`. It also has the `hour`, the
     `difficulty`, the `variables`, the players' `view`, the `cameras`, the `sim_events` under way
     and the `pits`. Each of the `sets` has the `refusal` that holds it back, and the `reason` in
-    words."""
+    words.
 
-    def apply(self, game: Game, rules: SetRules, events: SimEvents, pits: Pits) -> Any:
-        return explain.describe_population(rules, events, pits)
+    `room` is how many places an ordinary spawner may still fill: the budget's `ambient`, less its
+    `reserved`, less the NPCs that live or are requested, and at least 0. Only sets, summons and
+    `urgent` spawners may fill the last `reserved` places."""
+
+    def apply(
+        self, game: Game, rules: SetRules, events: SimEvents, pits: Pits, spawners: Spawners
+    ) -> Any:
+        return explain.describe_population(rules, events, pits, spawners)
 
 
 @query("spawners")

@@ -116,11 +116,12 @@ class Spawners(System):
         if game.tick % self._interval == 0:
             self._check_urgent(unseen=False)
 
-    def _room(self, urgent: bool) -> int:
+    def room(self, urgent: bool) -> int:
+        """How many more places a spawner may fill. It may be negative."""
         return self._manager.room - (0 if urgent else self.game.budget.reserved)
 
     def _check_next(self, count: int, unseen: bool) -> None:
-        if (room := self._room(urgent=False)) > 0:
+        if (room := self.room(urgent=False)) > 0:
             for row in self.game.core.population.spawners_due(count, room, self._interval, unseen):
                 self._request(row)
 
@@ -128,7 +129,7 @@ class Spawners(System):
         """Checks the urgent spawners. Those that have waited longest go first."""
         game = self.game
         for row in sorted(self._urgent, key=game.tables.due_at.__getitem__):
-            if self._room(urgent=True) <= 0:
+            if self.room(urgent=True) <= 0:
                 return
             if game.core.population.spawner_due(row, self._interval, unseen):
                 self._request(row)
@@ -198,7 +199,7 @@ class Spawners(System):
             return "no_player", "there is no player"
         if not game.places.is_open(at):
             return "blocked", "it does not stand on walkable ground"
-        room = self._room(spec.urgent)
+        room = self.room(spec.urgent)
         if not self._evaluated[row] and room > 0:
             return "unevaluated", "it has yet to be evaluated"
         if fault := VERDICTS[
@@ -210,11 +211,22 @@ class Spawners(System):
         if supply := self._supply_fault(spec, self._channels.alarm_area(spec.alarm_area, at)):
             return supply
         if room <= 0:
-            return "budget", NO_BUDGET
+            return "budget", self._why_no_room()
         if row in game.census.setbacks:
             return "setback", game.census.setbacks[row]
         left = game.tables.due_at[row] - game.tick
         return ("waiting", f"its next look is in {left / game.rate:.1f} s") if left > 0 else None
+
+    def _why_no_room(self) -> str:
+        left = self._manager.room
+        if left <= 0:
+            return NO_BUDGET
+        places = (
+            "the last place in the budget is"
+            if left == 1
+            else f"the last {left} places in the budget are"
+        )
+        return f"{places} reserved for sets, summons and urgent spawners"
 
     def _on_refusal(self, request: Request, reason: str) -> None:
         assert isinstance(request.source, FromSpawner)

@@ -1,6 +1,6 @@
 """The entry point manager: tracks every way into a city, whether the AI or a player made it."""
 
-from ...components.siege import EntryPoint
+from ...components.siege import ClosedEntry, EntryPoint
 from ...native import enumeration
 from ..armies import Group, orders
 from ..core import event
@@ -21,6 +21,7 @@ CAPACITY = {"gate": 3, "breach": 3, "tower": 2, "ladder": 2}
 CLIMBED = ("tower", "ladder")
 # When a new entry point is expected to open, until its assault makes an estimate.
 DEFAULT_DUE_SECONDS = 120.0
+MAX_CLOSED_ENTRIES = 8
 OPEN_DOOR = enumeration("DOOR")["open"]
 
 
@@ -81,6 +82,9 @@ def close(site: Site, entry: EntryPoint) -> None:
     """Removes an entry point. Its assault ends, and its groups go to the reserves at once."""
     siege = site.siege
     siege.entries.remove(entry)
+    piece = site.pieces[entry.piece]
+    siege.closed_entries.append(ClosedEntry(entry.id, entry.kind, piece.at, piece.id))
+    del siege.closed_entries[:-MAX_CLOSED_ENTRIES]
     siege.assaults = [assault for assault in siege.assaults if assault.entry != entry.id]
     _emit_change(site, entry, "closed")
     for group in assigned_to(entry, list(site.works.table.by_number.values())):

@@ -15,15 +15,17 @@ def _siege(site: Site) -> dict[str, Any]:
     ]
     attackers = [group for group in groups if group.army.role == "attacker"]
     by_id = {entry.id: entry for entry in siege.entries}
+    now = game.tick if siege.ended_at is None else siege.ended_at
     return {
         "city": siege.city,
+        "battle": siege.battle,
         "sides": dict(siege.sides),
         "perimeter": [list(corner) for corner in siege.perimeter],
         "victory": list(siege.victory),
         "hold_radius": site.settings.hold_radius,
         "held": round(siege.held / site.settings.hold, 3),
         "seconds_left": round(
-            max(site.settings.time_limit - (game.tick - siege.began_at) / game.rate, 0), 1
+            max(site.settings.time_limit - (now - siege.began_at) / game.rate, 0), 1
         )
         if siege.battle
         else None,
@@ -51,6 +53,10 @@ def _siege(site: Site) -> dict[str, Any]:
                 "capacity": CAPACITY[entry.kind],
             }
             for entry in siege.entries
+        ],
+        "closed_entries": [
+            {"id": entry.id, "entry": entry.kind, "at": list(entry.at), "thing": entry.thing}
+            for entry in siege.closed_entries
         ],
         "assaults": [
             {

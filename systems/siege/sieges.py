@@ -55,6 +55,7 @@ class CityBattleground:
         if not self._battles.is_under_way(army.battle):
             siege.battle = army.battle
             siege.began_at = self.game.tick
+            siege.ended_at = None
             siege.held = 0.0
             siege.sides[army.role or ""] = army.side
         if any(post.spec.equipment for post in posts):
@@ -101,6 +102,10 @@ class Sieges(System):
             due = self.game.tick % self.battles.every == 0
             if due and not battle.over and "attacker" in siege.sides:
                 self._command(site, battle)
+            if not battle.over:
+                siege.ended_at = None
+            elif siege.ended_at is None:
+                siege.ended_at = self.game.tick
             if siege.assaults and battle.over:
                 for entry in [entry for entry in siege.entries if not entry.open]:
                     entries.close(site, entry)
