@@ -54,6 +54,8 @@ class Unit:
     committed_until: int = 0
     # Why it was given its last order.
     reason: str = "has had no order"
+    # The tick at which it was given that order.
+    ordered_at: int | None = None
     # The tick until which no tactic replaces that order.
     stands_until: int = 0
     # In a siege, what it does when its order ends. Any new order cancels it.

@@ -36,6 +36,8 @@ class AlarmNews(NamedTuple):
     y: float
     # On a level with floors.
     z: float | None = None
+    # The id of the actor that raised it, or 0.
+    by: int = 0
 
     @property
     def at(self) -> Point:

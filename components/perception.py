@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..native import Point
+from ..native import SLOT_BITS, Point
+from .causes import Cause
 from .declaring import component
 
 
@@ -31,6 +32,13 @@ class Disturbance:
     fixture: str | None = None
     # For a lure: the handle of the actor that threw it, which the NPC does not know.
     thrower: int = 0
+    # How the NPC came to know of it, if the fields above do not say.
+    source: Cause | None = None
+
+    def provenance(self) -> Cause:
+        about = self.who >> SLOT_BITS
+        by = 0 if self.cause == "told" else about or self.thrower >> SLOT_BITS
+        return self.source or Cause(self.cause, self.origin, by, about, self.at, self.fixture)
 
 
 @component("alertness")

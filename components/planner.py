@@ -33,7 +33,11 @@ class Planner:
     # For each of the last few transitions, four items in a row: the tick, the old leaf, the new
     # one and the reason. A tuple for each would take more than twice the memory.
     history: list[Any] = field(default_factory=list)
+    # The `StoredCause` of each of the last few of those. It is None until one has had a cause.
+    causes: list[Any] | None = None
     entry: str | None = None
+    # The tick at which that entry started.
+    started_at: int = 0
     # The wakes, and the tick, at which the entries above the running one are tried again.
     asks_on: int = 0
     asks_at: int = 0

@@ -16,7 +16,10 @@ Acuity = Mapping[str, object]
 AWARENESS = list(enumeration("AWARENESS"))
 SENSES = list(enumeration("SENSE"))
 STANDINGS = list(enumeration("STANDING"))
+LEARNT = enumeration("LEARNT")
+WAYS_TO_LEARN = list(LEARNT)
 FULL_DETECTION = 0xFFFF
+TOLD = SENSES.index("told")
 DEFINITE, SMELL = AWARENESS.index("definite"), SENSES.index("smell")
 
 
@@ -62,6 +65,8 @@ class Perception(Handle):
         self._out_of_reach = tables.ints("facts.out_of_reach")
         self._detection = tables.ints("facts.detection")
         self._drift = tables.ints("facts.drift_x"), tables.ints("facts.drift_y")
+        self._how, self._by = tables.ints("fact_sources.how"), tables.ints("fact_sources.by")
+        self._learnt_at = tables.ints("fact_sources.tick")
 
     # The passes of a tick
 
@@ -200,8 +205,21 @@ class Perception(Handle):
         """Keeps the actor told where another is. 0 ends that."""
 
     @c_function("gar_tell")
-    def tell(self, actor: int, about: int, x: float, y: float, z: float, awareness: int, /) -> bool:
-        """Tells the actor once that another is at a point."""
+    def tell(
+        self,
+        actor: int,
+        about: int,
+        x: float,
+        y: float,
+        z: float,
+        awareness: int,
+        how: int,
+        by: int,
+        tick: int,
+        /,
+    ) -> bool:
+        """Tells the actor once that another is at a point. The last three are the fact's source:
+        one of `LEARNT`, the id of the actor that it came from or 0, and when."""
 
     @c_function("gar_tell_allies")
     def tell_allies(self, actor: int, about: int, /) -> list[int]:
@@ -248,6 +266,19 @@ class Perception(Handle):
     def fact(self, actor: int, about: int) -> Fact | None:
         row = self._fact_row(actor, about)
         return self._fact(row) if row >= 0 else None
+
+    def source(self, actor: int, about: int) -> tuple[str, int, int, Point | None] | None:
+        """How the actor came to know of another, the id of the actor that this came from or 0, the
+        tick, and the place if the actor has learnt no other since. None if that is not known."""
+        row = self._fact_row(actor, about)
+        if row < 0 or not self._how[row]:
+            return None
+        slot, index = divmod(row, Limit.FACTS)
+        if index >= self._enemies[slot] and self._sense[row] != TOLD:
+            return None
+        tick = self._learnt_at[row]
+        at = self._place(row) if self._sensed_at[row] == tick else None
+        return WAYS_TO_LEARN[self._how[row]], self._by[row], tick, at
 
     def latest_enemy(self, actor: int) -> Fact | None:
         row = self._latest_enemy_row(actor)

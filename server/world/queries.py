@@ -5,24 +5,46 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
+from ...components.causes import Cause
 from ...components.plain_data import as_shown
 from ...config.schema.values import ActorRef, GroupRef
 from ...native import SLOT_BITS
 from ...systems.armies import Groups
 from ...systems.armies.explain import why_group
 from ...systems.combat import explain_combat
-from ...systems.core import CommandError, Game, Query, query
+from ...systems.core import Actor, CommandError, Game, Query, query
 from ...systems.core.conditions import names_of
 from ...systems.core.queries import answer_in_pieces, rounded
 from ...systems.dungeon import Packs, pack_of
 from ...systems.jobs import explain_job
 from ...systems.perception import knows
-from ...systems.planner import Planning, why
+from ...systems.planner import STEPS, Planning, describe_cause, why
 from ...systems.targeting import threats
 from . import finding, snapshot  # noqa: F401 (finding declares a query)
 
 if TYPE_CHECKING:
     from .world import World
+
+
+# The ways of learning in which another actor passes on what it knows.
+TELLINGS = ("told", "alarm", "ally")
+
+
+def _told_by(npc: Actor, other: Actor) -> int | None:
+    source = npc.game.core.perception.source(npc.handle, other.handle)
+    return (source[1] or None) if source and source[0] in TELLINGS else None
+
+
+def _group_order(npc: Actor, groups: Groups) -> dict[str, Any] | None:
+    """The order that a figure follows while it keeps its place in its group."""
+    group = groups.by_number.get(npc.game.tables.group[npc.slot])
+    if group is None or group.unit.ordered_at is None or npc.planner.entry is None:
+        return None
+    if npc.planner.stack[0].step != STEPS.ours("keep_formation"):
+        return None
+    name, order = group.name or f"group {group.number}", group.order.replace("_", " ")
+    cause = Cause("order", detail=f"{name} ordered to {order} ({group.unit.reason})")
+    return describe_cause(npc.game, cause, group.unit.ordered_at)
 
 
 @query("why")
@@ -38,6 +60,12 @@ class WhyQuery(Query):
     `packs` query gives it, the names of the `conditions` that are set, and the fields of the
     `components` that plugins have given it. It has its `data`, its `job` with any `schedule`, and
     the ids of the actors that it holds `grudges` against.
+
+    Each transition has its `tick`, `from`, `to`, `reason` and `cause`, and the NPC has the `cause`
+    of what it is doing now. A cause is nil, or has a `kind`, a `text`, the id of the `actor` that
+    caused it, the `tick` at which that happened, the id of the actor that it is `about`, and a
+    point `at`. The ids and the point may be nil. Each fact has the id of the actor that the NPC was
+    `told_by`, or nil.
 
     For a group: who it is `led_by`, its `objective`, its `tactic` with that tactic's `state`, every
     tactic's `bids`, its `order` and the `reason`, its `target`, the predicted `outcomes`, its
@@ -58,10 +86,12 @@ class WhyQuery(Query):
             raise CommandError("give either actor or group")
         npc = game.actors.find(self.actor)
         disturbance = npc.alertness.disturbance
+        plan = why(planning, npc)
         return (
-            why(planning, npc)
+            plan
             | explain_combat(npc)
             | {
+                "cause": _group_order(npc, groups) or plan["cause"],
                 "pack": pack_of(packs.dungeon, npc),
                 "conditions": names_of(game.tables.conditions[npc.slot] | npc.flags),
                 "components": {
@@ -83,7 +113,8 @@ class WhyQuery(Query):
                 "alarm": npc.alertness.alarm,
                 "threats": threats(npc),
                 "facts": [
-                    {"actor": other.id, "name": other.name} | (knows(npc, other) or {})
+                    {"actor": other.id, "name": other.name, "told_by": _told_by(npc, other)}
+                    | (knows(npc, other) or {})
                     for fact in game.core.perception.enemies(npc.slot)
                     + game.core.perception.friends(npc.slot)
                     if (other := game.actors.get(fact.who))

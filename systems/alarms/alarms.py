@@ -2,10 +2,21 @@
 
 from collections.abc import Sequence
 
+from ...components.causes import Cause
 from ...components.map import AlarmNews, Area, Node
 from ...components.perception import Disturbance
 from ...config.schema.map import Alarm
-from ...native import SLOT_BITS, Point, as_list, distance_between, enumeration, walk_estimate, xyz
+from ...native import (
+    SLOT_BITS,
+    Point,
+    Spot,
+    as_list,
+    distance_between,
+    enumeration,
+    walk_estimate,
+    xyz,
+)
+from ...native.perception import LEARNT
 from ..core import NOWHERE, Actor, Game, Is, System, event, system
 from ..map import free_nodes
 from ..perception.alertness import COMBAT, ELEVATED
@@ -178,13 +189,14 @@ class Alarms(System):
             self._emit_alarm(None, user, enemy, at)
             radius = BELL_RADIUS if console.spec.radius is None else console.spec.radius
             for slot in self.game.core.perception.earshot(*xyz(console.at), radius, 0, user.handle):
-                self._respond(self.game.actors.at(slot), enemy, at)
+                self._respond(self.game.actors.at(slot), enemy, at, self.game.tick, user.id)
 
     def trip(self, area: Area, by: Actor | None, enemy: int, at: Point) -> None:
         """Raises the area's alarm to at least `high`. `enemy` is a handle, or 0."""
         self._emit_alarm(area, by, enemy, at)
         self.set_level(area, max(self._levels[area.zone], HIGH))
-        area.news = AlarmNews(self.game.tick, enemy, *as_list(at))
+        z = at.z if isinstance(at, Spot) else None
+        area.news = AlarmNews(self.game.tick, enemy, at[0], at[1], z, by.id if by else 0)
 
     def _emit_alarm(self, area: Area | None, by: Actor | None, enemy: int, at: Point) -> None:
         fields = {
@@ -205,12 +217,16 @@ class Alarms(System):
                 npc.set_condition(Is.ALARM_POST, True)
             self._planning.give_orders(npc)
         if area and area.news and game.tick - area.news.tick <= game.ticks(NEWS_SECONDS):
-            self._respond(npc, area.news.enemy, area.news.at)
+            news = area.news
+            self._respond(npc, news.enemy, news.at, news.tick, news.by, area.name)
         else:
             self._targeting.review(npc)
 
-    def _respond(self, npc: Actor, enemy: int, at: Point) -> None:
-        """Puts the NPC on combat alert, and sends it to the enemy if its type answers alarms."""
+    def _respond(
+        self, npc: Actor, enemy: int, at: Point, tick: int, by: int, area: str | None = None
+    ) -> None:
+        """Puts the NPC on combat alert, and sends it to the enemy if its type answers alarms. The
+        actor with the id `by`, if any, raised the alarm at `tick`."""
         game = self.game
         targeting = self._targeting
         awareness = enumeration("AWARENESS")
@@ -219,11 +235,13 @@ class Alarms(System):
         known = game.core.perception.fact(npc.handle, enemy)
         # What the NPC has just sensed itself is more exact than the alarm's news.
         if not (known and known.awareness == "definite"):
+            grade = awareness["definite" if goes else "strong"]
             told = game.core.perception.tell(
-                npc.handle, enemy, *xyz(at), awareness["definite" if goes else "strong"]
+                npc.handle, enemy, *xyz(at), grade, LEARNT["alarm"], by, tick
             )
             if goes and not told:
+                source = Cause("alarm", tick, by, 0, at, area)
                 targeting.disturbances.offer(
-                    npc, Disturbance("told", at, 0, game.tick, ordered=True)
+                    npc, Disturbance("told", at, 0, game.tick, ordered=True, source=source)
                 )
         targeting.review(npc)

@@ -69,6 +69,7 @@ def give(
     group.unit.reason, group.unit.task = reason, None
     group.unit.stands_until = group.game.tick + group.game.ticks(MIN_ORDER_SECONDS)
     if new:
+        group.unit.ordered_at = group.game.tick
         group.emit(ORDERED, order=order, reason=reason)
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import islice
 
 from ...components.bands import Buddy, WakingBrands
+from ...components.causes import Cause
 from ...native import distance_between
 from ..core import (
     Actor,
@@ -95,7 +96,7 @@ class Buddies(System):
         )
         game.tables.bounds[npc.slot] = 0
         game.core.combat.shift_morale(npc.handle, 1)
-        self._planning.reset(npc, "was dominated")
+        self._planning.reset(npc, "was dominated", Cause("dominated", None, player.id, player.id))
         if game.sides.allied(npc.side, player.side):
             self.add_follower(npc, player, "buddy")
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import esper
 
+from ...components.causes import FormerNames
 from ...config.loading.faults import quote, unknown
 from ...native import SLOT_BITS, SLOT_MASK
 from .actor import REFERENCES, Actor
@@ -83,6 +84,7 @@ class Actors:
             game.events.gather()  # while a script can still tell who it was
         if name:
             del self.by_name[name]
+            game.singleton(FormerNames).add(actor.id, name)
         del self.by_id[actor.handle >> SLOT_BITS]
         if self._by_entity is not None:
             del self._by_entity[actor.entity]

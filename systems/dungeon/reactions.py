@@ -2,6 +2,7 @@
 
 from ...components.dungeon import Pack
 from ...native import distance_between, enumeration, xyz
+from ...native.perception import LEARNT
 from ..core import Actor, event
 from .dungeon import Dungeon, creature_of
 from .party import sees
@@ -72,7 +73,15 @@ def bump(dungeon: Dungeon, pack: Pack, by: Actor) -> bool:
     if pack.behaviour in ("attack", "flee"):
         return False
     for member in pack.members:
-        dungeon.game.core.perception.tell(member.handle, by.handle, *xyz(by.position), DEFINITE)
+        dungeon.game.core.perception.tell(
+            member.handle,
+            by.handle,
+            *xyz(by.position),
+            DEFINITE,
+            LEARNT["bump"],
+            by.id,
+            dungeon.game.tick,
+        )
     pack.party = dungeon.squares.of(by.position)
     pack.foes = [by.handle]
     dungeon.emit(pack, REACTION, reaction="bumped")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...components import perception as stored
+from ...components.causes import Cause
 from ...native import SLOT_BITS, Point, level_with, xyz
 from ..core import Is, event
 from ..perception.alertness import HIGH
@@ -117,7 +118,9 @@ class Disturbance(Part):
     def run_for_alarm(self) -> bool:
         """Sends the NPC to a console about this disturbance, as `npc.alarm.run_for` does."""
         npc, about = self._npc, self._stored
-        news = stored.Disturbance("told", about.at, about.who, npc.game.tick)
+        news = stored.Disturbance(
+            "told", about.at, about.who, npc.game.tick, source=about.provenance()
+        )
         return npc._systems.targeting.report(npc, news)
 
     @property
@@ -165,10 +168,12 @@ class Disturbance(Part):
         systems.alarms.note_trouble(npc)
         systems.alerting.raise_to(npc, HIGH)
         radius = npc.type.alertness.body_range
+        source = Cause("told", game.tick, npc.id, 0, at)
         for slot in game.core.perception.earshot(*xyz(npc.position), radius, 0, npc.handle):
             ally = game.actors.at(slot)
             systems.alerting.raise_to(ally, HIGH)
-            systems.targeting.offer(ally, stored.Disturbance("told", at, 0, game.tick, chain=1))
+            news = stored.Disturbance("told", at, 0, game.tick, chain=1, source=source)
+            systems.targeting.offer(ally, news)
         systems.targeting.review(npc)
 
     @property

@@ -58,7 +58,7 @@ class Knockouts(System):
         self.game.core.combat.notice_fall(actor.handle)
         if actor.partner and not actor.has(Is.ATTACHED):
             self._mounts.detach(actor)
-        self._planning.reset(actor, "was knocked out")
+        self._planning.reset(actor, "was knocked out", self._planning.causes.fresh_hit(actor))
         self._targeting.wipe_memory(actor)
         self._targeting.leave_alone(actor)
         if not actor.type.player:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ...components.causes import Cause
 from ...components.perception import Disturbance
 from ...config.schema.alertness import ALERTS, Alert
-from ...native import Spot, distance_between, enumeration
+from ...native import SLOT_BITS, Spot, distance_between, enumeration
 from ..core import Actor, Game, Is
 
 STIMULI = list(enumeration("STIMULUS"))
@@ -71,10 +72,16 @@ class Stimuli:
         if cause in LASTING_CAUSES and self._is_already_checked(npc, cause, who, at):
             self._stimulus[slot] = 0  # or it would hide every less urgent stimulus
             return None
+        if cause == "fall":
+            source = Cause(cause, game.tick, who >> SLOT_BITS, who >> SLOT_BITS, at)
+            return Disturbance("body", at, who, game.tick, source=source)
         if not cause.startswith("ally_"):
-            return Disturbance("body" if cause == "fall" else cause, at, who, game.tick)
+            return Disturbance(cause, at, who, game.tick)
         ally = game.actors.get(who)
-        return None if ally is None else self._from_ally(cause, ally)
+        if ally is None or (noticed := self._from_ally(cause, ally)) is None:
+            return None
+        noticed.source = Cause(cause, game.tick, ally.id, noticed.who >> SLOT_BITS, noticed.at)
+        return noticed
 
     def alert_for(self, npc: Actor, noticed: Disturbance) -> int:
         """A body that is heard to fall is more alarming than one that is come upon."""

@@ -2,6 +2,7 @@
 
 from . import commands
 from .blackboards import Blackboards
+from .cause_words import describe_cause
 from .composites import Composite
 from .explain import first_startable_entry, why
 from .gates import Gates
@@ -23,6 +24,7 @@ __all__ = [
     "StepTuning",
     "Wait",
     "commands",
+    "describe_cause",
     "first_startable_entry",
     "step",
     "why",

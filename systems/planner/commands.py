@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ...components.causes import Cause
 from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef
 from ...native import Wake
@@ -23,7 +24,7 @@ class Replan(Command):
         npc = game.actors.find(self.actor, alive=True)
         gates.refresh(npc)
         if self.reset:
-            planning.reset(npc, "the tree was reset")
+            planning.reset(npc, "the tree was reset", Cause("order", detail="ordered to replan"))
         planning.think(npc, Wake.CONDITIONS, forced=True)
         return {"entry": npc.planner.entry}
 
@@ -39,7 +40,9 @@ class Suspend(Command):
     def apply(self, game: Game, planning: Planning) -> None:
         npc = game.actors.find(self.actor, alive=True)
         if self.suspended != npc.planner.suspended:
-            planning.reset(npc, "the planner was suspended")
+            planning.reset(
+                npc, "the planner was suspended", Cause("order", detail="ordered to stop")
+            )
             npc.planner.suspended = self.suspended
 
 

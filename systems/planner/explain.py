@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...components.causes import StoredCause
+from ...components.planner import Planner
 from ..core import Actor
+from .cause_words import describe_cause
 from .composites import refusal_of
 from .entry import Entry, blocked_reason
 from .planning import Planning
-from .stack import TRANSITION
+from .stack import TRANSITION, WIDTH
 from .tree import nested_in
 
 
@@ -74,6 +77,32 @@ def _nested(npc: Actor, top: Entry) -> Iterator[dict[str, Any]]:
         }
 
 
+def _transitions(planner: Planner) -> list[tuple[dict[str, Any], StoredCause]]:
+    history, causes = planner.history, planner.causes or []
+    rows = [
+        dict(zip(TRANSITION, history[at:], strict=False)) for at in range(0, len(history), WIDTH)
+    ]
+    return list(zip(rows, [None] * (len(rows) - len(causes)) + causes, strict=True))
+
+
+def _present_cause(planning: Planning, npc: Actor) -> dict[str, Any] | None:
+    """The cause of what the NPC is doing now. With no entry, it is why the last one stopped."""
+    planner, transitions = npc.planner, _transitions(npc.planner)
+    if planner.entry is None:
+        entry, since, began_by = None, planner.started_at, None
+        if transitions:
+            since, began_by = transitions[-1][0]["tick"], transitions[-1][1]
+    else:
+        entry, since = planning.trees[npc.archetype.tree].entries[planner.entry], planner.started_at
+        starts = (
+            cause
+            for row, cause in reversed(transitions)
+            if cause and (row["tick"], row["to"]) == (since, entry.name)
+        )
+        began_by = next(starts, None)
+    return describe_cause(npc.game, planning.causes.of_present(npc, entry, began_by), since)
+
+
 def why(planning: Planning, npc: Actor) -> dict[str, Any]:
     planner, tree = npc.planner, planning.trees[npc.archetype.tree]
     entries, above = [], True
@@ -98,7 +127,8 @@ def why(planning: Planning, npc: Actor) -> dict[str, Any]:
             for one in (named | {"within": list(entry.parents)}, *_nested(npc, entry))
         ],
         "history": [
-            dict(zip(TRANSITION, planner.history[at:], strict=False))
-            for at in range(0, len(planner.history), len(TRANSITION))
+            row | {"cause": describe_cause(npc.game, cause, row["tick"])}
+            for row, cause in _transitions(planner)
         ],
+        "cause": _present_cause(planning, npc),
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...components.causes import StoredCause
 from ...components.planner import ExtraConditions, Planner, ThinkStagger
 from ...native import NEVER, Wake
 from ..core import Actor, Game, Is, System, system
@@ -16,6 +17,7 @@ TIME = Wake.TIME
 PRESENTING = Is.PRESENTING
 FIGHT_BITS = Is.HAS_TARGET | Is.TARGET_LOST
 DEFAULT_REASON = "the first entry that could start"
+OTHER_TARGET = "has another target"
 # When one cause wakes more NPCs than this, their thinking is spread over STAGGER_SECONDS.
 MAX_THINKS_AT_ONCE = 1000
 STAGGER_SECONDS = 0.2
@@ -30,9 +32,10 @@ class Planning(System):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.stacks = Stacks(game)
-        self.trees = self.stacks.trees
+        self.trees, self.causes = self.stacks.trees, self.stacks.causes
         self._conditions = game.tables.conditions
         self._conditions_seen = game.tables.ints("signals.conditions_seen")
+        self._chosen_with = game.tables.ints("histories.chosen_with")
         self._waits, self._wake_at = game.tables.waits, game.tables.wake_at
         self._steady_until = game.tables.steady_until
         self._retry = game.ticks(game.scenario.world.retry_interval)
@@ -74,7 +77,7 @@ class Planning(System):
         return woken[:share]
 
     def on_died(self, actor: Actor) -> None:
-        self.reset(actor, "died")
+        self.reset(actor, "died", self.causes.fresh_hit(actor))
 
     def on_revived(self, actor: Actor) -> None:
         self.reset(actor, "revived")
@@ -100,7 +103,7 @@ class Planning(System):
             done = self._update(npc, entry, woke, now)
             if done is not None:
                 self._start_cooldown(planner, entry, done, min_ticks=0)
-                self._select(npc, tree, forced, entry.name, done.reason)
+                self._select(npc, tree, forced, entry, done.reason)
 
         waits, wake_at = planner.asks_on, planner.asks_at
         for frame in planner.stack:
@@ -154,13 +157,14 @@ class Planning(System):
         npc: Actor,
         tree: Tree,
         forced: bool,
-        old: str | None = None,
+        ended: Entry | None = None,
         reason: str = DEFAULT_REASON,
     ) -> bool:
         """Stops the running entry if its gates have shut, and starts a higher one if it can.
-        Returns whether what was running has been replaced or stopped."""
-        planner, stacks, now = npc.planner, self.stacks, self.game.tick
-        bits = self._conditions[npc.slot] | npc.flags
+        Returns whether what was running has been replaced or stopped. `ended` is an entry that has
+        just ended by itself, for `reason`."""
+        planner, stacks, now, slot = npc.planner, self.stacks, self.game.tick, npc.slot
+        bits = self._conditions[slot] | npc.flags
         running = None if planner.entry is None else tree.entries[planner.entry]
         stopped = None
         if (bits & PRESENTING != 0) is not planner.in_scene:
@@ -179,18 +183,28 @@ class Planning(System):
                     self._park(planner, stopped, planner.pauses_until)
                     return False
             elif now < planner.pauses_until and planner.stack[0].parked:
-                stopped = "has another target"
+                stopped = OTHER_TARGET
             elif planner.switched_off and (blocked := blocked_reason(planner, running, NEVER)):
                 stopped = blocked[0]
+        old, shut = None, 0
         if running is not None and stopped is not None:
+            shut = running.needs & ~bits | running.forbids & bits
             self._interrupt(npc, running, stopped)
             old, reason, running = running.name, stopped, None
+        elif ended is not None:
+            # It may have ended for want of a target, after a pause.
+            old, shut = ended.name, (ended.needs & ~bits | ended.forbids & bits) & FIGHT_BITS
 
-        while (entry := self._choose(npc, tree, running, forced)) is not None:
+        entry = self._choose(npc, tree, running, forced)
+        cause = None
+        if shut or (ended is None and (entry is not None or old is not None)):
+            cause = self._cause(npc, entry, running, shut, stopped)
+        self._chosen_with[slot] = self._conditions_seen[slot]
+        while entry is not None:
             if running is not None:
                 self._interrupt(npc, running, entry.preempt_reason)
                 old, reason, running = running.name, entry.preempt_reason, None
-            stacks.note(npc, old, entry.name, reason)
+            stacks.note(npc, old, entry.name, reason, cause)
             try:
                 done = stacks.begin(npc, entry)
             except Exception as error:
@@ -199,10 +213,30 @@ class Planning(System):
                 return True
             # An entry that ends as it starts needs a cooldown, or it would start again for ever.
             self._start_cooldown(planner, entry, done, min_ticks=self._retry)
-            old, reason = entry.name, done.reason
+            old, reason, cause = entry.name, done.reason, None
+            entry = self._choose(npc, tree, None, forced)
         if old is not None:
-            stacks.note(npc, old, None, reason)
+            stacks.note(npc, old, None, reason, cause)
         return old is not None
+
+    def _cause(
+        self, npc: Actor, entry: Entry | None, running: Entry | None, shut: int, stopped: str | None
+    ) -> StoredCause:
+        """Why `entry` is about to start. Either it takes over from `running`, or the last entry has
+        been `stopped` because of the gates `shut`, or nothing ran."""
+        bits, causes = self._conditions_seen[npc.slot], self.causes
+        changed = shut & IN_C
+        if entry is not None:
+            changed |= (entry.needs | entry.forbids) & (bits ^ self._chosen_with[npc.slot])
+        cause = causes.of_change(npc, changed, bits) if changed else None
+        if running is not None and entry is not None:
+            return cause or causes.of_preemption(npc, entry, running)
+        if stopped is None:
+            # Taking up its job is routine.
+            return None if type(cause) is str else cause
+        if cause or shut & IN_C:
+            return cause
+        return causes.former_target(npc) if stopped == OTHER_TARGET else stopped
 
     def _may_pause(self, npc: Actor, tree: Tree, running: Entry, bits: int) -> bool:
         """Whether the entry lacks a target, and only a lower one would take its place."""
@@ -274,11 +308,11 @@ class Planning(System):
             self.stacks.switch_off(npc, entry, error)
             return 0, NEVER
 
-    def reset(self, npc: Actor, reason: str) -> None:
+    def reset(self, npc: Actor, reason: str, cause: StoredCause = None) -> None:
         """Stops everything that is running. The tree chooses afresh on the NPC's next tick."""
         planner = npc.planner
         if planner.entry is not None:
-            self.stacks.note(npc, planner.entry, None, reason)
+            self.stacks.note(npc, planner.entry, None, reason, cause)
             self.stacks.unwind(
                 npc, self.trees[npc.archetype.tree].entries[planner.entry], 0, reason
             )

@@ -6,11 +6,14 @@ from typing import Any
 
 import structlog
 
+from ...components.causes import Cause, StoredCause, packed
 from ...components.planner import Frame
 from ...native import NEVER, Wake
 from ..core import Actor, Game, event
+from ..core.conditions import IN_C
 from ..core.guard import error_text
-from .composites import PushEntry
+from .causes import Causes
+from .composites import Composite, PushEntry
 from .entry import Entry
 from .step import STEPS, Done, Outcome, Push, Recall, Step, Wait
 from .tree import build_trees, make_step
@@ -18,6 +21,7 @@ from .tree import build_trees, make_step
 # What can be waited for by name. Time is waited for in seconds.
 WAKES = 0xFFFFFF & ~Wake.TIME
 TRANSITION = ("tick", "from", "to", "reason")
+WIDTH = len(TRANSITION)
 MAX_DEPTH = 16
 MAX_ANSWERS_IN_A_TICK = 64
 STEP_FAILED = event(
@@ -47,12 +51,13 @@ class Stacks:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.trees = build_trees(game)
+        self.causes = Causes(game)
         self._children: dict[str, Step[Any]] = {}
         nested = max((len(tree.nested) for tree in self.trees.values()), default=0)
         self._most_answers = MAX_ANSWERS_IN_A_TICK + 2 * nested
         self._logged: set[str] = set()
         self._step_words = game.words["step"].indexes
-        self._history = game.scenario.world.history * len(TRANSITION)
+        self._history = game.scenario.world.history * WIDTH
         self._steady_until, self._shown = game.tables.steady_until, game.tables.step
         self._ignores_beyond = game.tables.ignores_beyond
         self._posed, self._posture = game.tables.posed, game.tables.posture
@@ -77,11 +82,37 @@ class Stacks:
         """A step to stop, in place of one whose entry has been edited away."""
         return make_step(self.game, name, None)
 
-    def note(self, npc: Actor, old: str | None, new: str | None, reason: str) -> None:
-        history = npc.planner.history
+    def note(
+        self, npc: Actor, old: str | None, new: str | None, reason: str, cause: StoredCause = None
+    ) -> None:
+        planner = npc.planner
+        history, causes = planner.history, planner.causes
         history += self.game.tick, old, new, reason
         if len(history) > self._history:
-            del history[: len(TRANSITION)]
+            del history[:WIDTH]
+        if type(cause) is Cause:
+            cause = packed(cause, self.game.tick)
+        if causes is not None:
+            if len(causes) * WIDTH >= len(history):
+                del causes[0]
+            causes.append(cause)
+        elif cause is not None:
+            planner.causes = [cause]
+
+    def _cause_of_recall(
+        self, npc: Actor, step: Step[Any], frame: Frame, reason: str
+    ) -> StoredCause:
+        """Why a nested entry is stopped: another takes over, or its own gates have shut."""
+        entries = step.entries if isinstance(step, Composite) else ()
+        running = next((one for one in entries if one.name == frame.state.running), None)
+        if running is None:
+            return None
+        for entry in entries:
+            if entry.preempt_reason == reason:
+                return self.causes.of_nested(npc, entry, running)
+        bits = self.game.tables.conditions[npc.slot]
+        shut = (running.needs & ~bits | running.forbids & bits) & IN_C
+        return self.causes.of_change(npc, shut, bits) if shut else reason
 
     def wait(self, frame: Frame, wait: Wait) -> None:
         frame.waits = wait.until & WAKES
@@ -105,7 +136,7 @@ class Stacks:
         repeats `_push`, and the commonest case of `wait`, to save their calls."""
         planner, step = npc.planner, entry.step
         name, state_type = step.name, step._state_type
-        planner.entry = entry.name
+        planner.entry, planner.started_at = entry.name, self.game.tick
         frame = npc.frame = Frame(name, None)
         planner.stack.append(frame)
         self._shown[npc.slot] = self._step_words[name]
@@ -139,12 +170,12 @@ class Stacks:
                 if self.game.tick < self._steady_until[npc.slot]:
                     frame.waits, frame.until = 0, self._steady_until[npc.slot]
                     return None
-                self.note(npc, stack[-1].step, frame.step, outcome.reason)
+                parent = self.step_of(npc, frame) if depth else entry.step
+                cause = self._cause_of_recall(npc, parent, frame, outcome.reason)
+                self.note(npc, stack[-1].step, frame.step, outcome.reason, cause)
                 self.unwind(npc, entry, depth + 1, outcome.reason)
                 npc.frame = frame
-                outcome = (self.step_of(npc, frame) if depth else entry.step).child_ended(
-                    npc, Done(outcome.reason)
-                )
+                outcome = parent.child_ended(npc, Done(outcome.reason))
                 continue
             if not isinstance(outcome, (Done, Push)):
                 raise TypeError(f"{frame.step} answered {outcome!r}, and not Wait, Done or Push")

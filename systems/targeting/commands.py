@@ -5,10 +5,12 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from ...components.causes import Cause
 from ...components.perception import Disturbance
 from ...config.schema.alertness import ALERTS, Alert
 from ...config.schema.values import ActorRef, Metres, Place, Seconds
 from ...native import Cell, enumeration, xyz
+from ...native.perception import LEARNT
 from ..core import Command, CommandError, Game, SweepCommand, command, names
 from ..perception.broadcasts import broadcast_work
 from .lures import MAX_LURES, Lures
@@ -74,12 +76,16 @@ class MakeAware(Command):
         grade = enumeration("AWARENESS")[self.awareness]
         if game.tables.concealment[other.slot]:
             raise CommandError("target: is hidden", "refused")
-        if not game.core.perception.tell(npc.handle, other.handle, *xyz(other.position), grade):
+        at = other.position
+        if not game.core.perception.tell(
+            npc.handle, other.handle, *xyz(at), grade, LEARNT["command"], 0, game.tick
+        ):
             raise CommandError("actor: all that it has in mind matters more", "refused")
         if self.awareness != "definite" and game.sides.relation(npc, other) == "hostile":
             cause = "interesting" if self.awareness == "strong" else "glimpse"
             targeting.alerting.raise_to(npc, ALERTS.index("low"))
-            targeting.offer(npc, Disturbance(cause, other.position, other.handle, game.tick))
+            source = Cause("command", game.tick, 0, other.id, at)
+            targeting.offer(npc, Disturbance(cause, at, other.handle, game.tick, source=source))
 
 
 @command("wipe_memory")

@@ -8,6 +8,7 @@ from ...components.perception import BodyClaim, Disturbance
 from ...components.registry import OURS
 from ...config.schema.alertness import ALERTS, LEVELS
 from ...native import SLOT_BITS, Point, Wake, as_list, distance_between, enumeration, xyz
+from ...native.perception import LEARNT
 from ..core import Actor, Game, Is, event
 from ..perception import Alerting
 from ..perception.alertness import FIGHT_BITS, HIGH
@@ -152,6 +153,7 @@ class Disturbances:
                 return
             disturbance.cause, disturbance.ordered = current.cause, current.ordered
             disturbance.who = current.who or disturbance.who
+            disturbance.source = current.provenance()
         elif npc.has(Is.DISTURBED):
             urgency = URGENCY.get(disturbance.cause, 0)
             current_urgency = URGENCY.get(current.cause, 0)
@@ -248,11 +250,15 @@ class Disturbances:
         elif select.name == "alertness_source":
             self._alerting.raise_to(npc, HIGH)
             if disturbance.who:
+                source = disturbance.provenance()
                 game.core.perception.tell(
                     npc.handle,
                     disturbance.who,
                     *xyz(disturbance.at),
                     enumeration("AWARENESS")["strong"],
+                    LEARNT.get(source.key, LEARNT["ally"]),
+                    source.actor,
+                    source.tick or 0,
                 )
         if not conditions & tree_needs:
             return

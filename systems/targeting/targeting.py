@@ -7,6 +7,7 @@ from ...components.jobs import AlarmReport, UseNodeTask
 from ...components.perception import BodyClaim, Disturbance
 from ...config.schema.alertness import LEVELS
 from ...native import SLOT_MASK, enumeration, xyz
+from ...native.perception import LEARNT
 from ..core import Actor, Game, Is, System, event, system
 from ..perception import Alerting, say
 from ..perception.alertness import ELEVATED, FIGHT_BITS
@@ -206,7 +207,9 @@ class Targeting(System):
                 and self._conditions[mate.slot] & FIGHT_BITS != HAS_TARGET
                 and "band_mate" in mate.type.sensors.observers
             ):
-                game.core.perception.tell(handle, target, *xyz(at), DEFINITE)
+                game.core.perception.tell(
+                    handle, target, *xyz(at), DEFINITE, LEARNT["told"], npc.id, game.tick
+                )
 
     def report(self, npc: Actor, news: Disturbance) -> bool:
         """Sends the NPC to an alarm console. Returns False if it knows of a high alarm, or its tree
@@ -248,9 +251,10 @@ class Targeting(System):
             told = fact is not None and fact.sense == "told"
             at = npc.target_at
             origin = fact.sensed_at if fact else game.tick
-            self.disturbances.offer(
-                npc, Disturbance("told" if told else "lost", at, target, origin, ordered=told)
-            )
+            news = Disturbance("told" if told else "lost", at, target, origin, ordered=told)
+            if told and (known := self._planning.causes.knowledge(npc, target)):
+                news.source = known if known.tick == origin or known.key == "alarm" else None
+            self.disturbances.offer(npc, news)
         self._refresh_state(npc)
 
     def review(self, npc: Actor) -> None:

@@ -175,7 +175,9 @@ static void call_at_random(World *w, u64 *stream) {
         gar_within_hearing(w, x, y, z, p, small);
         break;
     case 22: gar_earshot(w, x, y, z, p, small, a), gar_speak(w, a, small); break;
-    case 23: gar_tell(w, a, b, x, y, z, small), gar_force_attention(w, a, b, 40); break;
+    case 23:
+        gar_tell(w, a, b, x, y, z, small, small, 1, 0), gar_force_attention(w, a, b, 40);
+        break;
     case 24:
         ask_at_random(w, stream, a, b);
         gar_guess_origin(w, a, x, y, z), gar_nearest_reachable(w, a, x, y, z);

@@ -63,10 +63,10 @@ def test_a_spawner_says_when_only_reserved_places_are_left():
     def filled(reserved):
         toml = f"""
             budget = {{ ambient = 5, reserved = {reserved} }}
-            spawners = [{{ name = "camp", at = [5, 5], type = "soldier", side = "watch", max = 9, delay = 0 }}]
+            spawners = [{{ name = "camp", at = [5, 5], type = "soldier", side = "watch", max = 9 }}]
         """
         world = scene(open_ground(12, 12), toml)
-        world.run(10)
+        world.run(30)
         return world.query({"what": "population"}), world.query({"what": "spawners"})[0]
 
     population, spawner = filled(3)

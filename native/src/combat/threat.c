@@ -201,6 +201,7 @@ bool gar_set_target(World *w, Handle actor, Handle target) {
         return true;
     }
     Order *order = &w->orders[slot];
+    if (w->targeting[slot].target) w->histories[slot].former_target = w->targeting[slot].target;
     w->targeting[slot].target = target;
     w->targeting[slot].outrun = false;
     w->targeting[slot].chase_since = w->clock.tick;

@@ -300,6 +300,8 @@
     X(u64, blow_target, 0)                                                                         \
     X(u64, hurt_by, 0)                                                                             \
     X(u64, random, 0)                                                                              \
+    X(u64, former_target, 0)                                                                       \
+    X(u64, chosen_with, 0)       /* its conditions when its tree last chose */                     \
     X(u32, hurt_at, 0)                                                                             \
     X(u32, said_at, 0)                                                                             \
     X(u32, wary_until, 0)                                                                          \
@@ -340,6 +342,13 @@
 // The height of each fact's position. It is apart, so that a flat map never touches it.
 #define FACT_HEIGHT_COLUMNS(X)                                                                     \
     X(f32, z, 0)
+
+// How the actor came to be as sure of each fact as it is. It is apart, because only `why` needs it.
+// For a friend, it is kept only while the fact's `sense` is SENSE_TOLD.
+#define FACT_SOURCE_COLUMNS(X)                                                                     \
+    X(u32, by, 0)                /* the id of the actor that it came from, or 0 */                 \
+    X(u32, tick, 0)                                                                                \
+    X(u8, how, LEARNTS)
 
 // How a body is held and lit. All of it is 0 until Clock.posed or Clock.lit is set.
 #define POSE_COLUMNS(X)                                                                            \
@@ -402,6 +411,7 @@
     X(PositionClaim, claims, CLAIM_COLUMNS, 1)                                                             \
     X(Look, looks, LOOK_COLUMNS, LOOKS_PER_ACTOR)                                                  \
     X(FactHeight, fact_heights, FACT_HEIGHT_COLUMNS, FACTS_PER_ACTOR)                              \
+    X(FactSource, fact_sources, FACT_SOURCE_COLUMNS, FACTS_PER_ACTOR)                              \
     X(Fact, facts, FACT_COLUMNS, FACTS_PER_ACTOR)
 
 #define AS_MEMBER(type, name, bound) type name;

@@ -41,6 +41,24 @@ enum Sense {
     SENSE_SMELL,
     SENSES
 };
+// How an NPC came to know of another actor. The senses come first, in their order. REVEALED: it is
+// kept told. ALLY: from an ally's alarm. WITNESS: of an attack on an ally. BUMP: into its pack.
+enum Learnt {
+    LEARNT_UNKNOWN,
+    LEARNT_SIGHT,
+    LEARNT_HIT,
+    LEARNT_REVEALED,
+    LEARNT_GLIMPSE,
+    LEARNT_HEARING,
+    LEARNT_SMELL,
+    LEARNT_TOLD,
+    LEARNT_COMMAND,
+    LEARNT_ALARM,
+    LEARNT_ALLY,
+    LEARNT_WITNESS,
+    LEARNT_BUMP,
+    LEARNTS
+};
 // Whether an enemy counts as a threat. NONE: never recognised, or too long ago. THREAT: known for
 // sure. LOST: no longer where it was. SHUNNED: given up on.
 enum Standing { STANDING_NONE, STANDING_THREAT, STANDING_LOST, STANDING_SHUNNED, STANDINGS };

@@ -87,8 +87,7 @@ u32 gar_tell_allies(World *w, Handle actor, Handle about) {
     Spot at = fact_spot(w, known);
     for (u32 i = 0; i < w->listed; i++) {
         grudge_share(w, slot_of(actor), w->listed_slots[i], about);
-        gar_tell(w, w->identities[w->listed_slots[i]].handle, about, at.at.x, at.at.y, at.z,
-                 AWARENESS_DEFINITE);
+        facts_tell(w, w->listed_slots[i], about, at, LEARNT_TOLD, actor);
     }
     return w->listed;
 }

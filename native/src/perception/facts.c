@@ -45,11 +45,18 @@ static void set_awareness(World *w, u32 slot, Fact *fact, u8 awareness) {
     event_emit(w, is ? EVENT_SPOTTED : EVENT_LOST, w->identities[slot].handle, fact->who, 0);
 }
 
+static FactSource *source_of(const World *w, const Fact *fact) {
+    return &w->fact_sources[fact - w->facts];
+}
+
 static void remove_fact(World *w, u32 slot, Fact *fact) {
     Mind *mind = &w->minds[slot];
     set_awareness(w, slot, fact, AWARENESS_FORGOTTEN);
-    int last = is_of_friend(w, slot, fact) ? FACTS_PER_ACTOR - mind->friends-- : --mind->enemies;
+    bool friend = is_of_friend(w, slot, fact);
+    int last = friend ? FACTS_PER_ACTOR - mind->friends-- : --mind->enemies;
     *fact = facts_of(w, slot)[last];
+    if (!friend || fact->sense == SENSE_TOLD)
+        *source_of(w, fact) = *source_of(w, facts_of(w, slot) + last);
     if (has_floors(&w->map))
         w->fact_heights[fact - w->facts] = w->fact_heights[facts_of(w, slot) + last - w->facts];
 }
@@ -129,6 +136,17 @@ static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
     mind->alert_triggers |= TRIGGER_ENEMY;
 }
 
+// Whether the NPC becomes surer of an enemy, or finds again one that it had lost.
+static bool is_news(const Fact *fact, u8 awareness) {
+    return awareness > fact->awareness ||
+           (awareness == AWARENESS_DEFINITE &&
+            (fact->standing == STANDING_NONE || fact->standing == STANDING_LOST));
+}
+
+_Static_assert(LEARNT_SIGHT == SENSE_SIGHT + 1 && LEARNT_REVEALED == SENSE_TOLD + 1 &&
+                   LEARNT_TOLD == SENSES + 1,
+               "Learnt begins with the senses");
+
 void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness, Spot at) {
     if (fact->awareness == AWARENESS_FORGOTTEN) {
         fact->damage = 0;
@@ -140,8 +158,13 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
     fact->drift_x = fact->drift_y = 0;
     fact->sensed_at = w->clock.tick;
     fact->sense = (u8)sense;
-    if (awareness < fact->awareness) return;
     bool friend = is_of_friend(w, slot, fact);
+    if (friend ? sense == SENSE_TOLD : is_news(fact, awareness))
+        *source_of(w, fact) =
+            (FactSource){.by = sense == SENSE_TOLD ? 0 : (u32)(fact->who >> SLOT_BITS),
+                         .tick = w->clock.tick,
+                         .how = (u8)(sense + 1)};
+    if (awareness < fact->awareness) return;
     fact->fades_at = w->clock.tick + memory_ticks(w, slot, friend, awareness);
     if (awareness == AWARENESS_DEFINITE && !friend) recognise(&w->minds[slot], fact, sense);
     if (awareness != fact->awareness) set_awareness(w, slot, fact, awareness);
@@ -176,14 +199,27 @@ void facts_on_damage(World *w, u32 slot, Handle attacker, Spot from, f64 damage)
     request_sense(w, slot);
 }
 
-bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, f64 z, u8 awareness) {
-    if (!is_alive(w, actor) || !is_alive(w, about) || !is_sane_vec(vec(x, y))) return false;
+bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, f64 z, u8 awareness, u8 how,
+              u32 by, u32 tick) {
+    if (!is_alive(w, actor) || !is_alive(w, about) || !is_sane_vec(vec(x, y)) || how >= LEARNTS)
+        return false;
     u32 slot = slot_of(actor);
     if (!awareness || awareness >= AWARENESSES || type_of(w, slot)->is.player) return false;
-    if (!facts_learn(w, slot, about, SENSE_TOLD, awareness, spot_for(w, slot_of(about), x, y, z)))
-        return false;
+    const Fact *fact =
+        facts_learn(w, slot, about, SENSE_TOLD, awareness, spot_for(w, slot_of(about), x, y, z));
+    if (!fact) return false;
+    // If it was news, fact_refresh has just noted it as revealed.
+    FactSource *source = source_of(w, fact);
+    if (source->how == LEARNT_REVEALED && source->tick == w->clock.tick &&
+        about != w->minds[slot].told_of)
+        *source = (FactSource){.by = by, .tick = tick, .how = how};
     request_sense(w, slot);
     return true;
+}
+
+void facts_tell(World *w, u32 slot, Handle about, Spot at, enum Learnt how, Handle by) {
+    gar_tell(w, w->identities[slot].handle, about, at.at.x, at.at.y, at.z, AWARENESS_DEFINITE,
+             (u8)how, (u32)(by >> SLOT_BITS), w->clock.tick);
 }
 
 void facts_drop_stale(World *w, u32 slot) {

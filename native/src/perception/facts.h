@@ -11,8 +11,10 @@
 // `about` of 0 ends this. False if either is not alive, or they are the same.
 bool gar_keep_revealed(World *w, Handle actor, Handle about);
 // Tells the actor once that `about` is at (x, y, z), with an Awareness above 0. False if the actor
-// is a player or has no room for the fact, or if `about` is concealed or not alive.
-bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, f64 z, u8 awareness);
+// is a player or has no room for the fact, or if `about` is concealed or not alive. If this is
+// news, the fact's source becomes `how` (a Learnt), from the actor with the id `by`, at `tick`.
+bool gar_tell(World *w, Handle actor, Handle about, f64 x, f64 y, f64 z, u8 awareness, u8 how,
+              u32 by, u32 tick);
 // The row in the table of facts that holds what the actor knows of `about`, or -1.
 i64 gar_fact_row(World *w, Handle actor, Handle about);
 // The row for the living enemy that the actor sensed last and has not given up on, or -1.
@@ -77,6 +79,8 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
 // As fact_refresh for a sense other than sight, but adds the fact if needed. The position of a
 // visible actor is kept. NULL if `about` is concealed or there is no room.
 Fact *facts_learn(World *w, u32 slot, Handle about, enum Sense sense, u8 awareness, Spot at);
+// Makes the NPC sure that `about` is at `at`, as gar_tell does. It learns so now, from `by`.
+void facts_tell(World *w, u32 slot, Handle about, Spot at, enum Learnt how, Handle by);
 // Makes the NPC sure of an attacker that hit it from `from`, and adds `damage` to that threat.
 void facts_on_damage(World *w, u32 slot, Handle attacker, Spot from, f64 damage);
 // After a look: clears `visible` on the enemies that were not seen, and lets awareness and

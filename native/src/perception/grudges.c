@@ -76,8 +76,7 @@ void grudges_on_hit(World *w, const Hit *hit) {
             continue;
         hold(w, slot, hit->attacker, fades_at(w, slot));
         Spot from = hit->by_shot ? hit->shot_from : spot_of(w, attacker);
-        gar_tell(w, w->identities[slot].handle, hit->attacker, from.at.x, from.at.y, from.z,
-                 AWARENESS_DEFINITE);
+        facts_tell(w, slot, hit->attacker, from, LEARNT_WITNESS, hit->victim);
     }
 }
 

@@ -88,8 +88,8 @@ static void share_target(World *w, u32 slot, u32 other) {
     const Targeting *theirs = &w->targeting[other];
     if (type_of(w, slot)->is.observers & OBSERVER_MOUNTED && theirs->tracking &&
         !is_engaged(w, slot))
-        gar_tell(w, w->identities[slot].handle, theirs->target, theirs->last_known_position.x,
-                 theirs->last_known_position.y, theirs->last_known_z, AWARENESS_DEFINITE);
+        facts_tell(w, slot, theirs->target, spot(theirs->last_known_position, theirs->last_known_z),
+                   LEARNT_TOLD, w->identities[other].handle);
 }
 
 u32 gar_update_attachments(World *w) {
