@@ -11,6 +11,7 @@ from .declaring import component
 MAX_FORMER_NAMES = 1024
 # A packed cause has its tick, `actor` and `about`, then any point, and last its key after a colon.
 _NUMBERS = {size: struct.Struct(f"<III{size}f") for size in (0, 2, 3)}
+_WITHOUT_POINT = _NUMBERS[0]
 ID_MASK = 0xFFFFFFFF
 
 
@@ -35,7 +36,7 @@ StoredCause = Sequence[Any] | bytes | str | None
 
 def pack_cause(key: bytes, tick: int, actor: int, about: int) -> bytes:
     """A packed cause takes a third of the memory. The key begins with its colon."""
-    return _NUMBERS[0].pack(tick, actor & ID_MASK, about & ID_MASK) + key
+    return _WITHOUT_POINT.pack(tick, actor & ID_MASK, about & ID_MASK) + key
 
 
 def packed(cause: Cause, now: int) -> Cause | bytes:
@@ -54,7 +55,7 @@ def unpacked(stored: Sequence[Any] | bytes | str) -> Cause:
     if not isinstance(stored, bytes):
         return Cause(*stored)
     numbers, _, key = stored.rpartition(b":")
-    tick, actor, about, *point = _NUMBERS[(len(numbers) - _NUMBERS[0].size) // 4].unpack(numbers)
+    tick, actor, about, *point = _NUMBERS[(len(numbers) - _WITHOUT_POINT.size) // 4].unpack(numbers)
     at = Spot(*point) if len(point) == 3 else point or None
     return Cause(key.decode(), tick, actor, about, at)
 

@@ -19,7 +19,7 @@ STANDINGS = list(enumeration("STANDING"))
 LEARNT = enumeration("LEARNT")
 WAYS_TO_LEARN = list(LEARNT)
 FULL_DETECTION = 0xFFFF
-TOLD = SENSES.index("told")
+TOLD, BY_SIGHT = SENSES.index("told"), LEARNT["sight"]
 DEFINITE, SMELL = AWARENESS.index("definite"), SENSES.index("smell")
 
 
@@ -279,6 +279,11 @@ class Perception(Handle):
         tick = self._learnt_at[row]
         at = self._place(row) if self._sensed_at[row] == tick else None
         return WAYS_TO_LEARN[self._how[row]], self._by[row], tick, at
+
+    def sighted_at(self, actor: int, enemy: int) -> int:
+        """The tick of `source` if that is sight, and otherwise 0. Quicker than `source`."""
+        row = self._fact_row(actor, enemy)
+        return self._learnt_at[row] if row >= 0 and self._how[row] == BY_SIGHT else 0
 
     def latest_enemy(self, actor: int) -> Fact | None:
         row = self._latest_enemy_row(actor)

@@ -66,6 +66,7 @@ class Causes:
         self.game = game
         tables = game.tables
         self._targets, self._hurt_by, self._hurt_at = tables.target, tables.hurt_by, tables.hurt_at
+        self._sighted_at = game.core.perception.sighted_at
         self._former_targets = tables.ints("histories.former_target")
         self._news_ticks = game.ticks(NEWS_SECONDS)
         self._alarm_ticks = game.ticks(ALARM_SECONDS)
@@ -185,6 +186,13 @@ class Causes:
         hit = self._hurt_by[npc.slot] == about and self._is_news(self._hurt_at[npc.slot])
         return unpacked(self._hit(npc)) if hit else None
 
+    def _sighting(self, npc: Actor, enemy: int) -> bytes | None:
+        """The commonest case of `_news`, at a fraction of the cost."""
+        tick = self._sighted_at(npc.handle, enemy)
+        if tick and self.game.tick - tick <= self._news_ticks:
+            return pack_cause(b":sight", tick, enemy >> SLOT_BITS, enemy >> SLOT_BITS)
+        return None
+
     def _is_news(self, tick: int) -> bool:
         return tick > 0 and self.game.tick - tick <= self._news_ticks
 
@@ -214,7 +222,8 @@ class Causes:
         if not target:
             return self.former_target(npc)
         return (
-            self._assigned(npc, target)
+            (self._assigned(npc, target) if npc.tracker.select != "combat_threat" else None)
+            or self._sighting(npc, target)
             or self._news(npc, target)
             or Cause("picked", about=target >> SLOT_BITS)
         )
@@ -294,12 +303,10 @@ class Causes:
     def _surprise(self, npc: Actor) -> StoredCause:
         if npc.alertness.lingering != "surprised":
             return "is calming down"
-        seen = (self._news(npc, who) for who, _ in self.game.core.perception.in_sight(npc.slot))
-        return (
-            next((news for news in seen if news and news.key == "sight"), None)
-            or self._latest_enemy(npc)
-            or "was startled"
-        )
+        if cause := self._sighting(npc, self._targets[npc.slot]):
+            return cause
+        seen = (self._sighting(npc, who) for who, _ in self.game.core.perception.in_sight(npc.slot))
+        return next(filter(None, seen), None) or self._latest_enemy(npc) or "was startled"
 
     def _high_alarm(self, npc: Actor) -> StoredCause:
         area = self.game.places.areas.get(npc.alertness.area or "")

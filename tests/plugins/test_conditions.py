@@ -46,7 +46,9 @@ def test_any_of_two_hundred_wakes_the_tree_in_the_next_tick():
     world.run(1)
     assert world.why("A")["refused"][0]["reason"] == 'lacks the condition "mood_199"'
     assert entry_after(world, "mood_199") == "rest"
+    assert 'has the condition "mood_199"' in world.why("A")["cause"]["text"]
     assert entry_after(world, "mood_0") == "idle"
+    assert world.why("A")["cause"]["text"] == 'has the condition "mood_0"'
     assert world.why("A")["refused"][0]["reason"] == 'has the condition "mood_0"'
     assert world.why("A")["conditions"] == ["mood_0", "mood_199"]
     assert entry_after(world, "mood_0", on=False) == "rest"
