@@ -54,6 +54,8 @@ class Unit:
     committed_until: int = 0
     # Why it was given its last order.
     reason: str = "has had no order"
+    # The tick at which it was given that order.
+    ordered_at: int | None = None
     # The tick until which no tactic replaces that order.
     stands_until: int = 0
     # In a siege, what it does when its order ends. Any new order cancels it.
@@ -138,6 +140,9 @@ class Battle:
     joined: bool = False
     over: bool = False
     winner: str | None = None
+    # Why it ended, and at which tick.
+    reason: str | None = None
+    ended_at: int | None = None
     # The tick at which its last group left.
     deserted_at: int | None = None
 
