@@ -6,6 +6,7 @@ from typing import Any
 
 from ._core import ffi, lib
 from .binding import Handle, c_function
+from .change_log import ChangeLog
 from .constants import enumeration
 from .tables import COLUMNS, TABLES
 
@@ -138,6 +139,9 @@ class Replication(Handle):
         if not count:
             return 0, b""
         return count, ffi.buffer(lib.gar_stream_bytes(world), lib.gar_stream_size(world))[:]
+
+    def change_log(self) -> ChangeLog:
+        return ChangeLog(self._world)
 
     def view(self, packed: bool, fields: int, kinds: bytes | None) -> View:
         return View(self._world, packed, fields, kinds)

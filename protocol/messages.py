@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 MAX_FOLLOWED = 64
 MAX_KEY_LENGTH = 64
 MAX_SLOT_BYTES, MAX_LABEL_LENGTH = 63, 1024
+MAX_ID = (1 << 53) - 1
 
 
 def _whole(value: object) -> object:
@@ -253,6 +254,55 @@ class Seek(Request):
     tick: Whole = Field(ge=0, description="The tick to go to.")
 
 
+class Timeline(Request):
+    """Sums up a recording, or the history of a live world. The result has `first` and `last`;
+    `indexed`, the share that is known so far; `marks`, each with `class`, `clock`, `count` and
+    `event`; and the actor's `track`, with `steps`, `alerts`, `from` and `to`."""
+
+    actor: Who | None = Field(
+        None, description="The actor to give a track of: any id, or the name of one that is there."
+    )
+    first: Whole | None = Field(None, ge=0, description="The first tick; by default, the earliest.")
+    last: Whole | None = Field(None, ge=0, description="The last tick; by default, the latest.")
+    buckets: Whole = Field(
+        400,
+        ge=1,
+        le=2000,
+        description="The number of equal spans, each with at most one mark of each class.",
+    )
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> "Timeline":
+        if self.last is not None and (self.first or 0) > self.last:
+            raise ValueError("first: should not be after last")
+        if isinstance(self.actor, int) and not 0 <= self.actor <= MAX_ID:
+            raise ValueError(f"actor: an id is from 0 to {MAX_ID}")
+        return self
+
+
+class Events(Request):
+    """Searches all the events of a recording. The result has `events`, oldest first, each with
+    `clock`, `where` and `actors`; `total`, the matches in the whole recording; and `indexed`, the
+    share of it that has been searched."""
+
+    match: list[
+        Annotated[list[Annotated[str, Field(max_length=256)]], Field(min_length=1, max_length=256)]
+    ] = Field(
+        [],
+        max_length=32,
+        description="Terms that must all hold. A term is a list of texts, one of which must be in"
+        " the event's kind, its text, or the name, type, side or `#id` of one of its actors. Case"
+        " is ignored, and `_` is a space.",
+    )
+    kinds: list[str] | None = Field(
+        None, max_length=256, description="The kinds of event to find; by default, all."
+    )
+    actor: Whole | None = Field(None, ge=0, description="The id of an actor that they must name.")
+    before: Whole | None = Field(None, description="Give the latest events up to this tick.")
+    after: Whole | None = Field(None, description="Give the earliest events after this tick.")
+    limit: Whole = Field(100, ge=0, le=500, description="The most events to give.")
+
+
 REQUESTS: dict[str, type[Request]] = {
     "hello": Hello,
     "subscribe": Subscribe,
@@ -272,4 +322,6 @@ REQUESTS: dict[str, type[Request]] = {
     "delete_slot": DeleteSlot,
     "reload": Reload,
     "seek": Seek,
+    "timeline": Timeline,
+    "events": Events,
 }

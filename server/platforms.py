@@ -23,12 +23,20 @@ if sys.platform == "win32":
     monotonic = thread_time = time.perf_counter
     # For Popen: Ctrl-C at the server's terminal does not reach the child, and no window opens.
     DETACHED: dict[str, Any] = {"creationflags": 0x08000000}  # CREATE_NO_WINDOW
+    # The same, at BELOW_NORMAL_PRIORITY_CLASS.
+    BACKGROUND: dict[str, Any] = {"creationflags": 0x08004000}
 else:
     monotonic, thread_time = time.monotonic, time.thread_time
     DETACHED: dict[str, Any] = {"start_new_session": True}
+    # Linux shares the processor evenly among sessions, so a child with its own could not give way.
+    BACKGROUND: dict[str, Any] = {}
 
 # Without fork, a bundle's server starts its own program with this: see storage/encoder.py.
 ENCODER_FLAG = "--encode-snapshots"
+# The same for a process that replays history: see history/worker.py.
+HISTORY_FLAG = "--replay-history"
+# How far to lower the priority of such a process, and of a fork that nobody is waiting for.
+WORKER_NICENESS, FORK_NICENESS = 5, 10
 # The highest limit on open files to ask for. macOS refuses more than its OPEN_MAX.
 MAX_FILES = 10240 if sys.platform == "darwin" else 1 << 20
 # A lock on Windows also stops others from reading, so it is on a byte far past the file's end.
@@ -245,13 +253,53 @@ def stack_trace_pipe() -> int:
     return read_end
 
 
+def lower_priority(niceness: int) -> None:
+    """On Windows, BACKGROUND does this as the process starts."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.nice(niceness)
+
+
+def end_child(process: int) -> None:
+    """Kills a child and waits for it, since a container may have nothing that waits for orphans."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            if not os.waitpid(process, os.WNOHANG)[0]:
+                os.kill(process, signal.SIGKILL)
+                os.waitpid(process, 0)
+
+
 def can_fork() -> bool:
     return hasattr(os, "fork")
 
 
-def fork(work: Callable[[], bytes | None], timeout: int) -> Callable[[], bytes | None]:
-    """Does the work in a copy of this process, for at most `timeout` seconds. Returns a function
-    that waits for the result, which is None if the work failed. Raises OSError."""
+def fork_would_wait() -> bool:
+    """A fork waits for any thread that is looking for a module."""
+    import _imp
+
+    return _imp.lock_held()
+
+
+class Forked:
+    """A copy of this process that is at work."""
+
+    def __init__(self, process: int, pipe: int) -> None:
+        self._process, self._pipe, self._working = process, pipe, True
+
+    def wait(self) -> bytes | None:
+        """Blocks until there is a result, which is None if the work failed."""
+        with os.fdopen(self._pipe, "rb") as stream:
+            result = stream.read()
+        self._working = False
+        return None if os.waitpid(self._process, 0)[1] else result
+
+    def kill(self) -> None:
+        if self._working and sys.platform != "win32":
+            os.kill(self._process, signal.SIGKILL)
+
+
+def fork(work: Callable[[], bytes | None], timeout: int, niceness: int = 0) -> Forked:
+    """Does the work in a copy of this process, for at most `timeout` seconds. Raises OSError."""
     if sys.platform == "win32":
         raise OSError("Windows cannot fork")
     read_end, write_end = os.pipe()
@@ -261,15 +309,9 @@ def fork(work: Callable[[], bytes | None], timeout: int) -> Callable[[], bytes |
         os.close(read_end)
         os.close(write_end)
         raise
-
-    def wait() -> bytes | None:
-        with os.fdopen(read_end, "rb") as stream:
-            result = stream.read()
-        return None if os.waitpid(child, 0)[1] else result
-
     if child:
         os.close(write_end)
-        return wait
+        return Forked(child, read_end)
     status = 1
     try:
         # The child must not keep ports or clients' sockets open if the server is killed.
@@ -279,6 +321,7 @@ def fork(work: Callable[[], bytes | None], timeout: int) -> Callable[[], bytes |
             signal.signal(stop, signal.SIG_IGN)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(timeout)
+        lower_priority(niceness)
         with os.fdopen(3, "wb") as pipe:
             if (result := work()) is not None:
                 pipe.write(result)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from ..platforms import ENCODER_FLAG
+from ..platforms import ENCODER_FLAG, HISTORY_FLAG
 from . import garrison
 from . import main as run_command
 from .importing import quick_imports
@@ -76,6 +76,10 @@ def main() -> None:
         from ..storage.encoder import encode_for_server
 
         encode_for_server()
+    if sys.argv[1:] == [HISTORY_FLAG]:
+        from ..history import worker_main
+
+        worker_main.main()
     with quick_imports():
         from .common import BAD_INPUT, exit_with_error
         from .serving import serve
@@ -84,7 +88,7 @@ def main() -> None:
     manifest = json.loads((home / MANIFEST).read_text("utf-8"))
     scenario, *plugins = (Bundled(*one) for one in (manifest["scenario"], *manifest["plugins"]))
     sys.argv[1:] = serve_arguments(sys.argv[1:], home, scenario, plugins)
-    serve.context_settings.update(garrison.context_settings)
+    serve.context_settings.update(garrison.context_settings, default_map={"history_seconds": 0})
     try:
         run_command(click.version_option(package_name="garrison")(serve), PROGRAM)
     except ModuleNotFoundError as error:

@@ -223,6 +223,17 @@ def _serve_arguments(scenario: str, seed: int | None, npcs: int | None) -> list[
     type=click.IntRange(1, 100),
     help="Time starts in place of ticks: start a server so many times, and wait for `welcome`.",
 )
+@click.option(
+    "--history",
+    type=click.IntRange(1, 100),
+    help="Time what history adds to a served tick: so many runs of --seconds with it, and as many"
+    " without, in turn.",
+)
+@click.option(
+    "--seeks",
+    type=click.IntRange(1, 10_000),
+    help="Time a recording, given as WORKLOAD: so many seeks, and then its index and searches.",
+)
 @common.seed
 @common.npcs
 @common.threads
@@ -240,18 +251,28 @@ def bench(
     loads: int | None,
     saves: int | None,
     starts: int | None,
+    history: int | None,
+    seeks: int | None,
     seed: int | None,
     npcs: int | None,
     as_json: bool,
 ) -> None:
     """Time a scenario's ticks, or the path search.
 
-    WORKLOAD is a scenario or `paths`. With none, it is skirmish with 10,000 NPCs.
+    WORKLOAD is a scenario, `paths`, or for --seeks a recording. With none, it is skirmish with
+    10,000 NPCs.
     """
     if workload == "paths":
         if map_file is None:
             raise click.UsageError("bench paths needs --map.")
         results = bench_paths(map_file, scen or Path(f"{map_file}.scen"), limit)
+    elif seeks:
+        from ..tools.bench_history import bench_recording
+
+        if workload is None:
+            raise click.UsageError("--seeks needs a recording.")
+        with progress_bar(workload) as report:
+            results = bench_recording(Path(workload), seeks, report)
     else:
         name, npc_count = workload or "skirmish", npcs or (None if workload else DEFAULT_NPCS)
         with progress_bar(name) as report:
@@ -266,6 +287,10 @@ def bench(
                     from ..tools.bench_saves import bench_saves
 
                     results = bench_saves(load(), seconds, saves, report)
+                elif history:
+                    from ..tools.bench_history import bench_history
+
+                    results = bench_history(load, seconds, history, report)
                 elif starts:
                     load()  # to report a fault in the scenario as every other command does
                     results = bench_starts(_serve_arguments(name, seed, npc_count), starts, report)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 import structlog
 
+from ..history.ring import DEFAULT_WINDOW, Window
 from ..net import serve as network
 from ..net import startup
 from ..net.access import AccessError
@@ -140,6 +141,18 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
     type=click.IntRange(1),
     help="The recording's largest size. Beyond it, the oldest part is dropped.",
 )
+@click.option(
+    "--history-seconds",
+    default=DEFAULT_WINDOW.seconds,
+    type=Finite(0, 1e6),
+    help="Simulated seconds to keep in memory, so that a debugger can wind back. 0 keeps none.",
+)
+@click.option(
+    "--history-megabytes",
+    default=DEFAULT_WINDOW.megabytes,
+    type=Finite(0.1, 4000),
+    help="The most memory for that history. Beyond it, the oldest part is dropped.",
+)
 @click.option("--watch/--no-watch", default=True, help="Reload the scenario when its files change.")
 @click.option(
     "--parent-port",
@@ -160,14 +173,20 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
 @common.seed
 @common.npcs
 @common.threads
-def serve(as_json: bool, **given: Any) -> None:
+def serve(as_json: bool, history_seconds: float, history_megabytes: float, **given: Any) -> None:
     """Run a scenario in real time, until SIGINT or SIGTERM.
 
     Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
     """
     if given["record_megabytes"] and not given["record"]:
         raise click.UsageError("--record-megabytes goes with --record.")
-    _listen(given["scenario"], "live", as_json, given)
+    source_of = click.get_current_context().get_parameter_source
+    asked_for = any(
+        source_of(name) != click.core.ParameterSource.DEFAULT
+        for name in ("history_seconds", "history_megabytes")
+    )
+    window = Window(history_seconds, history_megabytes, asked_for) if history_seconds else None
+    _listen(given["scenario"], "live", as_json, given | {"history": window})
 
 
 for option in serve.params:

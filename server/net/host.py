@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from time import perf_counter
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import structlog
 
@@ -13,6 +13,7 @@ from ...native import SLOT_BITS
 from ...systems.core import CommandError, Game
 from ...systems.core.commands import Command
 from ...systems.core.events import Batch
+from ..history.ring import TURNED_OFF, History, Kept, Window
 from ..storage.crash_marker import ENTRY, QUERY, TICK, CrashMarker
 from ..storage.idempotency import Answer
 from ..storage.journal import Entry, ServerState
@@ -25,6 +26,9 @@ from .counters import Counters
 from .event_log import EventLog
 from .pausing import BY_CLIENT, Pause, Watched
 from .throttle import Throttle
+
+if TYPE_CHECKING:
+    from ..history.timeline import Known
 
 # Microseconds of work that may queue for one group commit.
 MAX_WAITING_WORK = 10_000
@@ -56,6 +60,7 @@ class Host:
         tokens: Tokens,
         replayed: list[tuple[int, Batch]],
         marker: CrashMarker,
+        window: Window | None = None,
     ) -> None:
         self.state, self.world_id, self.persistence, self.tokens = (
             state,
@@ -81,6 +86,9 @@ class Host:
         self._loads, self.live_loads = state.loads, 0
         self.on_load: Callable[[], None] = lambda: None
         self.begin_log(replayed)
+        self.history = History(state, persistence.encoder, window) if window else None
+        # Why `history` is None, if it is.
+        self.no_history = TURNED_OFF
         self.running = asyncio.Event()
         self.running.set()
         # The entries that wait for the next commit, each with the callback for its answer.
@@ -129,6 +137,8 @@ class Host:
     def cancel_tasks(self) -> None:
         for task in list(self._tasks):
             task.cancel()
+        if self.history:
+            self.history.close()
 
     @property
     def paused(self) -> bool:
@@ -152,6 +162,8 @@ class Host:
     def advance(self, ticks: int) -> None:
         batch = self.world._step(ticks)
         self.log.add(self.state.clock, batch)
+        if self.history:
+            self.history.add_events(batch)
         self._scanned = False
 
     def ready_for_frames(self) -> None:
@@ -179,6 +191,8 @@ class Host:
             self._keep_breakpoints(self.state.world._game)
             self.on_load()
         self.world, self.game, self._scanned = self.state.world, self.state.world._game, False
+        if self.history:
+            self.history.adopt_world()
         self.limits = limits = self.game.scenario.limits
         self.log.limit(self.game.ticks(limits.event_seconds), limits.event_count)
         self.throttle.share = limits.viewer_share
@@ -202,13 +216,15 @@ class Host:
     def replace_world(self, entry: Entry) -> Answer:
         """Commits and applies a load or a reload. One that raises has changed nothing."""
         self.flush()
-        loads = self.state.loads
+        self.advance(0)  # the events so far are about this world's actors
+        loads, began = self.state.loads, perf_counter()
         with ExitStack() as stack:
             self.marker.begin(QUERY, self.state.clock)
             try:
                 stack.enter_context(self.state.prepared(entry))
             finally:
                 self.marker.end()
+            self._count_for_history(perf_counter() - began)
             answer = self.run_command(entry)
         if self.state.loads != loads:
             self.live_loads += 1
@@ -231,6 +247,8 @@ class Host:
             return
         if not self._stores:
             self._answer(answer, self._answer_if_resent(entry) or self._apply(entry, 0))
+            if self.state.needs_snapshot:
+                self._snapshot_after_failure()
             return
         if not self._waiting:
             self._loop.call_soon(self.flush)
@@ -280,6 +298,8 @@ class Host:
         self.state.needs_snapshot = False
         try:
             self.advance(0)
+            if self.history:
+                self.history.review(urgent=True)
             self.persistence.snapshot_now(self.state, self.persistence.stores)
         except StorageError as error:
             log.error("a snapshot failed", error=str(error))
@@ -287,18 +307,26 @@ class Host:
 
     def _apply(self, entry: Entry, place: int) -> Answer:
         self.counters.commands += len(entry["commands"]) if "commands" in entry else 1
-        data = self.persistence.data
+        if self.history:
+            self.history.before_entry(entry)
+        data, began = self.persistence.data, perf_counter()
         self.marker.begin(ENTRY, self.state.clock, data.last_row if data else 0, place)
         outcome = self.state.apply(entry)
         self.marker.end()
         self._scanned = False
         if self.state.world is not self.world:
             self.adopt_world()
+        self._count_for_history(perf_counter() - began)
         if not self.running.is_set() and outcome[0] is None:
             self.advance(0)
             self.publish(forced=True)
             self._collector.between_ticks()
         return outcome
+
+    def _count_for_history(self, seconds: float) -> None:
+        if self.history and self.history.spend(seconds):
+            self.advance(0)
+            self.history.review()
 
     def _answer(self, answer: AnswerCallback, outcome: Answer) -> None:
         """Never raises: the entries after this one are in the journal, and must be applied."""
@@ -319,6 +347,9 @@ class Host:
             return True
         began = perf_counter()
         self.flush(1)
+        if self.history:
+            self.history.before_tick()
+        ready = perf_counter()
         self.marker.begin(TICK, self.state.clock + 1)
         try:
             self.advance(1)
@@ -334,6 +365,7 @@ class Host:
         self.publish(forced or hit_breakpoint)
         self._publishing += perf_counter() - simulated
         self._spent.append([*self.world._seconds_spent.values(), self._publishing])
+        self._count_for_history(simulated - ready)
         self._collector.between_ticks()
         self.counters.time_tick(perf_counter() - began, 1 / (self.world.rate * self.speed))
         return hit_breakpoint
@@ -360,6 +392,31 @@ class Host:
     def seek(self, tick: int) -> None:
         raise CommandError("seek is for a recording: see `garrison view`", "refused")
 
+    def _lack_of_history(self) -> str | None:
+        return self.history.lack if self.history else self.no_history
+
+    async def kept_history(self) -> Kept:
+        """Raises CommandError if there is none."""
+        self.flush()
+        self.advance(0)
+        if not (kept := self.history and await self.history.kept()):
+            raise CommandError(self._lack_of_history() or "There is no history yet.", "refused")
+        return kept
+
+    def known_past(self, with_events: bool = False) -> "Known":
+        """What `timeline` and `events` are answered from. Raises CommandError."""
+        from ..history.timeline import Known
+
+        if with_events:
+            message = "events is for a recording: search a live world's last minutes at /past"
+            raise CommandError(message, "refused")
+        if lack := self._lack_of_history():
+            raise CommandError(lack, "refused")
+        assert self.history
+        self.advance(0)
+        spans = self.history.spans()
+        return Known(spans, self.history.first, self.state.clock)
+
     def seconds_spent(self) -> dict[str, float]:
         return self.world._seconds_spent | {"frames": self._publishing}
 
@@ -370,6 +427,8 @@ class Host:
             "clock": self.state.clock,
             "paused": self.paused,
             "pause": self.pause and self.pause._asdict(),
+            "history": self.history and self.history.status(),
+            "no_history": self._lack_of_history(),
             "speed": self.speed,
             "actors": len(self.game.actors),
             "clients": len(self.clients),

@@ -13,7 +13,7 @@ from ...config.loading.faults import unknown
 from ...config.schema.settings import Limits
 from ...protocol import messages
 from ...protocol.framing import PREFIX, VERSION, BrokenFrameError, Message, with_length
-from ...systems.core import QUERIES, CommandError
+from ...systems.core import EVENTS, QUERIES, CommandError
 from ...systems.core.commands import validate_fields
 from ..platforms import monotonic, thread_time
 from ..storage.crash_marker import QUERY
@@ -21,7 +21,7 @@ from ..storage.idempotency import Answer
 from ..storage.journal import INTERNAL, Entry
 from ..world.queries import packed_answer
 from . import admission
-from .access import REQUIRED_ROLE, permission_for
+from .access import REQUIRED_ROLE, Tokens, permission_for
 from .maintenance import Maintenance
 from .pausing import BY_CLIENT
 from .subscription import ACTOR_FIELDS, Subscription, field_table
@@ -34,6 +34,9 @@ PRUNE_OWNED_EVERY = 256
 # The bytes that a client must read within `stall_seconds`, or it counts as stalled.
 MIN_PROGRESS_BYTES = 256 * 1024
 JOURNALLED = (messages.Command, messages.Batch, messages.Own)
+HELLO_FIRST = 'the first message must be {op: "hello", version: 1}'
+# The jobs beside queries whose time counts toward `limits.viewer_share`.
+THROTTLED = ("subscribe", "timeline")
 log = structlog.get_logger()
 # Shared by all answers: creating a packer allocates a large buffer, and costs more than packing.
 _pack = msgpack.Packer().pack
@@ -60,10 +63,19 @@ class Connection(Protocol):
     def abort(self) -> None: ...
 
 
-def _is_valid_ref(ref: object) -> bool:
+def is_valid_ref(ref: object) -> bool:
     if isinstance(ref, str):
         return len(ref) <= MAX_REF_LENGTH
     return ref is None or (isinstance(ref, (int, float)) and math.isfinite(ref))
+
+
+def role_for(hello: messages.Hello, tokens: Tokens) -> str:
+    """Raises CommandError if the hello is refused."""
+    if hello.version != VERSION:
+        raise CommandError(f"version: this server speaks version {VERSION}", "unsupported_version")
+    if (role := tokens.role_of(hello.token)) is None:
+        raise CommandError("token: is missing or wrong", "unauthorized")
+    return role
 
 
 class Session:
@@ -251,7 +263,7 @@ class Session:
 
     def _handle(self, message: Message) -> None:
         ref = message.pop("ref", None)
-        if not _is_valid_ref(ref):
+        if not is_valid_ref(ref):
             self._send_error(None, "invalid", "ref: should be a number or a short string")
             return
         try:
@@ -295,7 +307,7 @@ class Session:
     def _parse(self, message: Message) -> messages.Request:
         op = message.pop("op", None)
         if not self._handshake_done and op != "hello":
-            raise CommandError('the first message must be {op: "hello", version: 1}', "hello_first")
+            raise CommandError(HELLO_FIRST, "hello_first")
         if not isinstance(op, str) or op not in messages.REQUESTS:
             raise CommandError(f"op: {unknown('op', op, messages.REQUESTS)}", "unknown_op")
         needed = permission_for(op, message)
@@ -360,15 +372,15 @@ class Session:
             case messages.Seek():
                 host.seek(request.tick)
                 self._send_result(ref, {"tick": host.state.clock})
+            case messages.Timeline():
+                self._start_job(ref, "timeline", self._timeline(ref, request))
+            case messages.Events():
+                self._start_job(ref, "events", self._events(ref, request))
             case messages.Hello():
                 self._handshake(ref, request)
 
     def _handshake(self, ref: object, hello: messages.Hello) -> None:
-        if hello.version != VERSION:
-            message = f"version: this server speaks version {VERSION}"
-            raise CommandError(message, "unsupported_version")
-        if (role := self._host.tokens.role_of(hello.token)) is None:
-            raise CommandError("token: is missing or wrong", "unauthorized")
+        role = role_for(hello, self._host.tokens)
         self._handshake_done, self._role, self._allowed_ops = (
             True,
             role,
@@ -410,6 +422,29 @@ class Session:
         self._counters.sent_bytes += PREFIX + sum(map(len, pieces))
         self._connection.send_pieces(pieces)
 
+    def _timeline(self, ref: object, request: messages.Timeline) -> Iterator[None]:
+        from ..history.timeline import timeline
+
+        host, actor = self._host, request.actor
+        if isinstance(actor, str):
+            actor = host.game.actors.find(actor).id
+        pieces = yield from timeline(host.known_past(), request, actor, host.state.loads)
+        self._send_packed_result(ref, pieces)
+
+    def _events(self, ref: object, request: messages.Events) -> Iterator[None]:
+        from ..history.event_blocks import search
+
+        for kind in request.kinds or ():
+            if kind not in EVENTS:
+                raise CommandError(f"kinds: {unknown('event', kind, EVENTS)}", "not_found")
+        known = self._host.known_past(with_events=True)
+        found = yield from search(known.spans, request)
+        self._send_result(ref, found | {"indexed": known.indexed, "gaps": known.gaps})
+
+    def _send_packed_result(self, ref: object, pieces: list[bytes]) -> None:
+        head = _pack({"op": "result", "ref": ref, "tick": self._host.world.tick, "result": None})
+        self._send(with_length(b"".join([head[:-1], *pieces])))
+
     def _subscribe(self, ref: object, request: messages.Subscribe) -> Iterator[None]:
         host, old = self._host, self._subscription
         seq = request.since
@@ -440,7 +475,7 @@ class Session:
         finally:
             self._host.marker.end()
             self._frames_held &= not done
-            if self._throttled and (kind in QUERIES or kind == "subscribe"):
+            if self._throttled and (kind in QUERIES or kind in THROTTLED):
                 self._host.throttle.charge(kind, thread_time() - began)
         return done
 

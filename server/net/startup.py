@@ -12,6 +12,7 @@ from ...config.loading.loader import LoadedScenario
 from ...config.schema.settings import MEGABYTE
 from ...systems.core import CommandError
 from ...systems.core.events import Batch
+from ..history.ring import Window
 from ..storage.crash_marker import CrashMarker
 from ..storage.data_folder import DataFolder
 from ..storage.journal import ServerState
@@ -63,6 +64,7 @@ class LiveSource:
     durable: bool
     snapshot_seconds: float
     watch: bool
+    history: Window | None
 
     def _load(self) -> tuple[ScenarioFiles, LoadedScenario, World]:
         """Keeps the reader that worked, so that a reload ignores the same Tiled values."""
@@ -99,9 +101,8 @@ class LiveSource:
                 self.record_megabytes and self.record_megabytes * MEGABYTE
             )
         ticks = range(state.clock + 1 - len(replayed), state.clock + 1)
-        host = Host(
-            state, world_id, persistence, tokens, list(zip(ticks, replayed, strict=True)), marker
-        )
+        events = list(zip(ticks, replayed, strict=True))
+        host = Host(state, world_id, persistence, tokens, events, marker, self.history)
         maintenance = Maintenance(host, files, self.snapshot_seconds)
         maintenance.reloads.note_files(loaded.warnings)
         try:
@@ -134,4 +135,6 @@ class RecordingSource:
     file: Path
 
     def open(self, tokens: Tokens, marker: CrashMarker) -> Maintenance:
-        return Maintenance(Playback(Store(self.file), tokens, marker), None, 0)
+        store = Store(self.file)
+        exact = store.metadata["build"] == build_id()
+        return Maintenance(Playback(store, exact, tokens, marker), None, 0)

@@ -47,10 +47,14 @@ async def joined(pieces: list[bytes]) -> bytes:
     return await asyncio.to_thread(b"".join, pieces)
 
 
+def as_json_at_once(packed: bytes) -> bytes:
+    return _encode(msgpack.unpackb(packed, strict_map_key=False)).encode()
+
+
 async def as_json(packed: bytes) -> bytes:
     """Converts one message to JSON. Binary values become base64."""
     if len(packed) <= PIECE:
-        return _encode(msgpack.unpackb(packed, strict_map_key=False)).encode()
+        return as_json_at_once(packed)
     reader = msgpack.Unpacker(io.BytesIO(packed), strict_map_key=False, max_buffer_size=0)
     written, yielded_at = [], 0
     for piece in _pieces(packed, reader):

@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from .maintenance import Maintenance
 from .metrics import registry
+from .past_relay import PastRelay
 from .websocket import WebSocketConnection
 
 TYPES = {
@@ -52,7 +53,7 @@ def cross_site_refusal(request: web.Request, own_name: str, origins: Sequence[st
     Against DNS rebinding, the Host must be an IP address or a known name. A browser always sends an
     Origin when it opens a WebSocket, so that is checked too.
     """
-    if request.path == "/ws" and "Origin" not in request.headers:
+    if request.path in ("/ws", "/past") and "Origin" not in request.headers:
         return None
     allowed = [origin.lower().rstrip("/") for origin in origins]
     authority = request.headers.get("Host", "").lower()
@@ -86,6 +87,7 @@ def pages() -> dict[str, tuple[bytes, str]]:
 
 def make_app(maintenance: Maintenance, own_name: str, origins: Sequence[str]) -> web.Application:
     host, served, metrics = maintenance.host, pages(), registry(maintenance.host)
+    relay = PastRelay(host)
 
     def guarded(handler: Handler) -> Handler:
         async def check(request: web.Request) -> web.StreamResponse:
@@ -111,7 +113,10 @@ def make_app(maintenance: Maintenance, own_name: str, origins: Sequence[str]) ->
         most = 2 * host.limits.message_bytes
         stream = web.WebSocketResponse(compress=False, heartbeat=HEARTBEAT, max_msg_size=most)
         await stream.prepare(request)
-        await WebSocketConnection(maintenance, stream, request.transport).run()
+        if request.path == "/past":
+            await relay.serve(stream, request.transport)
+        else:
+            await WebSocketConnection(maintenance, stream, request.transport).run()
         return stream
 
     async def healthy(_request: web.Request) -> web.Response:
@@ -141,6 +146,7 @@ def make_app(maintenance: Maintenance, own_name: str, origins: Sequence[str]) ->
         "/readyz": ready,
         "/metrics": serve_metrics,
         "/ws": guarded(socket),
+        "/past": guarded(socket),
         "/{name:.*}": guarded(page),
     }
     app.add_routes(web.get(path, handler) for path, handler in routes.items())

@@ -45,11 +45,14 @@ def _receive(pipe: IO[bytes]) -> bytes:
     return message
 
 
-def _logging_failure(work: Callable[[], bytes]) -> bytes | None:
+def _logging_failure(work: Callable[[], bytes], briefly: bool = False) -> bytes | None:
     try:
         return work()
-    except Exception:
-        log.exception("a snapshot could not be made")
+    except Exception as error:
+        if briefly:
+            log.warning("a snapshot for the history could not be made", error=repr(error))
+        else:
+            log.exception("a snapshot could not be made")
         return None
 
 
@@ -97,17 +100,22 @@ class _SecondProcess:
 
 class Encoder:
     def __init__(self, forks: bool | None = None) -> None:
-        self._forks = platforms.can_fork() if forks is None else forks
+        self.forks = platforms.can_fork() if forks is None else forks
         self._second: _SecondProcess | None = None
         self._turn = threading.Lock()
 
-    def begin(self, world: World, finish: Finish, details: Callable[[], Any]) -> Awaitable[bytes]:
+    def begin(
+        self, world: World, finish: Finish, details: Callable[[], Any], background: bool = False
+    ) -> Awaitable[bytes]:
         """Gives `finish(world.save(), details())` for the world as it is at this call. The call
-        and its result both raise StorageError."""
+        and its result both raise StorageError. Work in the `background` has a low priority."""
         try:
-            if self._forks:
-                encode = partial(_logging_failure, lambda: finish(world.save(), details()))
-                return self._await_child(platforms.fork(encode, TIMEOUT))
+            if self.forks:
+                work = partial(
+                    _logging_failure, lambda: finish(world.save(), details()), background
+                )
+                child = platforms.fork(work, TIMEOUT, platforms.FORK_NICENESS * background)
+                return self._await_child(child)
             with world._entered():
                 state, envelope = snapshot.capture(world._game, world._drawn)
             return self._hand_over(pickle.dumps((finish, details(), envelope)), state)
@@ -116,8 +124,12 @@ class Encoder:
         except (snapshot.SnapshotError, MemoryError) as error:
             raise StorageError(f"a snapshot could not be made: {error!r}") from None
 
-    async def _await_child(self, wait: Callable[[], bytes | None]) -> bytes:
-        return self._checked(await asyncio.to_thread(wait))
+    async def _await_child(self, child: platforms.Forked) -> bytes:
+        try:
+            return self._checked(await asyncio.to_thread(child.wait))
+        except asyncio.CancelledError:
+            child.kill()  # or the server's exit would wait for it
+            raise
 
     async def _hand_over(self, job: bytes, state: list[bytes | bytearray]) -> bytes:
         answer = await asyncio.to_thread(self._ask_second, job, state)

@@ -38,6 +38,10 @@ def _unpack_world(body: bytes) -> bytes:
         raise SnapshotError(f"this snapshot is damaged: {error}") from None
 
 
+def replaces_world(entry: Entry) -> bool:
+    return "scenario" in entry or "load" in entry
+
+
 def tombstone(entry: Entry) -> Entry:
     """Replaces an entry that must not be applied again. The original is kept under `was`."""
     kept = {name: entry[name] for name in ("key", "sign", "more") if name in entry} | {"was": entry}
@@ -73,8 +77,13 @@ class ServerState:
         return self.world.tick + self._rewound
 
     def saved(self) -> dict[str, Any]:
+        return self.saved_for_replay() | self.keys.saved()
+
+    def saved_for_replay(self) -> dict[str, Any]:
+        """Without the idempotency keys, which can be large, and never affect the world."""
         loads = {"rewound": self._rewound, "loads": self.loads}
-        return self.keys.saved() | {"owned": sorted(self.owned.items())} | loads
+        no_keys = IdempotencyKeys(self.keys.limits, None).saved()
+        return no_keys | {"owned": sorted(self.owned.items())} | loads
 
     @contextmanager
     def prepared(self, entry: Entry) -> Iterator[None]:
@@ -149,7 +158,7 @@ class ServerState:
     def _execute(self, entry: Entry) -> Any:
         if "commands" in entry:
             return [*map(self._execute_in_batch, entry["commands"]), *entry.get("refused", ())]
-        if "scenario" in entry or "load" in entry:
+        if replaces_world(entry):
             return self._replace_world(entry)
         if "drawn" in entry:
             self.world._drawn = entry["drawn"]

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import structlog
 import xxhash
@@ -16,7 +16,7 @@ from ..world import snapshot
 from ..world.plugins import SOURCES
 from ..world.world import World
 from .crash_marker import ENTRY, TICK, CrashMarker
-from .journal import ServerState
+from .journal import Entry, ServerState
 from .store import SnapshotInfo, StorageError, Store, encode_snapshot, move, next_name, real_file
 
 # Simulated seconds between two snapshots of a recording. A seek replays at most this much.
@@ -91,8 +91,21 @@ def recorder(path: Path, world: World) -> Iterator[Callable[[], None]]:
             snapshot_now()
 
 
+class Recording(Protocol):
+    """What a replay reads: a `Store`, or the history of a live world."""
+
+    metadata: dict[str, Any]
+    tick: int
+
+    def snapshots(self) -> list[SnapshotInfo]: ...
+    def load_snapshot(self, info: SnapshotInfo) -> ServerState: ...
+    def row_after(self, row: int) -> tuple[int, int, list[Entry]] | None: ...
+
+
 class Replay:
-    def __init__(self, store: Store, info: SnapshotInfo, marker: CrashMarker | None = None) -> None:
+    def __init__(
+        self, store: Recording, info: SnapshotInfo, marker: CrashMarker | None = None
+    ) -> None:
         self._marker = marker or CrashMarker(build_id())
         self.store, self.state, self.row = store, store.load_snapshot(info), info.after
         self._next = store.row_after(self.row)
@@ -103,9 +116,12 @@ class Replay:
             self.row, tick, entries = self._next
             for place, entry in enumerate(entries):
                 self._marker.begin(ENTRY, tick, self.row, place)
-                self.state.apply(entry)
+                self._apply(entry)
                 self._marker.end()
             self._next = self.store.row_after(self.row)
+
+    def _apply(self, entry: Entry) -> None:
+        self.state.apply(entry)
 
     def run_to(
         self,

@@ -100,10 +100,14 @@ def _decode_snapshot(body: bytes) -> dict[str, Any]:
     return {"world": whole["world"], "ledger": whole["ledger"]}
 
 
+def restore_snapshot(body: bytes) -> ServerState:
+    whole = _decode_snapshot(body)
+    return ServerState(World.restore(whole["world"]), whole["ledger"])
+
+
 def verified_snapshot_body(world: bytes, ledger: dict[str, Any]) -> bytes:
     """A body that is proven to load, so older snapshots can be deleted."""
-    whole = _decode_snapshot(body := snapshot_body(world, ledger))
-    ServerState(World.restore(whole["world"]), whole["ledger"])
+    restore_snapshot(body := snapshot_body(world, ledger))
     return body
 
 

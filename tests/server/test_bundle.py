@@ -6,13 +6,15 @@ import subprocess
 import sys
 from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
 
 from level_files import LevelFile
+from past_wire import Past, indexed
 
 from garrison.protocol import BlockingClient
 from garrison.protocol.local_server import FLAGS
 from garrison.server.cli.bundled import Bundled, serve_arguments
-from wire import garrison
+from wire import Wire, garrison
 
 PLUGIN = """
 import os
@@ -87,6 +89,7 @@ def test_a_moved_bundle_serves_with_nothing_else(tmp_path):
         "--data",
         tmp_path / "mes parties é",
         "--paused",
+        "--history-seconds=60",
         *FLAGS,
     )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -99,12 +102,20 @@ def test_a_moved_bundle_serves_with_nothing_else(tmp_path):
             client.save("quick")
             client.step(30)
             assert client.load("quick")["tick"] == 30
+            digest = client.query("digest")
+        past = Past(SimpleNamespace(ports=ports))
+        past.ask(op="seek", tick=60)
+        assert past.query("digest") == digest
+        assert indexed(past, op="events", kinds=["loaded"])["total"] == 1
         for page in ("/", "/garrison.mjs", "/metrics"):
             (web := HTTPConnection("127.0.0.1", ports["http_port"], 30)).request("GET", page)
             assert web.getresponse().status == 200
             web.close()
         log = server.communicate(timeout=60)[1].decode()
     assert server.returncode == 0 and '"error"' not in log and '"warning"' not in log, log
+    with subprocess.Popen([home / "garrison-server", *FLAGS], **pipes) as server:
+        port = json.loads(server.stdout.readline())["port"]
+        assert Wire(SimpleNamespace(port=port)).ask(op="status")["result"]["history"] is None
 
 
 def test_a_bundle_serves_its_own_scenario_unless_it_is_given_another(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def test_a_pause_says_why(tmp_path):
         assert status(wire)["pause"] == {"why": "breakpoint", "text": text, "actor": sentry}
         wire.ask(op="step")
         assert status(wire)["pause"]["why"] == "client"
-        wire.do("set_health", actor="sentry", health=0)
+        assert "result" in wire.do("damage", target="sentry", amount=1e6)
         wire.ask(op="step", ticks=30)
         assert status(wire)["pause"]["text"] == "sentry died"
 

@@ -1,0 +1,111 @@
+"""The job of a worker that serves a live world's history, as a recording, to one client."""
+
+import asyncio
+import queue
+
+from ...protocol.framing import PREFIX, VERSION, Message, too_large, unpack, unpack_json
+from ..history.kept_recording import KeptRecording
+from ..history.parent_pipe import ParentPipe
+from ..history.ring import Kept
+from ..history.worker import exit_with_workers
+from ..storage.crash_marker import CrashMarker
+from ..storage.replay import Recording
+from ..world import plugins
+from .access import Tokens
+from .clock import tick_loop
+from .loop import run
+from .maintenance import Maintenance
+from .playback import Playback
+from .session import Session
+from .transcoding import as_json_at_once
+
+# The first byte of a relayed message: whether the rest is JSON or msgpack.
+TEXT, BINARY = b"t", b"b"
+
+
+class _Granted(Tokens):
+    """The server has checked the client's token already."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__(None, {})
+        self._role = role
+
+    def role_of(self, token: str | None) -> str:
+        return self._role
+
+
+class RelayedConnection:
+    def __init__(
+        self, maintenance: Maintenance, pipe: ParentPipe, as_text: bool, ref: object
+    ) -> None:
+        self._limits, self._pipe, self._as_text = maintenance.host.limits, pipe, as_text
+        self._hello: Message | None = {"op": "hello", "version": VERSION, "ref": ref}
+        self._congested = False
+        self._session, loop = Session(maintenance, self), asyncio.get_running_loop()
+        pipe.on_message = lambda: loop.call_soon_threadsafe(self._session.readable)
+        pipe.on_drained = lambda: loop.call_soon_threadsafe(self._drained)
+        self._session.readable()
+
+    def _drained(self) -> None:
+        if self._congested:
+            self._congested = False
+            self._session.drained()
+
+    def receive(self) -> Message | None:
+        if hello := self._hello:
+            self._hello = None
+            return hello
+        try:
+            message = self._pipe.inbox.get_nowait()
+        except queue.Empty:
+            return None
+        payload, limits = message[1:], self._limits
+        if len(payload) > limits.message_bytes:
+            raise too_large(len(payload), limits.message_bytes)
+        read = unpack_json if message.startswith(TEXT) else unpack
+        return read(payload, limits.nesting, limits.message_bytes)
+
+    def send(self, message: bytes) -> None:
+        self.send_pieces([message[PREFIX:]])
+
+    def send_pieces(self, pieces: list[bytes]) -> None:
+        lagging, packed = self.unsent(), b"".join(pieces)
+        self._pipe.send(TEXT + as_json_at_once(packed) if self._as_text else BINARY + packed)
+        if lagging and self.unsent() > self._limits.buffer_bytes and not self._congested:
+            self._congested = True
+            self._session.congested()
+
+    def unsent(self) -> int:
+        return self._pipe.unsent
+
+    def close(self) -> None:
+        self._pipe.exit_when_sent()
+
+    def abort(self) -> None:
+        exit_with_workers()
+
+
+def serve_past(
+    pipe: ParentPipe,
+    kept: Kept,
+    world: str,
+    plugin_sources: list[bytes],
+    role: str,
+    as_text: bool,
+    ref: object,
+) -> None:
+    """`as_text` and `ref` are those of the client's hello."""
+    recording: Recording = KeptRecording(kept, {"world": world})
+    # A plugin's file may have been edited since the server loaded it.
+    exact = plugin_sources == plugins.SOURCES
+
+    async def serve() -> None:
+        host = Playback(recording, exact, _Granted(role), CrashMarker(""))
+        RelayedConnection(Maintenance(host, None, 0), pipe, as_text, ref)
+        host.start(tick_loop(host))
+        host.start(host.gc_loop())
+        await host.finished
+        pipe.on_message = pipe.on_drained = lambda: None
+        raise RuntimeError(f"the tick after {host.state.clock} failed")
+
+    run(serve())
