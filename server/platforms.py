@@ -260,6 +260,12 @@ def lower_priority(niceness: int) -> None:
             os.nice(niceness)
 
 
+def use_one_core() -> None:
+    """Keeps this process to the last of its cores. Only Linux can."""
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
 def end_child(process: int) -> None:
     """Kills a child and waits for it, since a container may have nothing that waits for orphans."""
     if sys.platform != "win32":
@@ -299,7 +305,8 @@ class Forked:
 
 
 def fork(work: Callable[[], bytes | None], timeout: int, niceness: int = 0) -> Forked:
-    """Does the work in a copy of this process, for at most `timeout` seconds. Raises OSError."""
+    """Does the work in a copy of this process, for at most `timeout` seconds unless that is 0.
+    Raises OSError."""
     if sys.platform == "win32":
         raise OSError("Windows cannot fork")
     read_end, write_end = os.pipe()

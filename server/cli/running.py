@@ -227,7 +227,7 @@ def _serve_arguments(scenario: str, seed: int | None, npcs: int | None) -> list[
     "--history",
     type=click.IntRange(1, 100),
     help="Time what history adds to a served tick: so many runs of --seconds with it, and as many"
-    " without, in turn.",
+    " without, side by side.",
 )
 @click.option(
     "--seeks",
@@ -290,7 +290,8 @@ def bench(
                 elif history:
                     from ..tools.bench_history import bench_history
 
-                    results = bench_history(load, seconds, history, report)
+                    threads = click.get_current_context().meta["threads"]
+                    results = bench_history(load, seconds, history, threads, report)
                 elif starts:
                     load()  # to report a fault in the scenario as every other command does
                     results = bench_starts(_serve_arguments(name, seed, npc_count), starts, report)

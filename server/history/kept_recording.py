@@ -6,7 +6,13 @@ from typing import Any
 import msgpack
 
 from ..storage.journal import Entry, ServerState
-from ..storage.store import CORRUPTION_ERRORS, SnapshotInfo, StorageError, restore_snapshot
+from ..storage.store import (
+    CORRUPTION_ERRORS,
+    SnapshotInfo,
+    StorageError,
+    encode_snapshot,
+    restore_snapshot,
+)
 from .ring import Kept
 from .spans import decompress
 
@@ -18,13 +24,18 @@ class KeptRecording:
         self.kept, self.metadata, self.tick = kept, metadata, kept.last
         # The chunk of the journal that was read last, and the clock and the msgpack of its entries.
         self._chunk, self._rows = -1, list[tuple[int, bytes]]()
+        self._snapshots = list(kept.snapshots)
+
+    def add_snapshot(self, state: ServerState, after: int) -> SnapshotInfo:
+        self._snapshots.append((state.clock, after, encode_snapshot(state)))
+        return SnapshotInfo(len(self._snapshots) - 1, state.clock, after)
 
     def snapshots(self) -> list[SnapshotInfo]:
         return [SnapshotInfo(at, *one[:2]) for at, one in enumerate(self.kept.snapshots)]
 
     def load_snapshot(self, info: SnapshotInfo) -> ServerState:
         try:
-            return restore_snapshot(self.kept.snapshots[info.id][2])
+            return restore_snapshot(self._snapshots[info.id][2])
         except CORRUPTION_ERRORS as error:
             raise StorageError(f"the history at tick {info.tick}: {error}") from error
 

@@ -9,7 +9,7 @@ from ...systems.alarms.alarms import LEVELS, Alarms
 from ...systems.core.events import NATIVE_KINDS, Batch, Event
 from ..storage.journal import ServerState
 from .labels import Labels, as_found, ids_in
-from .spans import ITEM_BYTES, Span, compress
+from .spans import ITEM_BYTES, Marks, Span, compress
 
 DIED = NATIVE_KINDS.index("died")
 MARKED = {
@@ -21,15 +21,20 @@ MARKED = {
 }
 # These kinds are marked only in one state.
 MARKED_STATES = {"sim_event": "ended", "entry_point": "open"}
+# Shared, since creating a packer costs more than packing.
+_pack = msgpack.Packer().pack
+ROW = EVENT.size
+# The first byte of such a list in msgpack.
+LIST_OF_FIVE = 0x95
 
 
 def pack_leniently(event: Event) -> bytes:
     """A plugin's event may hold what msgpack cannot. It then keeps only its usual fields."""
     try:
-        packed: bytes = msgpack.packb(event)
+        packed: bytes = _pack(event)
     except (TypeError, ValueError, OverflowError):
         kept = ("seq", "tick", "kind", "clock", "where", "actors")
-        packed = msgpack.packb({key: event[key] for key in kept if key in event} | {"actor": None})
+        packed = _pack({key: event[key] for key in kept if key in event} | {"actor": None})
     return packed
 
 
@@ -72,14 +77,11 @@ class Observer:
     def mark(self, batch: Batch) -> None:
         """Call it with each batch of events, before the world goes on."""
         for item in batch.items:
-            if isinstance(item, dict):
-                if item["kind"] in MARKED and self._is_marked(item):
-                    self._add(item, batch, 1)
-            elif DIED in (kinds := item[2][:: EVENT.size]):  # the kind is the first byte of a row
-                tick, first, rows = item
-                at = kinds.index(DIED)
-                row = rows[at * EVENT.size : (at + 1) * EVENT.size]
-                self._add(batch.unpack(tick, first + at, row, {DIED})[0], batch, kinds.count(DIED))
+            if type(item) is tuple:
+                if DIED in (kinds := item[2][::ROW]):  # the kind is the first byte of a row
+                    self._add_deaths(item, kinds, batch)
+            elif isinstance(item, dict) and item["kind"] in MARKED and self._is_marked(item):
+                self._add(item, batch)
         self.labels.end_batch()
 
     def _is_marked(self, event: Event) -> bool:
@@ -91,14 +93,38 @@ class Observer:
             return LEVELS.index(level) > LEVELS.index(before)
         return kind not in MARKED_STATES or event.get("state") == MARKED_STATES[kind]
 
-    def _add(self, event: Event, batch: Batch, count: int) -> None:
+    def _add(self, event: Event, batch: Batch) -> None:
         marks, clock = self.span.marks[MARKED[event["kind"]]], event["tick"] + self.rewound
-        if marks.clocks and marks.clocks[-1] >= clock:
-            marks.totals[-1] += count
-            return
-        x, y = batch.places(event["seq"])[:2]
-        actors = [self.labels.of(actor) for actor in ids_in(event)]
-        marks.events.append(pack_leniently(as_found(event, clock, x, y, actors)))
-        marks.clocks.append(clock)
-        marks.totals.append(marks.totals[-1] + count)
-        self.span.size += len(marks.events[-1]) + ITEM_BYTES
+        if marks.is_new(clock, 1):
+            x, y = batch.places(event["seq"])[:2]
+            actors = [self.labels.of(actor) for actor in ids_in(event)]
+            self._keep(marks, pack_leniently(as_found(event, clock, x, y, actors)))
+
+    def _add_deaths(self, item: tuple[int, int, bytes], kinds: bytes, batch: Batch) -> None:
+        """A battle has deaths in most ticks, so each is kept as a list until it is asked for."""
+        (tick, first, rows), marks = item, self.span.marks["death"]
+        if marks.is_new(tick + self.rewound, kinds.count(DIED)):
+            at, label = kinds.index(DIED), self.labels.of
+            _, actor, by, _ = EVENT.unpack_from(rows, at * ROW)
+            death = first + at, tick, batch.places(first + at), label(actor), by and label(by)
+            self._keep(marks, _pack(death))
+
+    def _keep(self, marks: Marks, event: bytes) -> None:
+        marks.events.append(event)
+        self.span.size += len(event) + ITEM_BYTES
+
+
+def marked_event(kept: bytes, clock: int) -> bytes:
+    """The msgpack of a mark's event, from what `Marks.events` has."""
+    if kept[0] != LIST_OF_FIVE:
+        return kept
+    seq, tick, places, actor, by = msgpack.unpackb(kept)
+    event = {
+        "seq": seq,
+        "tick": tick,
+        "kind": "died",
+        "actor": actor[0],
+        "by": by[0] if by else None,
+    }
+    actors = [actor, by] if by and by != actor else [actor]
+    return pack_leniently(as_found(event, clock, places[0], places[1], actors))

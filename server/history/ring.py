@@ -23,10 +23,10 @@ from .spans import ITEM_BYTES, Span, compress
 
 # A snapshot is due once the ticks since the last have taken this many times its hold on the loop,
 # and this many times the work of the process that compressed it.
-TIMES_THE_HOLD, TIMES_THE_WORK = 40, 10
+TIMES_THE_HOLD, TIMES_THE_WORK = 100, 10
 # After a fork the server takes a fault on each page that it writes. This is the whole hold, as a
 # multiple of the fork itself.
-FORK_AND_FAULTS = 3
+FORK_AND_FAULTS = 4
 # Without fork, in seconds: the longest hold to put up with unasked, and the hold for each actor.
 SHORT_HOLD, HOLD_AN_ACTOR = 0.025, 45e-6
 # Shares of the bound on memory: the most for a snapshot, and for all else in its stretch.
@@ -145,9 +145,10 @@ class History:
     def spend(self, seconds: float) -> bool:
         """Counts a tick or an entry. If it returns True, hand the events over and call `review`."""
         self._spent += seconds
-        if self._observer.span.size + len(self._tail) > self._room:
+        span = self._observer.span
+        if span.size + len(self._tail) > self._room:
             return self._begun
-        due = self._spent >= self._due_spent or self._state.clock >= self._due_clock
+        due = self._spent >= self._due_spent or span.last + 1 >= self._due_clock
         return due and self._making is None
 
     def review(self, urgent: bool = False) -> None:

@@ -28,8 +28,17 @@ class Marks:
     clocks: "array[int]" = field(default_factory=lambda: array("q"))
     # How many events came before each item, and then how many there are in all.
     totals: "array[int]" = field(default_factory=lambda: array("q", [0]))
-    # The first event of each tick, as msgpack.
+    # The first event of each tick, for `marked_event`.
     events: list[bytes] = field(default_factory=list)
+
+    def is_new(self, clock: int, count: int) -> bool:
+        """Counts events. If they are their tick's first, the caller must append one to `events`."""
+        if self.clocks and self.clocks[-1] >= clock:
+            self.totals[-1] += count
+            return False
+        self.clocks.append(clock)
+        self.totals.append(self.totals[-1] + count)
+        return True
 
 
 @dataclass(slots=True)

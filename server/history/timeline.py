@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import msgpack
 
 from ...protocol.messages import Timeline
+from .observer import marked_event
 from .spans import MARK_CLASSES, Span
 from .tracks import track
 
-MARKS_A_SLICE = 200
+MARKS_A_SLICE = 50
 
 
 class Known(NamedTuple):
@@ -43,7 +44,7 @@ def _marks(
     pack, packed = msgpack.Packer().pack, list[bytes]()
     for clock, name, count, event in sorted(found.values()):
         head = pack({"class": name, "clock": clock, "count": count, "event": None})
-        packed.append(head[:-1] + event)
+        packed.append(head[:-1] + marked_event(event, clock))
         if len(packed) % MARKS_A_SLICE == 0:
             yield
     return packed

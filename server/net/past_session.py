@@ -2,6 +2,7 @@
 
 import asyncio
 import queue
+from bisect import insort
 
 from ...protocol.framing import PREFIX, VERSION, Message, too_large, unpack, unpack_json
 from ..history.kept_recording import KeptRecording
@@ -9,7 +10,7 @@ from ..history.parent_pipe import ParentPipe
 from ..history.ring import Kept
 from ..history.worker import exit_with_workers
 from ..storage.crash_marker import CrashMarker
-from ..storage.replay import Recording
+from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
 from ..world import plugins
 from .access import Tokens
 from .clock import tick_loop
@@ -21,6 +22,7 @@ from .transcoding import as_json_at_once
 
 # The first byte of a relayed message: whether the rest is JSON or msgpack.
 TEXT, BINARY = b"t", b"b"
+MAX_SNAPSHOTS = 64
 
 
 class _Granted(Tokens):
@@ -32,6 +34,22 @@ class _Granted(Tokens):
 
     def role_of(self, token: str | None) -> str:
         return self._role
+
+
+class _Past(Playback):
+    """A live world takes few snapshots. A long seek adds more, so that the next is quick."""
+
+    _store: KeptRecording
+
+    def _run_to(self, tick: int) -> None:
+        replay, apart = self._replay, self.game.ticks(RECORDING_SNAPSHOT_SECONDS)
+        # The first is only a little way back, since the next seek is likely to be near this one.
+        stops = range(tick - apart // 2, replay.state.clock + apart // 2, -apart)
+        for stop in reversed(stops[: max(MAX_SNAPSHOTS - len(self._snapshots), 0)]):
+            replay.run_to(stop)
+            self._started_from = self._store.add_snapshot(replay.state, replay.row)
+            insort(self._snapshots, self._started_from, key=lambda info: info.tick)
+        replay.run_to(tick)
 
 
 class RelayedConnection:
@@ -95,12 +113,12 @@ def serve_past(
     ref: object,
 ) -> None:
     """`as_text` and `ref` are those of the client's hello."""
-    recording: Recording = KeptRecording(kept, {"world": world})
+    recording = KeptRecording(kept, {"world": world})
     # A plugin's file may have been edited since the server loaded it.
     exact = plugin_sources == plugins.SOURCES
 
     async def serve() -> None:
-        host = Playback(recording, exact, _Granted(role), CrashMarker(""))
+        host = _Past(recording, exact, _Granted(role), CrashMarker(""))
         RelayedConnection(Maintenance(host, None, 0), pipe, as_text, ref)
         host.start(tick_loop(host))
         host.start(host.gc_loop())

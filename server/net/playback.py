@@ -23,6 +23,7 @@ class Playback(Host):
         self._store, self._snapshots, self._exact = store, store.snapshots(), exact
         if not self._snapshots:
             raise StorageError("the recording has no snapshot, so it is damaged")
+        self._own_snapshots = list(self._snapshots)
         self._index: Index | None = None
         self._start_from(self._snapshots[0])
         self._replay.catch_up()
@@ -78,7 +79,7 @@ class Playback(Host):
             goes_on = info == self._started_from and self.state.clock <= tick
             if self._damage or not goes_on:
                 self._start_from(info)
-            self._replay.run_to(tick)
+            self._run_to(tick)
         except StorageError as error:
             self._damage = str(error)
             raise CommandError(str(error), "storage") from None
@@ -89,11 +90,14 @@ class Playback(Host):
             self.adopt_world(rewound=True)
         self.publish(forced=True)
 
+    def _run_to(self, tick: int) -> None:
+        self._replay.run_to(tick)
+
     def known_past(self, with_events: bool = False) -> "Known":
         if self._index is None:
             from ..history.index import Index
 
-            self._index = Index(self._store, self._snapshots, self._store.tick, self._exact)
+            self._index = Index(self._store, self._own_snapshots, self._store.tick, self._exact)
             self.start(self._index.build(), critical=False)
         return self._index.known()
 

@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import pickle
 import random
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time
@@ -11,6 +13,7 @@ from typing import Any
 
 from ...config.schema.settings import MEGABYTE
 from ...protocol.messages import Events, Timeline
+from .. import platforms
 from ..history.event_blocks import search
 from ..history.ring import DEFAULT_WINDOW, Window
 from ..history.timeline import timeline
@@ -27,6 +30,7 @@ from ..world.world import World
 from .bench import percentile
 
 Progress = Callable[[int, int], None]
+Figures = dict[str, float]
 POLL_SECONDS = 0.1
 SEARCHES: dict[str, dict[str, Any]] = {
     "latest": {},
@@ -42,7 +46,7 @@ def _children_seconds() -> float:
     return times.children_user + times.children_system
 
 
-async def _serve(world: World, ticks: int, window: Window | None) -> dict[str, float]:
+async def _serve(world: World, ticks: int, window: Window | None) -> Figures:
     """Runs a host's ticks back to back, and lets the loop run between them, as a server does."""
     persistence, tokens = Persistence(), Tokens(None, {})
     host = Host(ServerState(world), "", persistence, tokens, [], CrashMarker(""), window)
@@ -64,26 +68,46 @@ async def _serve(world: World, ticks: int, window: Window | None) -> dict[str, f
     }
 
 
+def _side_by_side(jobs: list[Callable[[], Figures]]) -> list[Figures]:
+    """Each job has a process. They take turns on one core, so a busy machine slows all alike."""
+
+    def work(job: Callable[[], Figures]) -> bytes:
+        platforms.use_one_core()
+        return pickle.dumps(job())
+
+    children = [platforms.fork(partial(work, job), 0) for job in jobs]
+    try:
+        results = [child.wait() for child in children]
+    finally:
+        for child in children:
+            child.kill()
+    # A job that has failed is run again here, so that its error is seen.
+    return [pickle.loads(one) if one else job() for one, job in zip(results, jobs, strict=True)]
+
+
 def bench_history(
-    load: Callable[[], World], seconds: float, runs: int, progress: Progress
+    load: Callable[[], World], seconds: float, runs: int, threads: int, progress: Progress
 ) -> dict[str, Any]:
     """Each figure is the median of the runs, in processor time."""
-    windows = {"off": None, "on": DEFAULT_WINDOW._replace(asked_for=True)}
-    figures: dict[str, list[dict[str, float]]] = {name: [] for name in windows}
-    for done in range(2 * runs):
-        name, world = ("off", "on", "on", "off")[done % 4], load()
-        actors, ticks = len(world._game.actors), max(world._game.ticks(seconds), 1)
-        figures[name].append(run(_serve(world, ticks, windows[name])))
-        progress(done + 1, 2 * runs)
-    pairs = zip(figures["off"], figures["on"], strict=True)
+
+    def job(window: Window | None) -> Figures:
+        world = load()
+        return run(_serve(world, max(world._game.ticks(seconds), 1), window))
+
+    jobs: list[Callable[[], Figures]] = [
+        partial(job, window) for window in (None, DEFAULT_WINDOW._replace(asked_for=True))
+    ]
+    together, pairs = platforms.can_fork() and threads == 1, []
+    for done in range(runs):
+        pairs.append(_side_by_side(jobs) if together else [one() for one in jobs])
+        progress(done + 1, runs)
     added = sorted(100 * (on["tick_ms"] / max(off["tick_ms"], 1e-9) - 1) for off, on in pairs)
     medians = {
         name: {key: round(median(one[key] for one in each), 4) for key in each[0]}
-        for name, each in figures.items()
+        for name, each in zip(("off", "on"), zip(*pairs, strict=True), strict=True)
     }
     spread = {"p50": median(added), "min": added[0], "max": added[-1]}
-    percent = {name: round(value, 1) for name, value in spread.items()}
-    return {"actors": actors, "ticks": ticks, **medians, "added_percent": percent}
+    return medians | {"added_percent": {name: round(one, 1) for name, one in spread.items()}}
 
 
 def _milliseconds(job: Iterator[None]) -> float:

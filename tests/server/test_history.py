@@ -92,6 +92,20 @@ def test_the_past_has_the_digests_of_the_live_world_and_leaves_it_alone(tmp_path
         assert "/past" in wire.ask(op="events")["message"]
 
 
+def test_a_long_seek_and_the_seeks_back_from_it_agree_with_the_live_world():
+    with serving("outpost", "--paused") as server:
+        wire, digests = Wire(server), {}
+        for clock in range(100, 1000, 100):
+            wire.ask(op="step", ticks=100)
+            wire.do("damage", target=1, amount=1)
+            digests[clock] = wire.query("digest")
+        past = Past(server)
+        for clock in (850, 900, 800, 500, 100):
+            past.ask(op="seek", tick=clock)
+            assert clock not in digests or past.query("digest") == digests[clock]
+        assert indexed(past, op="events", kinds=["hit"])["total"] >= len(digests)
+
+
 def test_old_history_is_dropped():
     with serving("outpost", "--speed=20", "--history-seconds=2") as server:
         wire = Wire(server)

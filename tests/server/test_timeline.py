@@ -153,6 +153,14 @@ def test_a_damaged_stretch_of_another_builds_recording_is_a_gap(recorded, tmp_pa
         assert wire.ask(op="seek", tick=650)["result"] == {"tick": 650}
 
 
+def test_the_benchmarks_run(tmp_path):
+    garrison("run", "outpost", "--seconds=1", "--record", tmp_path / "short.rec")
+    seeks = json.loads(garrison("bench", tmp_path / "short.rec", "--seeks=1", "--json").stdout)
+    assert seeks["index"]["events"] > 0
+    cost = json.loads(garrison("bench", "outpost", "--seconds=1", "--history=1", "--json").stdout)
+    assert (cost["off"]["kept_seconds"], cost["on"]["kept_seconds"]) == (0, 1)
+
+
 def test_a_live_timeline_marks_deaths_and_rising_alarms(tmp_path):
     guard = {"type": "soldier", "name": "guard", "side": "red", "at": [5, 1]}
     (scenario := tmp_path / "keep.toml").write_text(
