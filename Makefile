@@ -106,6 +106,9 @@ bench: install ## Compare ticks, paths, frames and meshes with other libraries; 
 bench-clients: install ## Time each client on a frame of moving actors; also takes BENCH
 	cd tests && ../$(BIN)/python -m clients.bench $(BENCH)
 
+bench-viewer: install ## Time the script of each frame of the viewer, with 5,000 actors; also takes BENCH
+	PYTHONPATH=tests $(BIN)/python tests/viewer/bench.py $(BENCH)
+
 cost: install ## Time skirmish and realm at several sizes, and draw docs/cost.svg; also takes BENCH
 	$(BIN)/python -m garrison.server.tools.baselines cost --plot docs/cost.svg $(BENCH)
 

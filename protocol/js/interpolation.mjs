@@ -15,17 +15,26 @@ export const sample = ({ x, y, z = 0, heading = 0, look = 0, teleports }) => ({ 
 
 const lerpAngle = (from, to, share) => wrapDegrees(from + (wrapDegrees(to - from + 180) - 180) * share);
 
-// The pose between two samples that are `seconds` apart.
-export function blend(start, end, share, seconds) {
-  const [x, y, z] = [end.x - start.x, end.y - start.y, end.z - start.z];
-  if (start.teleports !== end.teleports || Math.abs(x) + Math.abs(y) + Math.abs(z) > TELEPORT_SPEED * seconds) return start;
-  return {
-    x: start.x + x * share,
-    y: start.y + y * share,
-    z: start.z + z * share,
-    heading: lerpAngle(start.heading, end.heading, share),
-    look: lerpAngle(start.look, end.look, share),
-  };
+export function copyPose(into, { x, y, z = 0, heading = 0, look = 0 }) {
+  into.x = x;
+  into.y = y;
+  into.z = z;
+  into.heading = heading;
+  into.look = look;
+}
+
+// Writes the pose between two samples or records that are `seconds` apart.
+export function blend(into, start, end, share, seconds) {
+  const x = end.x - start.x;
+  const y = end.y - start.y;
+  const z = (end.z ?? 0) - (start.z ?? 0);
+  copyPose(into, start);
+  if (start.teleports !== end.teleports || Math.abs(x) + Math.abs(y) + Math.abs(z) > TELEPORT_SPEED * seconds) return;
+  into.x += x * share;
+  into.y += y * share;
+  into.z += z * share;
+  into.heading = lerpAngle(into.heading, end.heading ?? 0, share);
+  into.look = lerpAngle(into.look, end.look ?? 0, share);
 }
 
 // Turns the times at which frames arrive, in milliseconds, into the drawn tick.

@@ -1,10 +1,14 @@
 // The mirror: a client's copy of what it has in view, and what to draw of it.
 
-import { blend, DrawClock, sample } from "./interpolation.mjs";
+import { blend, copyPose, DrawClock, sample } from "./interpolation.mjs";
 
 const AT_ONCE = -Infinity;
 // How much may wait for a program that has never called `due`, and perhaps never will.
 const MAX_UNCLAIMED = 4096;
+
+// As `Mirror.pose`, but it fills an object of the caller's, at a drawn tick. It is for the viewer,
+// and is no part of the client's contract.
+export let poseInto;
 
 export class Mirror {
   tick = 0;
@@ -92,13 +96,22 @@ export class Mirror {
   }
 
   pose(record, now = performance.now()) {
-    const [{ oldest, previous, latest }, drawn] = [this.#clock, this.#clock.drawn(now)];
-    const end = sample(record);
-    if (drawn >= latest) return end;
-    const middle = this.#previous.get(record) ?? end;
-    if (drawn >= previous) return blend(middle, end, (drawn - previous) / (latest - previous), (latest - previous) / this.#rate);
+    const pose = { x: 0, y: 0, z: 0, heading: 0, look: 0 };
+    this.#poseInto(pose, record, this.#clock.drawn(now));
+    return pose;
+  }
+
+  #poseInto(into, record, drawn) {
+    const { oldest, previous, latest } = this.#clock;
+    if (drawn >= latest) return copyPose(into, record);
+    const middle = this.#previous.get(record) ?? record;
+    if (drawn >= previous) return blend(into, middle, record, (drawn - previous) / (latest - previous), (latest - previous) / this.#rate);
     const start = this.#oldest.get(record) ?? middle;
-    return blend(start, middle, (drawn - oldest) / (previous - oldest), (previous - oldest) / this.#rate);
+    return blend(into, start, middle, (drawn - oldest) / (previous - oldest), (previous - oldest) / this.#rate);
+  }
+
+  static {
+    poseInto = (into, mirror, record, drawn) => mirror.#poseInto(into, record, drawn);
   }
 
   named(name) {

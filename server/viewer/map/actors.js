@@ -1,21 +1,26 @@
 // Draws actors, doors, lamps, obstacles, attacks and projectiles. Each kind is batched into one canvas path.
 
-import { localToWorld } from "../overlays/battles.js";
-import { RADIANS, traceShape } from "./draw.js";
+import { PRIORITY } from "./labels.js";
+import { RADIANS, cornersOf } from "./geometry.js";
+import { traceShape } from "./draw.js";
 import { drawCrouching, drawLying, isLying, postureOf } from "./stance.js";
 
 const DOOR_COLOURS = { open: "#c9954a40", closed: "#c9954a", locked: "#b5533c" };
-const MIN_RADIUS = 2.2; // pixels
 // The zoom, in pixels to a metre, from which details and labels are drawn.
 const DETAIL_FROM = 5;
-const LABELS_FROM = 13;
-const MAX_LABELS = 80;
-const MANY_ACTORS = 500;
+const RANKED_DETAIL_FROM = 10;
+const LABELS_FROM = 9;
+const ACTIONS_FROM = 13;
+const RANKED_ACTIONS_FROM = 36;
+const MAX_LABELS = 200;
+// With more figures in view than these, small ones are drawn as squares, and none has details.
+const MANY_FIGURES = 1500;
+const TOO_MANY_FOR_DETAIL = 2500;
+const SMALL_RADIUS = 2.5; // pixels
 const PLAIN_ACTIONS = ["idle", "move"];
 
 function drawObstacle(painter, { length, width }, { x, y, heading }) {
-  const corners = [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([ahead, right]) => localToWorld({ x, y, heading }, (ahead * length) / 2, (right * width) / 2));
-  painter.line(corners, { fill: "#7a6248", stroke: "#c2a37c", width: 1 });
+  painter.line(cornersOf({ x, y, heading, depth: length, width }), { fill: "#7a6248", stroke: "#c2a37c", width: 1 });
 }
 
 // A lit lamp is a yellow sun. One that is out is grey and hollow.
@@ -74,103 +79,124 @@ function attackMovesOf(type) {
   return type.attackMoves;
 }
 
-function drawDetail({ painter, mirror, security, rate }, sprites) {
-  painter.paint({ stroke: "#f4f7fb", width: 2 }, (path) => {
-    for (const { actor, pose, radius } of sprites) {
+function drawHeadings({ painter }, figures) {
+  painter.paint({ stroke: "#f4f7fb", width: painter.camera.scale < ACTIONS_FROM ? 1.5 : 2 }, (path) => {
+    for (const { actor, x, y, heading, radius } of figures) {
       if (actor.unconscious) continue;
-      const [across, down] = [Math.cos(pose.heading * RADIANS), Math.sin(pose.heading * RADIANS)];
-      path.moveTo(pose.x + across * radius * 0.4, pose.y + down * radius * 0.4);
-      path.lineTo(pose.x + across * radius * 1.9, pose.y + down * radius * 1.9);
+      const across = Math.cos(heading * RADIANS) * radius;
+      const down = Math.sin(heading * RADIANS) * radius;
+      path.moveTo(x + across * 0.4, y + down * 0.4);
+      path.lineTo(x + across * 1.9, y + down * 1.9);
     }
   });
-  painter.paint({ stroke: "#fff3cfd0", width: 2.5 }, (path) => {
-    for (const { actor, pose, type } of sprites) {
-      const [weapon, move] = [security.weapons[actor.weapon], attackMovesOf(type).get(actor.action)];
-      if (!weapon || !move) continue;
+}
+
+function drawSwings({ painter, mirror, security, rate }, figures) {
+  painter.paint({ stroke: "#fff3cfb0", width: Math.min(painter.camera.scale / 10, 2.5) }, (path) => {
+    for (const { actor, x, y, heading, type } of figures) {
+      const move = attackMovesOf(type).get(actor.action);
+      const weapon = move && security.weapons[actor.weapon];
+      if (!weapon) continue;
       const swung = Math.min((mirror.tick - actor.action_tick + 1) / rate / (move.wind_up ?? weapon.wind_up), 1);
-      const from = (pose.heading - weapon.arc / 2) * RADIANS;
+      const from = (heading - weapon.arc / 2) * RADIANS;
       const reach = weapon.reach * 0.8;
-      path.moveTo(pose.x + Math.cos(from) * reach, pose.y + Math.sin(from) * reach);
-      path.arc(pose.x, pose.y, reach, from, from + weapon.arc * RADIANS * swung);
+      path.moveTo(x + Math.cos(from) * reach, y + Math.sin(from) * reach);
+      path.arc(x, y, reach, from, from + weapon.arc * RADIANS * swung);
     }
   });
-  const hurt = sprites.filter(({ actor, type }) => actor.health < type.health);
+}
+
+function drawHealth({ painter }, figures) {
+  const hurt = figures.filter(({ actor, type }) => actor.health < type.health);
   for (const [fill, whole] of [["#5a2622", true], ["#7fd6a0", false]]) {
     painter.paint({ fill }, (path) => {
-      for (const { actor, pose, type, radius } of hurt) {
-        const width = radius * 3;
+      for (const { actor, x, y, type, radius } of hurt) {
+        const width = radius * (actor.group ? 2 : 3);
         const share = whole ? 1 : actor.health / type.health;
-        path.rect(pose.x - width / 2, pose.y + radius * 1.7, width * share, painter.pixels(3));
+        path.rect(x - width / 2, y + radius * 1.7, width * share, painter.pixels(actor.group ? 2 : 3));
       }
     });
   }
 }
 
-// The selected actor's label is drawn first. A label that would overlap another is skipped.
-function drawLabels({ painter, selected }, sprites) {
-  const taken = [];
-  for (const { actor, pose, radius } of sprites.toSorted((a, b) => (b.actor.id === selected) - (a.actor.id === selected))) {
-    const action = PLAIN_ACTIONS.includes(actor.action) ? "" : actor.action;
-    const label = [...new Set([actor.name, actor.hidden && "hidden", postureOf(actor), action])].filter(Boolean).join(" · ");
-    const [x, y, half] = [pose.x, pose.y - radius * 1.6, painter.pixels(label.length * 3.2)];
-    const covers = ([atX, atY, reach]) => Math.abs(atX - x) < reach + half && Math.abs(atY - y) < painter.pixels(12);
-    if (!label || taken.some(covers)) continue;
-    painter.text(label, [x, y], "#dfe5ee", -3);
-    if (taken.push([x, y, half]) === MAX_LABELS) return;
+function labelActor({ painter, selected, player }, { actor, x, y, radius }) {
+  const { scale } = painter.camera;
+  const chosen = actor.id === selected || actor.id === player;
+  const close = chosen || scale >= (actor.group ? RANKED_ACTIONS_FROM : ACTIONS_FROM);
+  if (!actor.name && !close) return false;
+  const name = actor.name ?? (actor.id === player ? "you" : chosen ? `${actor.type} #${actor.id}` : null);
+  const action = PLAIN_ACTIONS.includes(actor.action) ? null : actor.action;
+  const states = !close ? [] : actor.alive ? [actor.hidden && "hidden", postureOf(actor), action] : ["dead"];
+  const text = [...new Set([name, ...states])].filter(Boolean).join(" · ");
+  if (!text) return false;
+  const priority = actor.id === selected ? PRIORITY.selection : chosen ? PRIORITY.player : name ? PRIORITY.name : PRIORITY.minor;
+  const gap = radius * scale * 1.5 + (chosen ? 5 : 2);
+  painter.label(text, [x, y], { key: actor.id, colour: actor.id === selected ? "#f5cd7f" : "#dfe5ee", priority, gap, short: name, plate: chosen });
+  return true;
+}
+
+function fillShapes({ painter, sides }, side, figures, crowded) {
+  const style = sides.style(side);
+  // A shape a few pixels wide looks much like a square, which is far quicker to draw.
+  const small = crowded ? painter.pixels(SMALL_RADIUS) : 0;
+  const { context } = painter;
+  painter.paint({ fill: style.colour }, (path) => {
+    context.fillStyle = style.colour;
+    for (const { x, y, radius } of figures) {
+      if (radius < small) context.fillRect(x - radius * 0.8, y - radius * 0.8, radius * 1.6, radius * 1.6);
+      else traceShape(path, style, x, y, radius);
+    }
+  });
+}
+
+// Sorts the figures by how they are drawn. `upright` is by side.
+function sortFigures({ figures, selected, player }) {
+  const sorted = { chosen: [], corpses: [], mounts: [], living: [], lying: [], crouching: [], upright: new Map() };
+  for (const figure of figures) {
+    const { actor } = figure;
+    if (actor.id === selected || actor.id === player) sorted.chosen.push(figure);
+    if (actor.attachment === "ridden") sorted.mounts.push(figure);
+    if (!actor.alive) sorted.corpses.push(figure);
+    if (!actor.alive || actor.attachment === "ridden") continue;
+    sorted.living.push(figure);
+    if (isLying(actor)) sorted.lying.push(figure);
+    else if (!sorted.upright.get(actor.side)?.push(figure)) sorted.upright.set(actor.side, [figure]);
+    if (actor.stance === "crouch" && !actor.unconscious) sorted.crouching.push(figure);
   }
+  return sorted;
 }
 
 export function drawActors(scene) {
-  const { painter, mirror, sides, types, now, selected, player, here } = scene;
-  const [x0, y0, x1, y1] = painter.camera.area(0.02);
-  const minRadius = painter.pixels(painter.camera.scale >= DETAIL_FROM ? 2.2 * MIN_RADIUS : MIN_RADIUS);
-  const living = new Map();
-  const corpses = [];
-  const mounts = [];
-  const sprites = [];
-  const [lying, crouching] = [[], []];
-  for (const actor of mirror.actors.values()) {
-    if (actor.x < x0 || actor.x > x1 || actor.y < y0 || actor.y > y1 || !here(actor)) continue;
-    const type = types[actor.type];
-    const sprite = { actor, type, pose: mirror.pose(actor, now), radius: Math.max(type.body.radius, minRadius) };
-    if (actor.id === selected || actor.id === player) {
-      const stroke = actor.id === selected ? "#e8b04b" : "#f4f7fb";
-      painter.circle([sprite.pose.x, sprite.pose.y], sprite.radius * 1.4 + painter.pixels(4), { stroke, width: 2 });
-    }
-    if (actor.attachment === "ridden") mounts.push(sprite);
-    if (!living.has(actor.side)) living.set(actor.side, []);
-    if (!actor.alive) corpses.push(sprite);
-    if (!actor.alive || actor.attachment === "ridden") continue;
-    sprites.push(sprite);
-    if (isLying(actor)) lying.push(sprite);
-    else living.get(actor.side).push(sprite);
-    if (actor.stance === "crouch" && !actor.unconscious) crouching.push(sprite);
-  }
-
-  painter.paint({ stroke: "#93a0b4a0" }, (path) => {
-    for (const { pose: { x, y }, radius } of corpses) {
-      for (const slope of [radius, -radius]) path.moveTo(x - radius, y - slope), path.lineTo(x + radius, y + slope);
+  const { painter, painter: { camera: { scale } }, figures, selected } = scene;
+  const { chosen, corpses, mounts, living, lying, crouching, upright } = sortFigures(scene);
+  painter.paint({ stroke: "#93a0b470", width: scale < DETAIL_FROM ? 1 : 1.5 }, (path) => {
+    for (const { x, y, radius } of corpses) {
+      path.moveTo(x - radius, y - radius), path.lineTo(x + radius, y + radius);
+      path.moveTo(x - radius, y + radius), path.lineTo(x + radius, y - radius);
     }
   });
   drawThings(scene);
   painter.paint({ fill: "#8a6a48" }, (path) => {
-    for (const { pose: { x, y, heading }, radius } of mounts) {
+    for (const { x, y, heading, radius } of mounts) {
       path.moveTo(x, y);
       path.ellipse(x, y, radius * 2.2, radius, heading * RADIANS, 0, 2 * Math.PI);
     }
   });
   drawLying(scene, lying);
-  for (const [side, members] of living) {
-    const style = sides.style(side);
-    painter.paint({ fill: style.colour }, (path) => {
-      // A circle a few pixels wide looks much like a square, which is far quicker to draw.
-      const asSquare = !style.corners.length && members.length > MANY_ACTORS && painter.camera.scale < DETAIL_FROM;
-      for (const { pose: { x, y }, radius } of members) {
-        if (asSquare) path.rect(x - radius * 0.8, y - radius * 0.8, radius * 1.6, radius * 1.6);
-        else traceShape(path, style, x, y, radius);
-      }
-    });
+  for (const [side, members] of upright) fillShapes(scene, side, members, figures.length > MANY_FIGURES);
+  if (scale >= DETAIL_FROM && living.length < TOO_MANY_FOR_DETAIL) {
+    const detailed = scale >= RANKED_DETAIL_FROM ? living : living.filter(({ actor }) => !actor.group);
+    drawCrouching(scene, crouching);
+    for (const draw of [drawHeadings, drawSwings, drawHealth]) draw(scene, detailed);
   }
-  if (painter.camera.scale >= DETAIL_FROM) drawCrouching(scene, crouching), drawDetail(scene, sprites);
-  if (painter.camera.scale >= LABELS_FROM) drawLabels(scene, sprites);
+  for (const figure of chosen) {
+    const stroke = figure.actor.id === selected ? "#e8b04b" : "#f4f7fb";
+    painter.circle([figure.x, figure.y], figure.radius * 1.4 + painter.pixels(4), { stroke, width: 2 });
+    labelActor(scene, figure);
+  }
+  if (painter.faint) return;
+  painter.labels.avoid(living);
+  for (let i = 0, left = MAX_LABELS; scale >= LABELS_FROM && i < living.length && left; i++) {
+    if (!chosen.includes(living[i]) && labelActor(scene, living[i])) left--;
+  }
 }

@@ -8,15 +8,36 @@ export class Camera {
   x = 0;
   y = 0;
   scale = 20; // pixels to a metre
+  // The size of the canvas, in CSS pixels. It is kept, since to read it may force a layout.
+  width = 0;
+  height = 0;
+  // Called when the size has changed, in time to draw before the browser paints.
+  onResize = null;
+  // The last box that was fitted, and the view that this gave.
+  #fitted = null;
 
   constructor(canvas) {
     this.canvas = canvas;
+    this.#measure();
+    new ResizeObserver(() => (this.#measure(), this.onResize?.())).observe(canvas);
+  }
+
+  // Whether the view is as `fit` left it.
+  get fitted() {
+    return ["x", "y", "scale"].every((key) => this[key] === this.#fitted?.[key]);
+  }
+
+  #measure() {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (width === this.width && height === this.height) return;
+    Object.assign(this, { width, height });
+    if (this.fitted) this.fit(this.#fitted.box);
   }
 
   // The visible area as x0, y0, x1, y1. `margin` widens each side by that share of the view.
   area(margin = 0) {
-    const across = (this.canvas.clientWidth / this.scale) * (0.5 + margin);
-    const down = (this.canvas.clientHeight / this.scale) * (0.5 + margin);
+    const across = (this.width / this.scale) * (0.5 + margin);
+    const down = (this.height / this.scale) * (0.5 + margin);
     return [this.x - across, this.y - down, this.x + across, this.y + down];
   }
 
@@ -25,10 +46,17 @@ export class Camera {
     return [x0 + offsetX / this.scale, y0 + offsetY / this.scale];
   }
 
-  fit([x0, y0, x1, y1]) {
-    const { clientWidth, clientHeight } = this.canvas;
+  toScreen([x, y]) {
+    return [(x - this.x) * this.scale + this.width / 2, (y - this.y) * this.scale + this.height / 2];
+  }
+
+  // Shows the whole of a box, and goes on doing so at any size until the view is moved.
+  fit(box) {
+    this.#measure();
+    const [x0, y0, x1, y1] = box;
     [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-    this.scale = Math.max(MIN_SCALE, Math.min(clientWidth / (x1 - x0), clientHeight / (y1 - y0), 64) * 0.94);
+    this.scale = Math.max(MIN_SCALE, Math.min(this.width / (x1 - x0), this.height / (y1 - y0), 64) * 0.94) || MIN_SCALE;
+    this.#fitted = { box, x: this.x, y: this.y, scale: this.scale };
   }
 
   zoom(factor, [x, y] = [this.x, this.y]) {
@@ -41,7 +69,7 @@ export class Camera {
   // Starts a frame: sizes and clears the canvas, and sets its context to draw in metres.
   begin(context) {
     const { canvas } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [this.width, this.height].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     context.resetTransform();
     context.clearRect(0, 0, width, height);

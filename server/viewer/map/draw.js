@@ -1,8 +1,9 @@
 // Draws shapes on the canvas. Positions are in metres; line widths and text are in pixels.
 
+import { Labels } from "./labels.js";
+import { RADIANS } from "./geometry.js";
 import { make } from "../dom.js";
 
-export const RADIANS = Math.PI / 180;
 const COLOURS = new Map(Object.entries({ blue: "#5ab0ff", red: "#ff7d6e", green: "#7fd6a0", purple: "#d99bff", yellow: "#ffd166", cyan: "#5fe0dc", pink: "#ff9ecb" }));
 // Each side has a shape as well as a colour: its number of corners, and the first one's angle.
 const SHAPES = [[0, 0], [4, 0], [3, -90], [4, 45], [5, -90], [3, 90]];
@@ -50,13 +51,15 @@ export class SideStyles {
 }
 
 export function traceShape(context, { corners }, x, y, radius) {
-  const [first, last] = [corners[0], corners.length];
-  context.moveTo(x + (first?.[0] ?? 1) * radius, y + (first?.[1] ?? 0) * radius);
-  if (!first) context.arc(x, y, radius, 0, 2 * Math.PI);
-  // In a long path, a line back to the first corner is much faster than closePath.
-  for (let i = 1; i <= last; i++) {
-    context.lineTo(x + corners[i % last][0] * radius, y + corners[i % last][1] * radius);
+  const count = corners.length;
+  if (!count) {
+    context.moveTo(x + radius, y);
+    context.arc(x, y, radius, 0, 2 * Math.PI);
+    return;
   }
+  // The path is only ever filled, which closes it.
+  context.moveTo(x + corners[0][0] * radius, y + corners[0][1] * radius);
+  for (let i = 1; i < count; i++) context.lineTo(x + corners[i][0] * radius, y + corners[i][1] * radius);
 }
 
 export class Painter {
@@ -66,6 +69,7 @@ export class Painter {
   constructor(context, camera) {
     this.context = context;
     this.camera = camera;
+    this.labels = new Labels(context, camera);
   }
 
   // Runs `draw` with its opacity multiplied by `share`.
@@ -73,8 +77,11 @@ export class Painter {
     const { context } = this;
     const alpha = context.globalAlpha;
     context.globalAlpha *= share;
-    draw();
-    context.globalAlpha = alpha;
+    try {
+      draw();
+    } finally {
+      context.globalAlpha = alpha;
+    }
   }
 
   pixels(count) {
@@ -106,16 +113,8 @@ export class Painter {
     this.paint(style, (path) => path.arc(x, y, radius, 0, 2 * Math.PI));
   }
 
-  text(text, [x, y], colour, down = 0) {
-    if (this.faint) return;
-    const { context } = this;
-    context.save();
-    context.translate(x, y);
-    context.scale(this.pixels(1), this.pixels(1));
-    Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "center", lineWidth: 3, lineJoin: "round", strokeStyle: "#12161cd0", fillStyle: colour });
-    context.setLineDash([]);
-    context.strokeText(text, 0, down);
-    context.fillText(text, 0, down);
-    context.restore();
+  // Asks for text at a point. `Labels.add` has the options.
+  label(text, at, options) {
+    if (!this.faint) this.labels.add(text, at, options);
   }
 }

@@ -1,7 +1,9 @@
 // Draws one frame of the map: the ground, the overlays and the actors.
 
-import { drawActors } from "./actors.js";
+import { Figures, typeOf } from "./figures.js";
 import { OVERLAYS } from "../overlays/overlays.js";
+import { drawActors } from "./actors.js";
+import { drawMark } from "./mark.js";
 
 // The camera keeps a steered player at least this share of the view from each edge.
 const PLAYER_MARGIN = 0.3;
@@ -9,9 +11,23 @@ const PLAYER_MARGIN = 0.3;
 // The opacity of what is on another floor.
 const FAINT = 0.25;
 
+// Returns a function that lists the things of some kinds.
+function byKind(things) {
+  const lists = new Map();
+  for (const thing of things.values()) {
+    if (!lists.has(thing.kind)) lists.set(thing.kind, []);
+    lists.get(thing.kind).push(thing);
+  }
+  return (...kinds) => kinds.flatMap((kind) => lists.get(kind) ?? []);
+}
+
 export class Scene {
+  #figures = new Figures();
+  #failed = new Set();
+
   constructor(viewer) {
     this.viewer = viewer;
+    viewer.camera.onResize = () => this.draw();
   }
 
   #moveCamera(selection, now) {
@@ -28,31 +44,47 @@ export class Scene {
 
   draw() {
     const { viewer } = this;
-    const { client: { mirror, welcome }, painter, worldMap, types, sides, selected, player, security, traces, spawning, lastTalk } = viewer;
-    if (!worldMap || !types || !security) return;
+    const { client: { mirror, welcome }, camera, painter, worldMap, types, sides, selected, player, security, traces, spawning, lastTalk } = viewer;
+    if (!worldMap || !security || !welcome || !camera.width || !camera.height) return;
     const now = performance.now();
     const actor = viewer.selection && (mirror.actors.get(selected) ?? viewer.selection.actor);
-    const selection = actor && { ...viewer.selection, actor, pose: mirror.pose(actor, now), type: types[actor.type] };
+    const selection = actor && { ...viewer.selection, actor, pose: mirror.pose(actor, now), type: typeOf(types, actor) };
     this.#moveCamera(selection, now);
     const played = mirror.actors.get(player);
     viewer.floors.follow(viewer.tools.playing ? played : (actor ?? played));
+    this.#figures.update(viewer, now);
+    const { shown, elsewhere } = this.#figures;
     const { group, packs, sieges } = viewer;
-    const scene = { painter, worldMap, mirror, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate, ambient: viewer.daylight.ambient };
-    viewer.camera.begin(painter.context);
+    const things = byKind(mirror.things);
+    const scene = { painter, worldMap, mirror, things, types, sides, selected, player, selection, security, traces, spawning, lastTalk, now, group, packs, sieges, rate: welcome.rate, ambient: viewer.daylight.ambient };
+    camera.begin(painter.context);
+    painter.labels.begin();
     worldMap.draw(painter);
     const overlays = OVERLAYS.filter(({ on, ofSelected }) => on && (selection || !ofSelected));
     if (worldMap.map.floors.length > 1) {
       painter.faint = true;
-      painter.faded(FAINT, () => this.#drawPass({ ...scene, here: (what) => !worldMap.shows(what) }, overlays.filter(({ byFloor }) => byFloor)));
+      painter.faded(FAINT, () => this.#drawPass({ ...scene, figures: elsewhere, here: (what) => !worldMap.shows(what) }, overlays.filter(({ byFloor }) => byFloor)));
       painter.faint = false;
     }
-    this.#drawPass({ ...scene, here: (what) => worldMap.shows(what) }, overlays);
+    this.#drawPass({ ...scene, figures: shown, here: (what) => worldMap.shows(what) }, overlays);
+    drawMark(painter, viewer.marked, now);
+    painter.labels.finish(viewer.reserved ?? [], now);
     viewer.drawMs = performance.now() - now;
   }
 
   #drawPass(scene, overlays) {
-    for (const overlay of overlays) if (!overlay.above) overlay.draw(scene);
+    for (const overlay of overlays) if (!overlay.above) this.#drawOverlay(overlay, scene);
     drawActors(scene);
-    for (const overlay of overlays) if (overlay.above) overlay.draw(scene);
+    for (const overlay of overlays) if (overlay.above) this.#drawOverlay(overlay, scene);
+  }
+
+  // A mistake in one overlay is logged once, and the rest of the map is still drawn.
+  #drawOverlay(overlay, scene) {
+    try {
+      overlay.draw(scene);
+    } catch (error) {
+      if (!this.#failed.has(overlay)) console.error(`The overlay "${overlay.name}" failed:`, error);
+      this.#failed.add(overlay);
+    }
   }
 }

@@ -4,7 +4,7 @@
 // surface is faint if it belongs to another floor.
 
 import { make } from "../dom.js";
-import { RADIANS } from "./draw.js";
+import { RADIANS } from "./geometry.js";
 
 const FLOOR = [38, 47, 54];
 const HIGH_GROUND = [150, 135, 100];

@@ -1,50 +1,70 @@
 // The overlays for battle groups.
 
-import { humanize } from "../dom.js";
-import { RADIANS } from "../map/draw.js";
+import { PRIORITY } from "../map/labels.js";
+import { anyThing } from "./offers.js";
+import { boundsOf, localToWorld } from "../map/geometry.js";
 
-const LABELS_FROM = 1.6; // pixels to a metre
+const CHOSEN = "#f4f7fb";
+// Tactics and orders are written from this zoom, in pixels to a metre, and for at most this many groups.
+const DETAILS_FROM = 2.5;
+const MAX_DETAILED = 24;
+const ORDER_WORDS = { hold: "holding", move: "moving", attack: "attacking", batter: "battering", fall_back: "falling back", flee: "fleeing" };
 
-export const groupsOf = (mirror) => [...mirror.things.values()].filter(({ kind }) => kind === "group");
+const hasGroups = anyThing(({ kind }) => kind === "group");
 
-// The world position of a point that is given in metres ahead of a group's centre, and to its
-// right.
-export function localToWorld({ x, y, heading }, ahead, right) {
-  const [across, down] = [Math.cos(heading * RADIANS), Math.sin(heading * RADIANS)];
-  return [x + across * ahead - down * right, y + down * ahead + across * right];
+function describe({ routing, tactic, controlled, order }) {
+  if (routing) return "routing";
+  return [controlled ? "yours" : tactic !== order && tactic, ORDER_WORDS[order] ?? order].filter(Boolean).join(": ");
 }
 
-function drawGroup({ painter, sides, group: selectedGroup }, group) {
-  const { colour } = sides.style(group.side);
+function drawGroup({ painter, sides, group: selectedGroup, selection }, group, detailed) {
+  const [{ colour }, { scale }] = [sides.style(group.side), painter.camera];
+  const chosen = group.group === (selectedGroup ?? selection?.actor.group);
   const [front, wing] = [group.depth / 2 + 0.5, group.width / 2 + 0.5];
-  const outline = [[front, 0.8], [front, wing], [-front, wing], [-front, -wing], [front, -wing], [front, -0.8], [front + 1.8, 0], [front, 0.8]];
-  const stroke = group.group === selectedGroup ? "#f4f7fb" : `${colour}90`;
-  if (!group.routing) painter.line(outline.map((corner) => localToWorld(group, ...corner)), { stroke, width: group.controlled ? 2.5 : 1 });
-  if (painter.camera.scale < LABELS_FROM) return;
-  const [half, y] = [painter.pixels(14), group.y + painter.pixels(5)];
-  painter.line([[group.x - half, y], [group.x + half, y]], { stroke: "#12161c", width: 4 });
-  painter.line([[group.x - half, y], [group.x + half * (2 * group.morale - 1), y]], { stroke: group.morale < 0.4 ? "#ff7d6e" : "#7fd6a0", width: 3 });
-  painter.text(group.routing ? "routing" : humanize(group.tactic ?? (group.controlled ? "yours" : "")), [group.x, group.y], "#f4f7fb");
-  if (!group.routing) painter.text(humanize(group.order), [group.x, group.y], colour, 19);
+  const outline = [[front, 0.8], [front, wing], [-front, wing], [-front, -wing], [front, -wing], [front, -0.8], [front + 1.8, 0], [front, 0.8]].map((corner) => localToWorld(group, ...corner));
+  if (!group.routing) painter.line(outline, { stroke: chosen ? CHOSEN : `${colour}90`, width: group.controlled ? 2.5 : 1 });
+  const [x0, y0, x1, y1] = boundsOf(outline.slice(1, 5));
+  painter.label([group.group, group.name].filter(Boolean).join(" "), [group.x, group.y], {
+    key: `group ${group.group}`,
+    group: group.group,
+    colour: chosen ? CHOSEN : colour,
+    priority: chosen ? PRIORITY.selection : PRIORITY.group,
+    place: "around",
+    gap: group.routing ? 6 : [((x1 - x0) * scale) / 2 + 1, ((y1 - y0) * scale) / 2 + 1],
+    short: String(group.group),
+    detail: (chosen || detailed || group.routing) && describe(group),
+    detailPriority: chosen ? PRIORITY.player : PRIORITY.minor,
+    bold: true,
+    plate: true,
+    meter: group.morale,
+  });
 }
 
 export const BATTLE_OVERLAYS = [
   {
-    name: "Groups' goals",
+    name: "Groups",
     on: true,
-    draw({ painter, mirror, sides, here }) {
-      for (const group of groupsOf(mirror).filter(here).filter(({ order }) => order !== "hold" && order !== "flee")) {
-        const [stroke, goal] = [`${sides.style(group.side).colour}70`, [group.goal_x, group.goal_y]];
-        painter.line([[group.x, group.y], goal], { stroke, dash: group.order === "attack" ? [] : [4, 4] });
-        painter.circle(goal, painter.pixels(3), { fill: stroke });
-      }
+    offered: hasGroups,
+    above: true,
+    byFloor: true,
+    draw(scene) {
+      const { camera } = scene.painter;
+      const [x0, y0, x1, y1] = camera.area();
+      const groups = scene.things("group").filter(scene.here);
+      const inView = groups.filter(({ x, y }) => x > x0 && x < x1 && y > y0 && y < y1).length;
+      for (const group of groups) drawGroup(scene, group, camera.scale >= DETAILS_FROM && inView <= MAX_DETAILED);
     },
   },
   {
-    name: "Groups",
+    name: "Groups' goals",
     on: true,
-    above: true,
-    byFloor: true,
-    draw: (scene) => groupsOf(scene.mirror).filter(scene.here).forEach((group) => drawGroup(scene, group)),
+    offered: hasGroups,
+    draw({ painter, things, sides, here }) {
+      for (const group of things("group").filter(here).filter(({ order }) => order !== "hold" && order !== "flee")) {
+        const [stroke, goal] = [`${sides.style(group.side).colour}60`, [group.goal_x, group.goal_y]];
+        painter.line([[group.x, group.y], goal], { stroke, width: 1, dash: group.order === "attack" ? [] : [4, 4] });
+        painter.circle(goal, painter.pixels(2), { fill: stroke });
+      }
+    },
   },
 ];

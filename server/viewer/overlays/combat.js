@@ -1,31 +1,59 @@
 // The overlays for combat: attack tokens, weapon spreads, morale, guards and ranges.
 
-import { RADIANS } from "../map/draw.js";
-import { actorsToMark } from "./stealth.js";
+import { PRIORITY } from "../map/labels.js";
+import { RADIANS } from "../map/geometry.js";
+import { always, anyActor } from "./offers.js";
+import { figuresToMark } from "./stealth.js";
+import { typeOf } from "../map/figures.js";
 
 const ROLE_COLOURS = { turn: "#ff7d6e", waiting: "#ffe08a", standing_off: "#93a0b4" };
 const RANGE_COLOURS = { short: "#ff7d6e", medium: "#ffb066", long: "#8fb8e8" };
+const RANGE_LABELS_FROM = 30; // pixels of radius
 const SHIELD = "#5fe0dc";
+// Below this zoom, the marks of the figures in a formation would run together.
+const RANKED_MARKS_FROM = 24; // pixels to a metre
+
+const isShooting = ({ action }) => action === "shoot" || action === "beam";
+const hasMarks = (actor) => actor.morale < 1 || actor.guard || actor.shielded || actor.cloaked;
+const standsOut = ({ painter, selected }, actor) => !actor.group || actor.id === selected || painter.camera.scale >= RANKED_MARKS_FROM;
 
 const toward = ({ x, y }, degrees, far) => [x + Math.cos(degrees * RADIANS) * far, y + Math.sin(degrees * RADIANS) * far];
 
 export const COMBAT_OVERLAYS = [
   {
+    name: "Everyone's target",
+    on: false,
+    offered: always,
+    byFloor: true,
+    draw({ painter, mirror, now, figures }) {
+      painter.paint({ stroke: "#ff7d6e70", width: 1 }, (path) => {
+        for (const { actor, x, y } of figures) {
+          if (!mirror.actors.has(actor.target)) continue;
+          const to = mirror.pose(mirror.actors.get(actor.target), now);
+          path.moveTo(x, y);
+          path.lineTo(to.x, to.y);
+        }
+      });
+    },
+  },
+  {
     name: "Rings and turns",
     on: true,
+    offered: anyActor(({ role }) => role),
     draw(scene) {
       const { painter, mirror, types, security: { combat }, now } = scene;
       const rings = new Map();
-      for (const [actor, pose] of actorsToMark(scene, ({ role, target }) => role && mirror.actors.has(target))) {
+      for (const pose of figuresToMark(scene, (actor) => actor.role && mirror.actors.has(actor.target) && standsOut(scene, actor))) {
+        const { actor } = pose;
         const centre = mirror.pose(mirror.actors.get(actor.target), now);
         const stroke = ROLE_COLOURS[actor.role];
-        painter.circle([pose.x, pose.y], types[actor.type].body.radius + painter.pixels(5), { stroke, width: 1 });
+        painter.circle([pose.x, pose.y], pose.radius + painter.pixels(4), { stroke, width: 1 });
         if (actor.role === "turn") painter.line([[pose.x, pose.y], [centre.x, centre.y]], { stroke });
         else rings.set(actor.target, rings.get(actor.target) || actor.role === "standing_off");
       }
       for (const [id, overfull] of rings) {
         const target = mirror.actors.get(id);
-        const [{ x, y }, radius] = [mirror.pose(target, now), combat.ring_radius + types[target.type].body.radius];
+        const [{ x, y }, radius] = [mirror.pose(target, now), combat.ring_radius + typeOf(types, target).body.radius];
         painter.circle([x, y], radius, { stroke: `${ROLE_COLOURS.waiting}60`, width: 1, dash: [4, 4] });
         if (overfull) painter.circle([x, y], radius + combat.stand_off, { stroke: `${ROLE_COLOURS.standing_off}60`, width: 1, dash: [4, 4] });
       }
@@ -34,9 +62,11 @@ export const COMBAT_OVERLAYS = [
   {
     name: "Spreads and beams",
     on: true,
+    offered: anyActor(isShooting),
     draw(scene) {
       const { painter, mirror, security: { weapons }, now } = scene;
-      for (const [actor, pose] of actorsToMark(scene, ({ action }) => action === "shoot" || action === "beam")) {
+      for (const pose of figuresToMark(scene, (actor) => isShooting(actor) && standsOut(scene, actor))) {
+        const { actor } = pose;
         const [weapon, target] = [weapons[actor.weapon], mirror.actors.get(actor.target)];
         const end = target && mirror.pose(target, now);
         if (actor.action === "beam" && end) painter.line([[pose.x, pose.y], [end.x, end.y]], { stroke: SHIELD, width: 3 });
@@ -49,12 +79,11 @@ export const COMBAT_OVERLAYS = [
   {
     name: "Morale, guards and shields",
     on: true,
+    offered: anyActor(hasMarks),
     above: true,
     draw(scene) {
-      const { painter, types } = scene;
-      for (const [actor, pose] of actorsToMark(scene, (one) => one.morale < 1 || one.guard || one.shielded || one.cloaked)) {
-        const { body, morale } = types[actor.type];
-        const [{ x, y, heading }, radius] = [pose, Math.max(body.radius, painter.pixels(5))];
+      const { painter } = scene;
+      for (const { actor, type: { morale }, x, y, heading, radius } of figuresToMark(scene, (one) => hasMarks(one) && standsOut(scene, one))) {
         if (actor.morale < morale.resting) {
           const fill = actor.morale < morale.retreat_below ? "#ff9a5c" : "#8fb8e8";
           painter.paint({ fill }, (path) => path.rect(x - radius * 1.5, y + radius * 1.7 + painter.pixels(4), radius * 3 * actor.morale, painter.pixels(2)));
@@ -68,18 +97,21 @@ export const COMBAT_OVERLAYS = [
       }
     },
   },
-  {
-    name: "Its ranges",
-    on: true,
-    ofSelected: true,
-    draw({ painter, here, selection: { pose, type, why } }) {
-      if (!why.range || type.player || !here(pose)) return;
-      for (const [name, colour] of Object.entries(RANGE_COLOURS)) {
-        const [radius, holds] = [type.combat[`${name}_range`], why.range.startsWith(name)];
-        painter.circle([pose.x, pose.y], radius, { stroke: colour + (holds ? "c0" : "40"), width: 1 });
-        painter.text(holds ? why.behaviour : type.combat[name], [pose.x, pose.y - radius], colour, 12);
-      }
-      if (why.ring_place) painter.circle(why.ring_place, painter.pixels(3), { fill: ROLE_COLOURS.waiting });
-    },
-  },
 ];
+
+export const RANGES_OVERLAY = {
+  name: "Its ranges",
+  on: true,
+  offered: always,
+  ofSelected: true,
+  draw({ painter, here, selection: { pose, type, why } }) {
+    if (!why.range || type.player || type.unknown || !here(pose)) return;
+    for (const [name, colour] of Object.entries(RANGE_COLOURS)) {
+      const [radius, holds] = [type.combat[`${name}_range`], why.range.startsWith(name)];
+      painter.circle([pose.x, pose.y], radius, { stroke: colour + (holds ? "c0" : "40"), width: 1 });
+      const [behaviour, priority] = holds ? [why.behaviour, PRIORITY.selectionDetail] : [type.combat[name], PRIORITY.minor];
+      if (behaviour && radius > painter.pixels(RANGE_LABELS_FROM)) painter.label(`${name} range: ${behaviour}`, [pose.x, pose.y - radius], { key: `range ${name}`, colour, priority, gap: 1 });
+    }
+    if (why.ring_place) painter.circle(why.ring_place, painter.pixels(3), { fill: ROLE_COLOURS.waiting });
+  },
+};

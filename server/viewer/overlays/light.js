@@ -2,6 +2,7 @@
 
 import { make } from "../dom.js";
 import { eyeHeight } from "../map/stance.js";
+import { typeOf } from "../map/figures.js";
 
 const NIGHT = "#020620";
 const FLAME = "#ffc46e";
@@ -42,7 +43,7 @@ function glowsInView({ painter, mirror, types, now, here }) {
     if (thing.kind === "light" && thing.on) add(thing, thing.radius, thing.height, thing.brightness);
   }
   for (const actor of mirror.actors.values()) {
-    if (actor.torch) add(actor, actor.torch, eyeHeight(actor, types[actor.type]), 1);
+    if (actor.torch) add(actor, actor.torch, eyeHeight(actor, typeOf(types, actor)), 1);
   }
   return glows;
 }
@@ -121,4 +122,4 @@ function drawLight(scene) {
   context.restore();
 }
 
-export const LIGHT_OVERLAY = { name: "Light and shadow", on: true, draw: drawLight };
+export const LIGHT_OVERLAY = { name: "Light and shadow", on: true, offered: ({ daylight }) => daylight.matters, draw: drawLight };

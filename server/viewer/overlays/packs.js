@@ -1,12 +1,14 @@
 // The overlay for dungeon packs, drawn from the `packs` query.
 
-import { RADIANS } from "../map/draw.js";
+import { PRIORITY } from "../map/labels.js";
+import { RADIANS } from "../map/geometry.js";
 
 const COLOURS = { wander: "#93a0b4", approach: "#ffd166", attack: "#ff7d6e", flee: "#d99bff", frozen: "#5fe0dc" };
 // The top left corner of each quarter, from the centre of a square, in widths of the square.
 const CORNERS = { north_west: [-0.5, -0.5], north_east: [0, -0.5], south_east: [0, 0], south_west: [-0.5, 0] };
+const WORDS = { wander: "wandering", approach: "approaching", attack: "attacking", flee: "fleeing" };
 const INSET = 0.03;
-const LABELS_FROM = 12; // pixels to a metre
+const LABELS_FROM = 7; // pixels to a metre
 const MAX_DRAWN = 300;
 
 function drawQuarters(painter, { at: [x, y], width }, quarters, colour) {
@@ -30,13 +32,15 @@ export const PACK_OVERLAYS = [
   {
     name: "Packs in their quarters",
     on: true,
+    offered: ({ packs }) => packs.length > 0,
     byFloor: true,
     draw({ painter, packs, here }) {
       const drawn = packs.filter(({ at }) => here(at)).slice(0, MAX_DRAWN);
       for (const pack of drawn) drawPack(painter, pack);
       for (const { name, at: [x, y], width, frozen, behaviour } of painter.camera.scale >= LABELS_FROM ? drawn : []) {
         const state = frozen ? "frozen" : behaviour;
-        painter.text(`${name}: ${state}`, [x, y + width / 2], COLOURS[state], 13);
+        const gap = (width / 2) * painter.camera.scale + 2;
+        painter.label(`${name}: ${WORDS[state] ?? state}`, [x, y], { key: `pack ${name}`, colour: COLOURS[state], priority: PRIORITY.alarm, place: "below", gap, short: name });
       }
     },
   },

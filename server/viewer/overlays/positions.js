@@ -1,6 +1,7 @@
 // The overlay of a position query: each candidate, with its score or the test that it failed.
 
-import { humanize } from "../dom.js";
+import { PRIORITY } from "../map/labels.js";
+import { always } from "./offers.js";
 
 const FAILED = "#93a0b4a0";
 const BEST = "#ffffff";
@@ -12,18 +13,19 @@ function drawCandidate(painter, { at, score, failed }, lowest, highest) {
   const { scale } = painter.camera;
   if (score === null) {
     painter.circle(at, painter.pixels(2), { fill: FAILED });
-    if (scale >= REASONS_FROM) painter.text(humanize(failed), at, FAILED, 13);
+    if (scale >= REASONS_FROM) painter.label(failed, at, { key: `candidate ${at}`, colour: FAILED, priority: PRIORITY.score, place: "below", gap: 3 });
     return;
   }
   const share = highest > lowest ? (score - lowest) / (highest - lowest) : 1;
   const colour = `hsl(${130 * share} 80% 62%)`;
-  painter.circle(at, painter.pixels(4.5), { fill: colour });
-  if (scale >= SCORES_FROM) painter.text(score.toFixed(1), at, colour, -8);
+  painter.circle(at, Math.min(painter.pixels(4.5), 0.35), { fill: colour });
+  if (scale >= SCORES_FROM) painter.label(score.toFixed(1), at, { key: `candidate ${at}`, colour, priority: share === 1 ? PRIORITY.selectionDetail : PRIORITY.place, gap: 5 });
 }
 
 export const POSITION_OVERLAY = {
   name: "Its position query",
   on: true,
+  offered: always,
   ofSelected: true,
   byFloor: true,
   draw({ painter, here, selection: { position } }) {

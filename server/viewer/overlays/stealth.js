@@ -1,11 +1,16 @@
 // The overlays for senses, searches and alarms, drawn from the `security` and `traces` queries.
 
-import { outline } from "../map/world_map.js";
-import { RADIANS } from "../map/draw.js";
+import { PRIORITY } from "../map/labels.js";
+import { RADIANS, boundsOf } from "../map/geometry.js";
+import { always, anyActor, hasAny } from "./offers.js";
 import { eyeHeight } from "../map/stance.js";
+import { labelBox } from "./places.js";
+import { outline } from "../map/world_map.js";
+import { typeOf } from "../map/figures.js";
 
 const SOUND_COLOURS = { unimportant: "#8fb8e8", interesting: "#7fd6a0", danger: "#ffe08a", melee: "#ffb066", gunfire: "#ff7d6e" };
 const ALARM_COLOURS = { low: "#ffe08a", high: "#ff9a5c", high_wave_2: "#ff7d6e", high_wave_3: "#ff4d6e" };
+const ALARM_WORDS = { low: "low alarm", high: "high alarm", high_wave_2: "high alarm, second wave", high_wave_3: "high alarm, third wave" };
 const CONSOLE_COLOURS = { active: "#7fd6a0", off: "#93a0b4", used: "#ff7d6e" };
 const ICONS = {
   suspicious: ["?", "#ffe08a"], searching: ["?!", "#ffb066"], surprised: ["!", "#fff3cf"],
@@ -16,6 +21,9 @@ const SOUND_SECONDS = 1;
 const TALK_SECONDS = 2.5;
 const MARKERS_FROM = 6; // pixels to a metre
 const MAX_MARKERS = 150;
+const MAX_CONES = 60;
+// With more sounds than this, each is fainter.
+const FEW_SOUNDS = 8;
 
 function drawCone({ painter, worldMap, mirror }, pose, eye, range, angle, style, degreesApart) {
   const screens = worldMap.screensNear(worldMap.screens(mirror), pose, eye, range);
@@ -32,9 +40,10 @@ function drawCone({ painter, worldMap, mirror }, pose, eye, range, angle, style,
 export function drawCones(scene, actor, pose, colour, degreesApart, edged = false) {
   if (actor.unconscious) return;
   const { weather, weathers, levels, sides } = scene.security;
-  const type = scene.types[actor.type];
+  const type = typeOf(scene.types, actor);
   const [{ sight }, eye] = [type, eyeHeight(actor, type)];
   const level = levels[actor.alertness];
+  if (type.unknown || !level || !weathers[weather]) return;
   const reach = weathers[weather].sight * level.senses.sight * (sides[actor.side]?.senses.sight ?? 1);
   const edge = edged ? { stroke: `${colour}55`, width: 1 } : {};
   if (level.peripheral) {
@@ -44,41 +53,54 @@ export function drawCones(scene, actor, pose, colour, degreesApart, edged = fals
   drawCone(scene, pose, eye, sight.range * reach, sight.angle, { fill: `${colour}1c`, ...edge }, degreesApart);
 }
 
-// Yields each living actor on this floor that is `wanted`, with its pose, if the zoom leaves room for markers.
-export function* actorsToMark({ painter, mirror, now, here }, wanted) {
-  if (painter.camera.scale < MARKERS_FROM) return;
-  let left = MAX_MARKERS;
-  for (const actor of mirror.actors.values()) {
-    if (actor.alive && wanted(actor) && here(actor) && left-- > 0) yield [actor, mirror.pose(actor, now)];
+// The living figures that are `wanted`, if the zoom leaves room for markers.
+export function figuresToMark({ painter, figures }, wanted) {
+  const found = [];
+  for (let i = 0; painter.camera.scale >= MARKERS_FROM && i < figures.length && found.length < MAX_MARKERS; i++) {
+    if (figures[i].actor.alive && wanted(figures[i].actor)) found.push(figures[i]);
   }
+  return found;
 }
 
 export const STEALTH_OVERLAYS = [
   {
+    name: "Everyone's sight",
+    on: false,
+    offered: always,
+    draw(scene) {
+      const watchers = scene.figures.filter(({ actor, type }) => actor.alive && !type.player);
+      for (const figure of watchers.slice(0, MAX_CONES)) drawCones(scene, figure.actor, figure, scene.sides.style(figure.actor.side).colour, 3);
+    },
+  },
+  {
     name: "Alarms, consoles and lures",
     on: true,
+    offered: ({ security }) => hasAny(security?.alarms) || hasAny(security?.consoles) || security?.lures.length > 0,
     byFloor: true,
     draw({ painter, worldMap, security, here }) {
       for (const [name, level] of Object.entries(security.alarms)) {
-        const [corners, colour] = [outline(worldMap.areas[name]), ALARM_COLOURS[level]];
-        if (!colour || !here(worldMap.areas[name])) continue;
+        // After a reload, the map and the alarms arrive one after the other.
+        const [area, colour] = [worldMap.areas[name], ALARM_COLOURS[level]];
+        if (!area || !colour || !here(area)) continue;
+        const corners = outline(area);
         painter.line([...corners, corners[0]], { fill: `${colour}10`, stroke: colour, width: 2, dash: [10, 6] });
-        painter.text(`${name}: ${level}`, [(corners[0][0] + corners[1][0]) / 2, corners[0][1]], colour, -6);
+        labelBox(painter, `${name}: ${ALARM_WORDS[level]}`, boundsOf(corners), { key: `alarm ${name}`, colour, priority: PRIORITY.alarm });
       }
       for (const [name, state] of Object.entries(security.consoles)) {
-        if (!here(worldMap.nodes[name].at)) continue;
+        if (!worldMap.nodes[name] || !here(worldMap.nodes[name].at)) continue;
         const [[x, y], half] = [worldMap.nodes[name].at, Math.max(0.3, painter.pixels(4))];
         painter.paint({ fill: CONSOLE_COLOURS[state] }, (path) => path.rect(x - half, y - half, 2 * half, 2 * half));
       }
-      for (const { at, what } of security.lures.filter((lure) => here(lure.at))) {
+      for (const { id, at, what } of security.lures.filter((lure) => here(lure.at))) {
         painter.circle(at, Math.max(0.2, painter.pixels(3)), { fill: "#ff9ecb" });
-        painter.text(what, at, "#ff9ecb", 15);
+        painter.label(what, at, { key: `lure ${id}`, colour: "#ff9ecb", priority: PRIORITY.name, place: "below" });
       }
     },
   },
   {
     name: "Trails",
     on: true,
+    offered: ({ traces }) => traces.trails.length > 0,
     draw({ painter, traces, here }) {
       for (const [x, y, freshness, z] of traces.trails) {
         if (!here([x, y, z])) continue;
@@ -89,12 +111,15 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Sounds",
     on: true,
+    offered: always,
     byFloor: true,
     draw({ painter, traces, mirror, rate, here }) {
-      for (const sound of traces.sounds.slice(0, MAX_MARKERS)) {
+      const sounds = traces.sounds.slice(0, MAX_MARKERS);
+      const share = Math.min((FEW_SOUNDS / sounds.length) ** 0.6, 1);
+      for (const sound of sounds) {
         const left = 1 - (mirror.tick - sound.tick) / rate / SOUND_SECONDS;
         if (left <= 0 || !here(sound.at)) continue;
-        const opacity = Math.min(left, 1) * (sound.class === "unimportant" ? 0.15 : 0.45);
+        const opacity = share * Math.min(left, 1) * (sound.class === "unimportant" ? 0.15 : 0.45);
         painter.faded(opacity, () => painter.circle(sound.at, sound.radius, { stroke: SOUND_COLOURS[sound.class], width: 1 }));
       }
     },
@@ -102,6 +127,7 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Last known places",
     on: true,
+    offered: ({ traces }) => traces.disturbances.length > 0,
     byFloor: true,
     draw({ painter, traces, mirror, now, here }) {
       for (const { actor, at } of traces.disturbances.slice(0, MAX_MARKERS)) {
@@ -115,27 +141,34 @@ export const STEALTH_OVERLAYS = [
   {
     name: "Icons and detection meters",
     on: true,
+    offered: anyActor(({ icon, detection }) => icon || detection),
     above: true,
     draw(scene) {
       const { painter } = scene;
-      for (const [actor, { x, y }] of actorsToMark(scene, ({ icon, detection }) => icon || detection)) {
+      for (const { actor, x, y, radius } of figuresToMark(scene, ({ icon, detection }) => icon || detection)) {
         const [glyph, colour] = ICONS[actor.icon] ?? [actor.icon ?? "", "#ffe08a"];
         if (actor.detection > 0 && actor.detection < 1) {
-          const radius = scene.types[actor.type].body.radius + painter.pixels(8);
-          painter.paint({ stroke: "#ffe08a", width: 3 }, (path) => path.arc(x, y, radius, -Math.PI / 2, (2 * actor.detection - 0.5) * Math.PI));
+          painter.paint({ stroke: "#ffe08a", width: 3 }, (path) => path.arc(x, y, radius + painter.pixels(6), -Math.PI / 2, (2 * actor.detection - 0.5) * Math.PI));
         }
-        painter.text(glyph, [x + painter.pixels(16), y], colour, 4);
+        // A group's figures all have the same icon, which would hide the formation.
+        if (actor.group && actor.id !== scene.selected) continue;
+        const priority = scene.figures.length > MAX_CONES ? PRIORITY.minor : PRIORITY.icon;
+        painter.label(glyph, [x, y], { key: `icon ${actor.id}`, colour, priority, place: "right", gap: radius * painter.camera.scale + 5, bold: true });
       }
     },
   },
   {
     name: "Talk",
     on: true,
+    offered: ({ lastTalk }) => lastTalk.size > 0,
     above: true,
     draw(scene) {
       const { painter, lastTalk, mirror, rate } = scene;
       const speaking = ({ id }) => mirror.tick - lastTalk.get(id)?.tick < TALK_SECONDS * rate;
-      for (const [{ id }, { x, y }] of actorsToMark(scene, speaking)) painter.text(`“${lastTalk.get(id).line}”`, [x, y], "#fff3cf", 26);
+      for (const { actor: { id, group }, x, y, radius } of figuresToMark(scene, speaking)) {
+        const priority = id === scene.selected ? PRIORITY.player : group ? PRIORITY.minor : PRIORITY.talk;
+        painter.label(`“${lastTalk.get(id).line}”`, [x, y], { key: `talk ${id}`, colour: "#fff3cf", priority, place: "below", gap: radius * painter.camera.scale + 10 });
+      }
     },
   },
 ];

@@ -1,55 +1,117 @@
-// The Command tool, which gives orders to battle groups.
+// The Command tool, which selects battle groups and gives them orders.
 
-import { groupsOf, localToWorld } from "../overlays/battles.js";
+import { actorsNear, groupAround, groupLabelAt, isOnFigure, relation } from "./picking.js";
+import { boxContains } from "../map/geometry.js";
+import { siegeOrder } from "./siege_orders.js";
 
-const PICK_MARGIN = 2; // metres
-const FORMATIONS = { Digit1: "line", Digit2: "column", Digit3: "square", Digit4: "wedge" };
-const ORDER_KEYS = { KeyH: "group_hold", KeyB: "group_fall_back", KeyE: "group_ability", KeyO: "group_pour", KeyD: "group_drop" };
-// The order that a click on each kind of siege piece gives.
-const PIECE_ORDERS = { gate: "group_batter", wall: "group_dock", ram: "group_pick_up", tower: "group_pick_up", ladder: "group_throw_down" };
+// A click means a figure that is within the larger of these.
+const PICK_METRES = 2;
+const PICK_PIXELS = 8;
+const PIECE_MARGIN = 0.5; // metres
+// Of the pieces under a click, it means the first of these kinds.
+const PIECE_KINDS = ["ladder", "ram", "tower", "gate", "wall"];
+const ORDERS = {
+  Digit1: { do: "group_form", formation: "line" },
+  Digit2: { do: "group_form", formation: "column" },
+  Digit3: { do: "group_form", formation: "square" },
+  Digit4: { do: "group_form", formation: "wedge" },
+  KeyH: { do: "group_hold" },
+  KeyB: { do: "group_fall_back" },
+  KeyE: { do: "group_ability" },
+  KeyA: { do: "group_control", player: false },
+  KeyO: { do: "group_pour" },
+  KeyD: { do: "group_drop" },
+};
+const KEYS = [
+  ["Click", "Select a group, move the selected one, or attack an enemy with it"],
+  ["Shift + click", "Move or attack at a run"],
+  ["H", "Hold"],
+  ["B", "Fall back"],
+  ["E", "Use the group's ability"],
+  ["1–4", "Form a line, a column, a square or a wedge"],
+  ["A", "Hand the group back to the AI"],
+];
+const SIEGE_KEYS = [
+  ["Click a gate", "Batter it"],
+  ["Click a wall", "Bring a tower or ladders to it, or bombard it"],
+  ["Click an engine", "Push a free ram or tower, or throw ladders down"],
+  ["O", "Pour oil"],
+  ["D", "Leave the ram or tower"],
+];
 
-export class GroupOrders {
-  constructor(viewer) {
+export class CommandTool {
+  watches = true;
+
+  constructor(viewer, tools) {
     this.viewer = viewer;
+    this.tools = tools;
   }
 
-  get #own() {
-    return groupsOf(this.viewer.client.mirror).find(({ group }) => group === this.viewer.group);
+  // The number of the group that takes orders, or null.
+  get #ordered() {
+    return this.tools.commands ? (this.viewer.group ?? null) : null;
   }
 
-  hint = () =>
-    this.#own
-      ? "Click the ground to move, or an enemy group to attack; with Shift, at a run. H holds, B falls back, E uses its ability, 1–4 change formation, A hands it to the AI. In a siege, click a gate, a wall or an engine; O pours oil, and D drops an engine."
-      : "Click a group to inspect it. Your first order takes it over.";
+  get hint() {
+    if (!this.tools.commands) return "Click a group to select it.";
+    if (this.#ordered === null) return "Click a group to select it; an order then takes it over.";
+    return `Click the ground to move group ${this.#ordered}, or an enemy to attack.`;
+  }
 
-  #thingAt(things, [x, y], margin) {
-    return things.find((thing) => {
-      const [ahead, right] = localToWorld({ x: 0, y: 0, heading: -thing.heading }, x - thing.x, y - thing.y);
-      return Math.abs(ahead) < thing.depth / 2 + margin && Math.abs(right) < thing.width / 2 + margin;
+  get keys() {
+    if (!this.tools.commands) return [["Click", "Select a group"]];
+    return this.viewer.sieges.length ? [...KEYS, ...SIEGE_KEYS] : KEYS;
+  }
+
+  // What is at a point: the `piece`, and the groups that are `clicked` on, `nearest` and `onPiece`.
+  #look(at) {
+    const { viewer, viewer: { worldMap, camera } } = this;
+    const things = [...viewer.client.mirror.things.values()];
+    const groups = things.filter(({ kind }) => kind === "group");
+    const numbered = (number) => groups.find(({ group }) => group === number);
+    const pieces = PIECE_KINDS.flatMap((kind) => things.filter((thing) => thing.kind === kind && thing.state !== "destroyed"));
+    const under = (margin) => pieces.find((one) => boxContains(one, at[0], at[1], margin));
+    const piece = under(0) ?? under(PIECE_MARGIN);
+    const near = actorsNear(viewer, at, Math.max(PICK_METRES, PICK_PIXELS / camera.scale), (actor) => actor.alive && actor.group && worldMap.shows(actor));
+    const clicked = groupLabelAt(viewer, at) ?? (near[0] && isOnFigure(viewer, at, near[0]) ? near[0].group : undefined);
+    // A click between the figures on a wall means them. Those beside a gate do not hide the gate.
+    const onPiece = piece && near.find(({ x, y }) => boxContains(piece, x, y, piece.kind === "wall" ? PIECE_MARGIN : 0));
+    const nearest = numbered(near[0]?.group) ?? groupAround(groups.filter((group) => worldMap.shows(group)), at, PIECE_MARGIN);
+    return { groups, pieces, piece, clicked: numbered(clicked), nearest, onPiece: numbered(onPiece?.group ?? piece?.group) };
+  }
+
+  #select(group) {
+    const { viewer } = this;
+    if (group && viewer.selection && viewer.selection.actor.group !== group.group) viewer.select(null);
+    viewer.selectGroup(group?.group ?? null);
+  }
+
+  #orderFor(own, at, { pieces, piece, clicked, nearest, onPiece }, gait) {
+    const other = clicked ?? (piece ? onPiece : nearest);
+    const enemy = other && relation(this.viewer, own.side, other.side) === "hostile" ? other : null;
+    const special = piece && (enemy || !clicked || clicked.group === own.group) && siegeOrder(this.viewer, own, enemy, piece, pieces);
+    if (special) return typeof special === "string" ? special : { ...special, group: own.group };
+    if (enemy) return { do: "group_attack", group: own.group, target: enemy.group, gait };
+    if (other) return this.#select(other);
+    return { do: "group_move", group: own.group, to: at, gait };
+  }
+
+  click(at) {
+    const [number, found, gait] = [this.#ordered, this.#look(at), this.tools.pointer.shift ? "run" : undefined];
+    if (number === null) return this.#select(found.clicked ?? found.nearest);
+    const isOwn = ({ group }) => group === number;
+    return this.tools.order(async () => {
+      // The mirror has only the groups that are in view.
+      const own = found.groups.find(isOwn) ?? (await this.viewer.client.query("groups")).find(isOwn);
+      return own ? this.#orderFor(own, at, found, gait) : this.#select(found.clicked ?? found.nearest);
     });
   }
 
-  #orderFor(own, piece) {
-    const defends = this.viewer.sieges.some(({ sides }) => sides.defender === own.side);
-    if (!piece || (piece.state !== "standing" && piece.kind !== "ladder") || defends !== (piece.kind === "ladder")) return null;
-    return own.order_type === "artillery" ? "group_batter" : PIECE_ORDERS[piece.kind];
-  }
-
-  click(at, running) {
-    const [{ viewer }, own, { mirror }] = [this, this.#own, this.viewer.client];
-    const other = this.#thingAt(groupsOf(mirror).filter((group) => viewer.worldMap.shows(group)), at, PICK_MARGIN);
-    const piece = this.#thingAt([...mirror.things.values()].filter(({ kind }) => kind in PIECE_ORDERS).reverse(), at, 0.5);
-    const [gait, siegeOrder] = [running ? "run" : undefined, own && this.#orderFor(own, piece)];
-    if (siegeOrder) viewer.command({ do: siegeOrder, group: own.group, thing: piece.id });
-    else if (!own || other?.side === own.side) viewer.selectGroup(other?.group ?? null);
-    else if (other) viewer.command({ do: "group_attack", group: own.group, target: other.group, gait });
-    else viewer.command({ do: "group_move", group: own.group, to: at, gait });
-  }
-
   // Returns whether the key was an order.
-  press({ code }) {
-    const order = code in FORMATIONS ? { do: "group_form", formation: FORMATIONS[code] } : code === "KeyA" ? { do: "group_control", player: false } : code in ORDER_KEYS && { do: ORDER_KEYS[code] };
-    if (order && this.#own) this.viewer.command({ ...order, group: this.#own.group });
-    return Boolean(order && this.#own);
+  press({ code, repeat }) {
+    const group = this.#ordered;
+    if (group === null || !(code in ORDERS)) return false;
+    if (!repeat) this.tools.order(() => ({ ...ORDERS[code], group }));
+    return true;
   }
 }
