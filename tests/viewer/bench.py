@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from tools import need
 from wire import Wire, serving
 
-SCENARIOS = {"skirmish": ["--npcs=5000"], "field-battle": ["--npcs=5000"], "realm": []}
+SCENARIOS = ["skirmish", "field-battle", "realm"]
 SCRIPT = {"FunctionCall", "RunMicrotasks", "FireAnimationFrame", "TimerFire", "EventDispatch"}
 CATEGORIES = ["devtools.timeline", "v8.execute"]
 WARM_UP_MS = 4000
@@ -42,7 +42,7 @@ def script_per_frame(events, start="ts", length="dur"):
 
 
 def measure(browser, scenario, seconds, zoom):
-    with serving(scenario, *SCENARIOS[scenario], "--paused") as server:
+    with serving(scenario, "--npcs=5000", "--paused") as server:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(f"http://127.0.0.1:{server.ports['http_port']}/")
         page.wait_for_function(f"() => globalThis.viewer && {IN_VIEW} > 0", timeout=60_000)

@@ -11,8 +11,11 @@ const DETAIL_FROM = 5;
 const RANKED_DETAIL_FROM = 10;
 const LABELS_FROM = 9;
 const ACTIONS_FROM = 13;
+const PACK_NAMES_FROM = 24;
 const RANKED_ACTIONS_FROM = 36;
 const MAX_LABELS = 200;
+// So few figures are named at any zoom.
+const FEW_FIGURES = 30;
 // With more figures in view than these, small ones are drawn as squares, and none has details.
 const MANY_FIGURES = 1500;
 const TOO_MANY_FOR_DETAIL = 2500;
@@ -119,11 +122,13 @@ function drawHealth({ painter }, figures) {
   }
 }
 
-function labelActor({ painter, selected, player }, { actor, x, y, radius }) {
+function labelActor({ painter, selected, player, packs }, { actor, x, y, radius }) {
   const { scale } = painter.camera;
   const chosen = actor.id === selected || actor.id === player;
   const close = chosen || scale >= (actor.group ? RANKED_ACTIONS_FROM : ACTIONS_FROM);
   if (!actor.name && !close) return false;
+  // From afar, a pack's label does for its creatures.
+  if (!chosen && scale < PACK_NAMES_FROM && packs.some(({ name }) => actor.name?.startsWith(`${name}-`))) return false;
   const name = actor.name ?? (actor.id === player ? "you" : chosen ? `${actor.type} #${actor.id}` : null);
   const action = PLAIN_ACTIONS.includes(actor.action) ? null : actor.action;
   const states = !close ? [] : actor.alive ? [actor.hidden && "hidden", postureOf(actor), action] : ["dead"];
@@ -131,7 +136,7 @@ function labelActor({ painter, selected, player }, { actor, x, y, radius }) {
   if (!text) return false;
   const priority = actor.id === selected ? PRIORITY.selection : chosen ? PRIORITY.player : name ? PRIORITY.name : PRIORITY.minor;
   const gap = radius * scale * 1.5 + (chosen ? 5 : 2);
-  painter.label(text, [x, y], { key: actor.id, colour: actor.id === selected ? "#f5cd7f" : "#dfe5ee", priority, gap, short: name, plate: chosen });
+  painter.label(text, [x, y], { key: actor.id, colour: actor.id === selected ? "#f5cd7f" : "#dfe5ee", priority, gap, short: name, plate: chosen, shy: !chosen && (!name || scale < LABELS_FROM) });
   return true;
 }
 
@@ -196,7 +201,7 @@ export function drawActors(scene) {
   }
   if (painter.faint) return;
   painter.labels.avoid(living);
-  for (let i = 0, left = MAX_LABELS; scale >= LABELS_FROM && i < living.length && left; i++) {
+  for (let i = 0, left = MAX_LABELS; (scale >= LABELS_FROM || living.length <= FEW_FIGURES) && i < living.length && left; i++) {
     if (!chosen.includes(living[i]) && labelActor(scene, living[i])) left--;
   }
 }

@@ -16,7 +16,7 @@ export const typeOf = (types, actor) => types?.[actor.type] ?? UNKNOWN_TYPE;
 
 // In metres.
 export function drawnRadius(actor, type, scale) {
-  const pixels = actor.group ? Math.max(RANKED_METRES * scale, RANKED_RADIUS) : Math.max(0.7 * scale, FAR_RADIUS);
+  const pixels = actor.group ? Math.max(RANKED_METRES * scale, RANKED_RADIUS) : Math.max(0.55 * scale, FAR_RADIUS);
   return Math.max(type.body.radius, Math.min(pixels, NEAR_RADIUS) / scale);
 }
 

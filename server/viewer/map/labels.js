@@ -3,7 +3,7 @@
 
 import { humanize } from "../dom.js";
 
-// The first is placed first. Labels from `minor` on are left out rather than laid over figures.
+// The first is placed first.
 export const PRIORITY = Object.fromEntries(
   ["marked", "selection", "player", "icon", "group", "alarm", "talk", "selectionDetail", "name", "tactic", "minor", "place", "score"].map((name, rank) => [name, rank]),
 );
@@ -15,7 +15,7 @@ const HEIGHT = 14;
 const METER_HEIGHT = 3;
 const PADDING = 2;
 const SPACING = 1;
-const MAX_WIDTH = 240;
+const MAX_WIDTH = 260;
 const CELL = 6;
 // The share of the canvas's width that one label may take, and of its area that all may.
 const MAX_WIDTH_SHARE = 0.6;
@@ -31,7 +31,8 @@ const PLACES = {
   below: [[0, 1], [0, -1], [1, 0], [-1, 0], ...AROUND],
   right: [[1, 0], [-1, 0], [0, -1], [0, 1], ...AROUND],
   beside: [[1, 0], [-1, 0], [0, 1], [0, -1]],
-  around: [[0, -1], [0, 1], [1, 0], [-1, 0], [0, 0]],
+  under: [[0, 1], [1, 0], [0, -1], [-1, 0]],
+  around: [[0, -1], [0, 1], [1, 0], [-1, 0], [0, -2], [0, 2], [2, 0], [-2, 0], [0, 0]],
   centre: [[0, 0]],
 };
 
@@ -65,13 +66,16 @@ export class Labels {
     this.#maxWidth = maxWidth;
   }
 
-  // Has labels keep off these things where they can. Each has an x and a y, in metres.
+  // Has labels keep off these things where they can. Each has an x, a y and perhaps a radius.
   avoid(things) {
     const [left, top] = this.camera.area();
     const [cells, columns, busy] = [this.camera.scale / CELL, this.#columns, this.#busy];
-    for (const { x, y } of things) {
-      const column = Math.floor((x - left) * cells);
-      if (column >= 0 && column < columns && y >= top) busy[Math.floor((y - top) * cells) * columns + column] = 1;
+    for (const { x, y, radius = 0 } of things) {
+      const half = radius * 0.7;
+      const lastColumn = Math.min((x + half - left) * cells, columns - 1);
+      for (let row = Math.max(Math.floor((y - half - top) * cells), 0); row <= (y + half - top) * cells && row * columns < busy.length; row++) {
+        for (let column = Math.max(Math.floor((x - half - left) * cells), 0); column <= lastColumn; column++) busy[row * columns + column] = 1;
+      }
     }
   }
 
@@ -82,14 +86,18 @@ export class Labels {
   //   short     a text to fall back on, where the whole one does not fit
   //   detail    a second text, with `detailPriority`, which is put beside the first if there is room
   //   plate     whether it has a dark background, which a `meter` from 0 to 1 runs under
+  //   tether    whether a line joins it to the point
+  //   shy       whether it is left out rather than laid over figures, as all are from `minor` on
   //   group     the group that a click on it selects
-  add(text, at, { colour, priority, key = text, place = "above", gap = 6, detail, detailPriority = PRIORITY.minor, ...look }) {
+  add(text, at, { colour, priority, key = text, place = "above", gap = 6, detail, detailPriority = PRIORITY.minor, shy = priority >= PRIORITY.minor, ...look }) {
     const [x, y] = this.camera.toScreen(at);
     if (!text || !(x >= 0 && y >= 0 && x <= this.camera.width && y <= this.camera.height)) return;
     const [across, down] = Array.isArray(gap) ? gap : [gap, gap];
-    const label = { text, x, y, across, down, colour, priority, key, places: PLACES[place], look, parent: null, box: null };
+    const label = { text, x, y, across, down, colour, priority, shy, key, places: PLACES[place], look, parent: null, box: null };
     this.#asked.push(label);
-    if (detail) this.#asked.push({ ...label, text: detail, priority: Math.max(detailPriority, priority), key: `${key} detail`, places: PLACES.beside, look: {}, parent: label });
+    if (!detail) return;
+    const second = { text: detail, key: `${key} detail`, priority: Math.max(detailPriority, priority), shy: detailPriority >= PRIORITY.minor };
+    this.#asked.push({ ...label, ...second, places: place === "around" ? PLACES.beside : PLACES.under, look: {}, parent: label });
   }
 
   // The label at a pixel, or undefined.
@@ -147,8 +155,8 @@ export class Labels {
       if (box && (!best || cost < best.cost)) best = { place, since: now, box, cost };
     }
     // One figure that passes under a label does not move it.
-    if (kept && this.#figuresUnder(kept) <= (label.priority >= PRIORITY.minor ? 0 : best.cost) + 1) return { place: before.place, since: now, box: kept };
-    return best?.cost && label.priority >= PRIORITY.minor ? null : best;
+    if (kept && this.#figuresUnder(kept) <= (label.shy ? 0 : best.cost) + 1) return { place: before.place, since: now, box: kept };
+    return best?.cost && label.shy ? null : best;
   }
 
   #place(label, taken, now) {
@@ -180,10 +188,21 @@ export class Labels {
       places.set(label.key, found);
       taken.push((label.box = box));
       room -= box[2] * box[3];
-      this.placed.push({ text, box, colour: label.colour, ...label.look });
+      this.placed.push({ text, box, anchor: [label.x, label.y], colour: label.colour, ...label.look });
     }
     this.#before = places;
     this.#draw();
+  }
+
+  #drawTethers() {
+    const { context } = this;
+    for (const { anchor, box: [x, y, width, height], colour, tether } of this.placed) {
+      if (!tether) continue;
+      context.beginPath();
+      context.moveTo(...anchor);
+      context.lineTo(x + width / 2, y + height / 2);
+      Object.assign(context, { strokeStyle: colour, lineWidth: 1 }).stroke();
+    }
   }
 
   #draw() {
@@ -191,7 +210,8 @@ export class Labels {
     context.save();
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.setLineDash([]);
-    Object.assign(context, { textAlign: "left", textBaseline: "alphabetic", lineWidth: 3, lineJoin: "round", strokeStyle: `${DARK}d0` });
+    this.#drawTethers();
+    Object.assign(context, { textAlign: "left", textBaseline: "alphabetic", lineWidth: 3, lineJoin: "round", strokeStyle: `${DARK}f0` });
     let font;
     for (const { text, box, colour, bold, plate, meter } of this.placed) {
       // Whole pixels keep the text sharp.

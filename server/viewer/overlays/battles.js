@@ -8,6 +8,8 @@ const CHOSEN = "#f4f7fb";
 // Tactics and orders are written from this zoom, in pixels to a metre, and for at most this many groups.
 const DETAILS_FROM = 2.5;
 const MAX_DETAILED = 24;
+// Below this zoom a number is as large as its group, and would hide the others.
+const CROWDED_BELOW = 1.5;
 const ORDER_WORDS = { hold: "holding", move: "moving", attack: "attacking", batter: "battering", fall_back: "falling back", flee: "fleeing" };
 
 const hasGroups = anyThing(({ kind }) => kind === "group");
@@ -17,7 +19,7 @@ function describe({ routing, tactic, controlled, order }) {
   return [controlled ? "yours" : tactic !== order && tactic, ORDER_WORDS[order] ?? order].filter(Boolean).join(": ");
 }
 
-function drawGroup({ painter, sides, group: selectedGroup, selection }, group, detailed) {
+function drawGroup({ painter, sides, group: selectedGroup, selection }, group, { detailed, crowded }) {
   const [{ colour }, { scale }] = [sides.style(group.side), painter.camera];
   const chosen = group.group === (selectedGroup ?? selection?.actor.group);
   const [front, wing] = [group.depth / 2 + 0.5, group.width / 2 + 0.5];
@@ -32,11 +34,13 @@ function drawGroup({ painter, sides, group: selectedGroup, selection }, group, d
     place: "around",
     gap: group.routing ? 6 : [((x1 - x0) * scale) / 2 + 1, ((y1 - y0) * scale) / 2 + 1],
     short: String(group.group),
-    detail: (chosen || detailed || group.routing) && describe(group),
+    detail: (chosen || detailed || (group.routing && !crowded)) && describe(group),
     detailPriority: chosen ? PRIORITY.player : PRIORITY.minor,
     bold: true,
     plate: true,
-    meter: group.morale,
+    tether: true,
+    shy: crowded && !chosen,
+    meter: crowded ? undefined : group.morale,
   });
 }
 
@@ -52,7 +56,8 @@ export const BATTLE_OVERLAYS = [
       const [x0, y0, x1, y1] = camera.area();
       const groups = scene.things("group").filter(scene.here);
       const inView = groups.filter(({ x, y }) => x > x0 && x < x1 && y > y0 && y < y1).length;
-      for (const group of groups) drawGroup(scene, group, camera.scale >= DETAILS_FROM && inView <= MAX_DETAILED);
+      const room = { detailed: camera.scale >= DETAILS_FROM && inView <= MAX_DETAILED, crowded: camera.scale < CROWDED_BELOW && inView > MAX_DETAILED / 2 };
+      for (const group of groups) drawGroup(scene, group, room);
     },
   },
   {

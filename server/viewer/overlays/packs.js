@@ -3,7 +3,7 @@
 import { PRIORITY } from "../map/labels.js";
 import { RADIANS } from "../map/geometry.js";
 
-const COLOURS = { wander: "#93a0b4", approach: "#ffd166", attack: "#ff7d6e", flee: "#d99bff", frozen: "#5fe0dc" };
+const COLOURS = { wander: "#b9c4d6", approach: "#ffd166", attack: "#ff7d6e", flee: "#d99bff", frozen: "#5fe0dc" };
 // The top left corner of each quarter, from the centre of a square, in widths of the square.
 const CORNERS = { north_west: [-0.5, -0.5], north_east: [0, -0.5], south_east: [0, 0], south_west: [-0.5, 0] };
 const WORDS = { wander: "wandering", approach: "approaching", attack: "attacking", flee: "fleeing" };

@@ -30,7 +30,7 @@ export function labelBox(painter, text, [x0, y0, x1, y1], options) {
 
 function drawNodes({ painter, worldMap, here }) {
   for (const { start, end } of Object.values(worldMap.links)) {
-    if (here(start) || here(end)) painter.line([start, end], { stroke: "#e8b04b", width: 4, dash: [2, 3] });
+    if (here(start) || here(end)) painter.line([start, end], { stroke: "#e8b04bb0", width: 2.5, dash: [2, 3] });
   }
   const [x0, y0, x1, y1] = painter.camera.area(0.02);
   const radius = Math.min(painter.pixels(3.5), Math.max(0.6, painter.pixels(1.5)));

@@ -12,13 +12,13 @@ const REASONS_FROM = 9; // pixels to a metre
 const MAX_DRAWN = 150;
 
 function drawPlace(painter, [x, y], name, label, { refusal, reason }, round) {
-  const [colour, half] = [refusal ? (REFUSAL_COLOURS[refusal] ?? HELD) : READY, painter.pixels(4)];
+  const [colour, half] = [refusal ? (REFUSAL_COLOURS[refusal] ?? HELD) : READY, painter.pixels(Math.min(Math.max(painter.camera.scale, 2), 4))];
   if (round) painter.circle([x, y], 2 * half, { stroke: colour, dash: [3, 2] });
-  else painter.line([[x - half, y + half], [x, y - half], [x + half, y + half], [x - half, y + half]], { stroke: colour });
+  else painter.line([[x - half, y + half], [x, y - half], [x + half, y + half], [x - half, y + half]], { stroke: colour, width: 1 });
   if (painter.camera.scale < REASONS_FROM) return;
   // The count of a full spawner says all that its reason would.
-  const text = reason && refusal !== "full" ? `${label}: ${reason}` : label;
-  painter.label(text, [x, y], { key: `${round ? "set" : "spawner"} ${name}`, colour, priority: PRIORITY.minor, place: "below", gap: round ? 10 : 7, short: label });
+  const detail = refusal !== "full" && reason;
+  painter.label(label, [x, y], { key: `${round ? "set" : "spawner"} ${name}`, colour, priority: PRIORITY.minor, place: "below", gap: round ? 10 : 7, detail, detailPriority: PRIORITY.place });
 }
 
 function drawView(painter, [x, y], heading, { range, angle }) {

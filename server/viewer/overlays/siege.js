@@ -35,7 +35,7 @@ function drawBox(painter, groups, label, colour) {
   if (!groups.length) return;
   const [x0, y0, x1, y1] = boundsOf(groups.flatMap(cornersOf)).map((edge, index) => edge + (index < 2 ? -BOX_MARGIN : BOX_MARGIN));
   painter.paint({ stroke: `${colour}70`, width: 1, dash: [6, 3] }, (path) => path.rect(x0, y0, x1 - x0, y1 - y0));
-  if (painter.camera.scale >= LABELS_FROM) labelBox(painter, label, [x0, y0, x1, y1], { key: `tactic ${groups[0].group}`, colour, priority: PRIORITY.tactic });
+  if (painter.camera.scale >= LABELS_FROM) labelBox(painter, label, [x0, y0, x1, y1], { key: `tactic ${groups[0].group}`, colour, priority: PRIORITY.tactic, shy: true });
 }
 
 function drawTactics({ painter, things, sieges }) {
@@ -92,10 +92,11 @@ const OVERLAYS = [
     draw({ painter, sieges }) {
       for (const { at, entry, state, progress, groups, capacity } of sieges.flatMap(({ entries }) => entries)) {
         const colour = ENTRY_COLOURS[state] ?? "#93a0b4";
-        const short = `${entry} ${state === "started" ? `${Math.round(100 * progress)}%` : state}`;
+        const text = `${entry} ${state === "started" ? `${Math.round(100 * progress)}%` : state}`;
         painter.circle(at, ENTRY_RADIUS, { stroke: colour, width: 2 });
         const gap = ENTRY_RADIUS * painter.camera.scale + 2;
-        painter.label(`${short} · ${groups.length} of ${capacity} groups`, at, { key: `entry ${at}`, colour, priority: PRIORITY.alarm, place: "right", gap, short });
+        const detail = painter.camera.scale >= LABELS_FROM && `${groups.length} of ${capacity} groups`;
+        painter.label(text, at, { key: `entry ${at}`, colour, priority: PRIORITY.alarm, place: "right", gap, detail, shy: !detail });
       }
     },
   },

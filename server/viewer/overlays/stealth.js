@@ -104,7 +104,7 @@ export const STEALTH_OVERLAYS = [
     draw({ painter, traces, here }) {
       for (const [x, y, freshness, z] of traces.trails) {
         if (!here([x, y, z])) continue;
-        painter.circle([x, y], painter.pixels(2.5), { fill: `rgb(217 155 255 / ${0.1 + 0.6 * freshness})` });
+        painter.circle([x, y], Math.min(painter.pixels(2.5), 0.22), { fill: `rgb(217 155 255 / ${0.1 + 0.6 * freshness})` });
       }
     },
   },
@@ -145,13 +145,13 @@ export const STEALTH_OVERLAYS = [
     above: true,
     draw(scene) {
       const { painter } = scene;
-      for (const { actor, x, y, radius } of figuresToMark(scene, ({ icon, detection }) => icon || detection)) {
+      // The marks of all of a group's figures would hide the formation.
+      const marked = ({ id, group, icon, detection }) => (icon || detection) && (!group || id === scene.selected);
+      for (const { actor, x, y, radius } of figuresToMark(scene, marked)) {
         const [glyph, colour] = ICONS[actor.icon] ?? [actor.icon ?? "", "#ffe08a"];
         if (actor.detection > 0 && actor.detection < 1) {
-          painter.paint({ stroke: "#ffe08a", width: 3 }, (path) => path.arc(x, y, radius + painter.pixels(6), -Math.PI / 2, (2 * actor.detection - 0.5) * Math.PI));
+          painter.paint({ stroke: "#ffe08a", width: 2 }, (path) => path.arc(x, y, radius + painter.pixels(4), -Math.PI / 2, (2 * actor.detection - 0.5) * Math.PI));
         }
-        // A group's figures all have the same icon, which would hide the formation.
-        if (actor.group && actor.id !== scene.selected) continue;
         const priority = scene.figures.length > MAX_CONES ? PRIORITY.minor : PRIORITY.icon;
         painter.label(glyph, [x, y], { key: `icon ${actor.id}`, colour, priority, place: "right", gap: radius * painter.camera.scale + 5, bold: true });
       }
