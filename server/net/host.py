@@ -425,6 +425,7 @@ class Host:
         spans = zip(self.seconds_spent(), self._spent[0], self._spent[-1], strict=True)
         return {
             "clock": self.state.clock,
+            "tick": self.world.tick,
             "paused": self.paused,
             "pause": self.pause and self.pause._asdict(),
             "history": self.history and self.history.status(),

@@ -65,7 +65,7 @@ export class Survey {
     await Promise.all([this.#keep({ types: client.query("types") }), listPositionQueries(client)]);
     if (epoch !== this.#epoch) return;
     this.#typesStale = false;
-    viewer.tools.showTypes?.(viewer.types);
+    viewer.tools.showTypes(viewer.types);
   }
 
   async #spawning(area) {

@@ -84,6 +84,6 @@ export class Controls {
     render(byId("weather"), [weather, weathers], () => Object.keys(weathers).map((value) => make("option", { value, selected: value === weather }, value)));
     setText(byId("hint"), tools.hint);
     const rows = (keys) => keys.map(([key, does]) => row(make("kbd", {}, key), does));
-    render(byId("keys"), [tools.current, tools.keys ?? []], ([name, keys]) => [...(keys.length ? [heading(name), ...rows(keys)] : []), heading("Anywhere"), ...rows(PAGE_KEYS)]);
+    render(byId("keys"), [tools.current, tools.keys], ([name, keys]) => [...(keys.length ? [heading(name), ...rows(keys)] : []), heading("Anywhere"), ...rows(PAGE_KEYS)]);
   }
 }

@@ -28,7 +28,7 @@ export class OverlayList {
   }
 
   show() {
-    for (const overlay of OVERLAYS) if (!this.#offered.has(overlay) && (overlay.offered?.(this.viewer) ?? true)) this.#offered.add(overlay);
+    for (const overlay of OVERLAYS) if (!this.#offered.has(overlay) && overlay.offered(this.viewer)) this.#offered.add(overlay);
     const offered = OVERLAYS.filter((overlay) => this.#offered.has(overlay));
     render(byId("overlays"), offered.map(({ name }) => name), () =>
       [...new Set(offered.map(({ group }) => group))].flatMap((name) => [heading(name), ...offered.filter(({ group }) => group === name).map((overlay) => this.#checkbox(overlay))]),
