@@ -11,7 +11,7 @@ const [SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS] = [1, 300];
 // Metres a second. A faster move is a teleport, even if the field `teleports` does not mark it.
 const TELEPORT_SPEED = 80;
 
-export const sample = ({ x, y, z = 0, heading = 0, look = 0, teleports }) => ({ x, y, z, heading, look, teleports });
+export const newSample = () => ({ x: NaN, y: NaN, z: NaN, heading: NaN, look: NaN, teleports: 0, frame: -1 });
 
 const lerpAngle = (from, to, share) => wrapDegrees(from + (wrapDegrees(to - from + 180) - 180) * share);
 

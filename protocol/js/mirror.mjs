@@ -1,10 +1,12 @@
 // The mirror: a client's copy of what it has in view, and what to draw of it.
 
-import { blend, copyPose, DrawClock, sample } from "./interpolation.mjs";
+import { blend, copyPose, DrawClock, newSample } from "./interpolation.mjs";
 
 const AT_ONCE = -Infinity;
 // How much may wait for a program that has never called `due`, and perhaps never will.
 const MAX_UNCLAIMED = 4096;
+
+const replacedIn = (history, frame) => (history?.newer.frame === frame ? history.newer : history?.older.frame === frame ? history.older : null);
 
 // As `Mirror.pose`, but it fills an object of the caller's, at a drawn tick. It is for the viewer,
 // and is no part of the client's contract.
@@ -16,10 +18,11 @@ export class Mirror {
   things = new Map();
   #clock = new DrawClock(0);
   #rate = 0;
-  // By record: the poses that the latest frame has replaced, and those that the frame before it
-  // did. Null means that the record was new.
-  #previous = new Map();
-  #oldest = new Map();
+  // Counts the frames that have moved the tick.
+  #frame = 1;
+  // By record: the last two poses that frames have replaced, each with the `frame` that did so, and
+  // the frame in which the record was `born`. They are written over, so that frames make no garbage.
+  #histories = new WeakMap();
   #waiting = [];
   #claimed = false;
 
@@ -40,7 +43,7 @@ export class Mirror {
     } else if (tick > before) {
       this.#clock.advance(tick, rate, now);
     }
-    if (cut || tick > before) [this.#oldest, this.#previous] = [this.#previous, new Map()];
+    if (cut || tick > before) this.#frame++;
     [this.tick, this.#rate] = [tick, rate];
 
     const [first, last] = cut ? [AT_ONCE, AT_ONCE] : [before, tick];
@@ -68,7 +71,7 @@ export class Mirror {
       } else {
         if (record) announce("left", record);
         announce("entered", (record = entered));
-        this.#previous.set(record, null);
+        this.#histories.set(record, { born: this.#frame, newer: newSample(), older: newSample() });
       }
       records.set(record.id, record);
     }
@@ -81,7 +84,14 @@ export class Mirror {
   }
 
   #remember(record) {
-    if (!this.#previous.has(record)) this.#previous.set(record, sample(record));
+    const history = this.#histories.get(record);
+    if (!history || history.born === this.#frame || history.newer.frame === this.#frame) return;
+    const sample = history.older;
+    history.older = history.newer;
+    history.newer = sample;
+    copyPose(sample, record);
+    sample.teleports = record.teleports;
+    sample.frame = this.#frame;
   }
 
   drawnTick(now = performance.now()) {
@@ -104,9 +114,10 @@ export class Mirror {
   #poseInto(into, record, drawn) {
     const { oldest, previous, latest } = this.#clock;
     if (drawn >= latest) return copyPose(into, record);
-    const middle = this.#previous.get(record) ?? record;
+    const history = this.#histories.get(record);
+    const middle = replacedIn(history, this.#frame) ?? record;
     if (drawn >= previous) return blend(into, middle, record, (drawn - previous) / (latest - previous), (latest - previous) / this.#rate);
-    const start = this.#oldest.get(record) ?? middle;
+    const start = replacedIn(history, this.#frame - 1) ?? middle;
     return blend(into, start, middle, (drawn - oldest) / (previous - oldest), (previous - oldest) / this.#rate);
   }
 

@@ -12,9 +12,11 @@ const noChanges = () => ({ entered: [], changed: [], left: [] });
 
 class Reader {
   at = 0;
+  bits = [];
 
-  constructor(bytes) {
-    this.bytes = bytes;
+  // `tick`, `rate` and `words` are what the frame's values are relative to.
+  constructor(bytes, tick, rate, words) {
+    Object.assign(this, { bytes, tick, rate, words });
   }
 
   byte() {
@@ -37,14 +39,23 @@ class Reader {
     return value % 2 ? -(value + 1) / 2 : value / 2;
   }
 
-  // Reads a bit mask of any width, and returns the items whose bits are set.
-  masked(items) {
-    const found = [];
-    for (let first = 0; ; first += 7) {
+  // Reads a bit mask of any width over some items. Writes the index of each set bit into `bits`, and
+  // returns how many there are.
+  mask(items, bits = this.bits) {
+    for (let first = 0, count = 0; ; first += 7) {
       const byte = this.byte();
-      for (let bit = 0; bit < 7; bit++) if ((byte >> bit) & 1) found.push(held(items?.[first + bit], "a field or word"));
-      if (byte < 128) return found;
+      for (let rest = byte & 127, index = first; rest; rest >>= 1, index++) {
+        if (rest & 1) held(items?.[(bits[count++] = index)], "a field or word");
+      }
+      if (byte < 128) return count;
     }
+  }
+
+  // The items whose bits are set in a mask.
+  masked(items) {
+    const bits = [];
+    this.mask(items, bits);
+    return bits.map((index) => items[index]);
   }
 
   text() {
@@ -55,6 +66,39 @@ class Reader {
   }
 }
 
+// How each kind of field is read. `known` is the record's row.
+const READERS = new Map(Object.entries({
+  step: (reader, { slot }, known) => (known.steps[slot] += reader.zigzag()) / 100,
+  number: (reader) => reader.zigzag() / 100,
+  angle: (reader) => (reader.byte() * 360) / 256,
+  tick: (reader) => reader.tick - reader.zigzag(),
+  seconds: (reader) => Math.round((reader.varint() * 1000) / reader.rate) / 1000,
+  word: (reader, { list }) => held(reader.words[list]?.[reader.varint()], "a word"),
+  words: (reader, { list }) => reader.masked(reader.words[list]),
+  text: (reader, { json }) => (json ? JSON.parse(reader.text() ?? "{}") : reader.text()),
+  flag: (reader) => reader.varint() !== 0,
+  optional: (reader) => reader.varint() || null,
+}));
+const readInteger = (reader) => reader.varint();
+
+// Looks up each field's reader once, and numbers the `step` fields.
+function prepare(table) {
+  let steps = 0;
+  const fields = table.fields.map(({ name, kind, list, json }) => ({ name, list, json, read: READERS.get(kind) ?? readInteger, slot: kind === "step" ? steps++ : -1 }));
+  return { fields, steps };
+}
+
+function readRecord(reader, fields, known) {
+  const record = { id: known.id };
+  const count = reader.mask(fields);
+  for (let i = 0; i < count; i++) {
+    const field = fields[reader.bits[i]];
+    record[field.name] = field.read(reader, field, known);
+  }
+  known.id = record.id;
+  return record;
+}
+
 export class Unpacker {
   #tables;
   #rate;
@@ -63,7 +107,7 @@ export class Unpacker {
   #rows = [];
 
   constructor(welcome) {
-    this.#tables = welcome.packed;
+    this.#tables = welcome.packed.map(prepare);
     this.#rate = welcome.rate;
   }
 
@@ -71,7 +115,7 @@ export class Unpacker {
     const { packed } = frame;
     if (packed === undefined) return frame;
     if (frame.full) [this.#words, this.#rows] = [{}, []];
-    const reader = new Reader(typeof packed === "string" ? Uint8Array.from(atob(packed), (char) => char.charCodeAt(0)) : packed);
+    const reader = new Reader(typeof packed === "string" ? Uint8Array.from(atob(packed), (char) => char.charCodeAt(0)) : packed, frame.tick, this.#rate, this.#words);
     delete frame.packed;
     Object.assign(frame, noChanges(), { things: noChanges() });
     for (let count; (count = reader.varint()); ) {
@@ -88,37 +132,17 @@ export class Unpacker {
     if (end > reader.bytes.length) throw new RangeError("a section runs past the end");
     if (table >= this.#tables.length) return void (reader.at = end);
     const [items, rows] = [(table ? frame.things : frame)[part], (this.#rows[table] ??= new Map())];
+    const { fields, steps } = this.#tables[table];
     for (let i = 0, row = 0; i < count; i++) {
       row += reader.varint();
-      if (part === "entered") rows.set(row, { id: 0 });
+      if (part === "entered") rows.set(row, { id: 0, steps: new Array(steps).fill(0) });
       const known = held(rows.get(row), "a row");
-      items.push(part === "left" ? known.id : this.#record(reader, table, known, frame.tick));
-      if (part === "left") rows.delete(row);
+      if (part === "left") items.push(known.id), rows.delete(row);
+      else if (part === "changed") items.push(readRecord(reader, fields, known));
+      // An object that is given many keys one by one becomes a hash table. A copy is quicker to use.
+      else items.push(Object.fromEntries(Object.entries(readRecord(reader, fields, known))));
     }
     if (reader.at > end) throw new RangeError("a section is longer than its size");
     reader.at = end;
-  }
-
-  #record(reader, table, known, tick) {
-    const record = { id: known.id };
-    for (const field of reader.masked(this.#tables[table].fields)) record[field.name] = this.#value(reader, field, known, tick);
-    known.id = record.id;
-    return record;
-  }
-
-  #value(reader, { name, kind, list, json }, known, tick) {
-    switch (kind) {
-      case "step": return (known[name] = (known[name] ?? 0) + reader.zigzag()) / 100;
-      case "number": return reader.zigzag() / 100;
-      case "angle": return (reader.byte() * 360) / 256;
-      case "tick": return tick - reader.zigzag();
-      case "seconds": return Math.round((reader.varint() * 1000) / this.#rate) / 1000;
-      case "word": return held(this.#words[list]?.[reader.varint()], "a word");
-      case "words": return reader.masked(this.#words[list]);
-      case "text": return json ? JSON.parse(reader.text() ?? "{}") : reader.text();
-      case "flag": return reader.varint() !== 0;
-      case "optional": return reader.varint() || null;
-      default: return reader.varint();
-    }
   }
 }
