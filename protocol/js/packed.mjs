@@ -140,7 +140,7 @@ export class Unpacker {
       if (part === "left") items.push(known.id), rows.delete(row);
       else if (part === "changed") items.push(readRecord(reader, fields, known));
       // An object that is given many keys one by one becomes a hash table. A copy is quicker to use.
-      else items.push(Object.fromEntries(Object.entries(readRecord(reader, fields, known))));
+      else items.push({ ...readRecord(reader, fields, known) });
     }
     if (reader.at > end) throw new RangeError("a section is longer than its size");
     reader.at = end;

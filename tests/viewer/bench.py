@@ -45,8 +45,10 @@ def measure(browser, scenario, seconds, zoom):
     with serving(scenario, "--npcs=5000", "--paused") as server:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(f"http://127.0.0.1:{server.ports['http_port']}/")
-        page.wait_for_function(f"() => globalThis.viewer && {IN_VIEW} > 0", timeout=60_000)
+        # The page asks for fewer frames once it has seen how many actors there are.
+        page.wait_for_function("() => globalThis.viewer?.interest.crowded", timeout=60_000)
         page.evaluate("zoom => zoom === 1 || viewer.camera.zoom(zoom)", zoom)
+        page.wait_for_timeout(WARM_UP_MS / 4)
         Wire(server).ask(op="resume")
         page.wait_for_timeout(WARM_UP_MS)
         browser.start_tracing(page=page, categories=CATEGORIES)
