@@ -20,7 +20,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install-from-dist
 .PHONY: help install demo test lint test-types test-native test-threads test-python test-motion dist \
-	test-wheel test-installs fuzz fuzz-c format pins keep sample-picture bench bench-clients cost docs clean
+	test-wheel test-installs fuzz fuzz-c format pins keep pictures sample-picture bench bench-clients \
+	bench-viewer cost docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
@@ -96,6 +97,10 @@ pins: install ## Hash the shipped scenarios' runs again, after a change to behav
 
 keep: install ## Write the mesh of the scenario keep again, after a change to tests/keep_level.py
 	$(BIN)/python tests/keep_level.py
+
+pictures: .venv/tools sample-picture ## Take every picture in the manual again; also needs chromium
+	PYTHONPATH=tests $(BIN)/python tests/viewer/pictures.py
+	$(MAKE) --no-print-directory cost BENCH="--rounds 1 --seconds 5 --npcs 2000,5000,10000,20000,50000"
 
 sample-picture: install ## Take docs/sample.png again; needs godot3, xvfb and pngquant
 	PYTHONPATH=tests $(BIN)/python -m clients.godot.picture

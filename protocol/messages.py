@@ -197,11 +197,12 @@ class Break(Request):
 
 class Status(Request):
     """Asks about the server: `paused`, `speed`, `actors`, `clients`, and `tick_ms`, the mean time
-    of each system, and of writing `frames`, over the last simulated second. `clock` is the tick as
-    `seek` counts it, `pause` says why the world is paused, and `reload` what became of edits to its
-    files. `history` is the span that can be wound back, or else `no_history` says why there is
-    none. For a recording, also `recording`, with its `first`, `last` and present `tick`, and
-    whether it is replayed `exactly`."""
+    of each system, and of writing `frames`, over the last simulated second. `tick` is the world's,
+    and `clock` is the tick as `seek` counts it, which a load does not take back. `pause` says why
+    the world is paused, and `reload` what became of edits to its files. `history` is the span that
+    can be wound back, or else `no_history` says why there is none. For a recording, also
+    `recording`, with its `first`, `last` and present `tick`, and whether it is replayed
+    `exactly`."""
 
 
 class Save(Request):
@@ -298,6 +299,7 @@ class Events(Request):
         None, max_length=256, description="The kinds of event to find; by default, all."
     )
     actor: Whole | None = Field(None, ge=0, description="The id of an actor that they must name.")
+    group: Whole | None = Field(None, ge=0, description="The battle group that they must be of.")
     before: Whole | None = Field(None, description="Give the latest events up to this tick.")
     after: Whole | None = Field(None, description="Give the earliest events after this tick.")
     limit: Whole = Field(100, ge=0, le=500, description="The most events to give.")

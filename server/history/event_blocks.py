@@ -45,7 +45,8 @@ class EventBlock(NamedTuple):
     # First `#id` for each of `actors` actors, and then all other text. Each stands between APARTs.
     words: str
     actors: int
-    # Compressed: the set of events of each kind, and then of each word.
+    groups: tuple[int, ...]
+    # Compressed: the set of events of each kind, then of each word, and then of each group.
     sets: bytes
     # Compressed: the clock of each event.
     clocks: bytes
@@ -70,6 +71,9 @@ class EventBlock(NamedTuple):
             if found < 0 or (at := self.words.count(APART, 0, found)) >= self.actors:
                 return 0
             filters.append({len(self.kinds) + at})
+        if request.group is not None:
+            rows = enumerate(self.groups, len(self.kinds) + self.words.count(APART) - 1)
+            filters.append({at for at, group in rows if group == request.group})
         if not all(filters):
             return 0
         passed, width = (1 << self.length) - 1, (self.length + 7) // 8
@@ -116,6 +120,7 @@ class BlockWriter:
         self._by_texts = defaultdict[tuple[str, ...], int](int)
         self._numbers: dict[Label, int] = {}
         self._by_label = defaultdict[int, int](int)
+        self._by_group = defaultdict[int, int](int)
 
     def add(self, batch: Batch, observer: Observer) -> None:
         places = EVENT_PLACES.iter_unpack(batch.event_places)
@@ -132,6 +137,8 @@ class BlockWriter:
             number = numbers.setdefault(observer.labels.of(actor), len(numbers))
             self._by_label[number] |= bit
             extra.append(number)
+        if type(group := event.get("group")) is int:
+            self._by_group[group] |= bit
         try:
             self._packed += self._pack(event)
         except (TypeError, ValueError, OverflowError):
@@ -151,7 +158,7 @@ class BlockWriter:
             for name in filter(None, names):
                 texts[plain(name)] |= events
         width = (len(clocks) + 7) // 8
-        sets = (one.to_bytes(width, "little") for by in (kinds, ids, texts) for one in by.values())
+        rows = [*kinds.values(), *ids.values(), *texts.values(), *self._by_group.values()]
         block = EventBlock(
             clocks[0],
             clocks[-1],
@@ -159,13 +166,14 @@ class BlockWriter:
             tuple(kinds),
             APART.join(["", *ids, *texts, ""]),
             len(ids),
-            compress(b"".join(sets)),
+            tuple(self._by_group),
+            compress(b"".join(one.to_bytes(width, "little") for one in rows)),
             compress(clocks.tobytes()),
             compress(self._pack(list(self._numbers)) + self._packed),
         )
         span.blocks.append(block)
         span.size += sum(map(len, (block.words, block.sets, block.clocks, block.events)))
-        span.size += (len(kinds) + len(block)) * ITEM_BYTES
+        span.size += (len(kinds) + len(block.groups) + len(block)) * ITEM_BYTES
         self._begin()
 
 

@@ -14,10 +14,14 @@ from .stack import TRANSITION, WIDTH
 from .tree import nested_in
 
 
+def _gate_refusal(npc: Actor, entry: Entry) -> str | None:
+    return entry.gate_refusal(npc, npc.game.tables.conditions[npc.slot] | npc.flags)
+
+
 def _refusal(npc: Actor, entry: Entry) -> str | None:
     """Why the entry cannot start now, or None if it can."""
     game, planner = npc.game, npc.planner
-    if refused := entry.gate_refusal(npc, game.tables.conditions[npc.slot] | npc.flags):
+    if refused := _gate_refusal(npc, entry):
         return refused
     if blocked := blocked_reason(planner, entry, game.tick):
         return blocked[0]
@@ -59,9 +63,11 @@ def first_startable_entry(planning: Planning, npc: Actor) -> str | None:
     return None
 
 
-def _nested(npc: Actor, top: Entry) -> Iterator[dict[str, Any]]:
-    """The entries within a `sequence` or a `choice`."""
+def _with_nested(npc: Actor, top: Entry, row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """An entry's row, and then those of the entries within it, if it is a sequence or a choice."""
     within = {top.name: [*top.parents, top.name]}
+    shut = {top.name: row["reason"] is not None and bool(_gate_refusal(npc, top))}
+    yield row | {"within": list(top.parents), "shut": shut[top.name]}
     running = {frame.entry for frame in npc.planner.stack}
     for parent, entry in nested_in(top):
         within[entry.name] = [*within[parent.name], entry.name]
@@ -70,10 +76,14 @@ def _nested(npc: Actor, top: Entry) -> Iterator[dict[str, Any]]:
             reason = refusal.reason if refusal else f"waits for its turn in {parent.name}"
         except Exception as error:
             reason = f"it raises {type(error).__name__}: {error}"
-        named = {"step": entry.step.name, "entry": entry.name}
-        yield named | {
-            "reason": None if entry.name in running else reason,
+        runs = entry.name in running
+        shut[entry.name] = not runs and (shut[parent.name] or bool(_gate_refusal(npc, entry)))
+        yield {
+            "step": entry.step.name,
+            "entry": entry.name,
+            "reason": None if runs else reason,
             "within": within[parent.name],
+            "shut": shut[entry.name],
         }
 
 
@@ -121,11 +131,7 @@ def why(planning: Planning, npc: Actor) -> dict[str, Any]:
         "entry": planner.entry,
         "stack": ["priority"] * len(parents) + [frame.step for frame in planner.stack],
         "refused": [named for above, named, _ in entries if above],
-        "entries": [
-            one
-            for _, named, entry in entries
-            for one in (named | {"within": list(entry.parents)}, *_nested(npc, entry))
-        ],
+        "entries": [one for _, named, entry in entries for one in _with_nested(npc, entry, named)],
         "history": [
             row | {"cause": describe_cause(npc.game, cause, row["tick"])}
             for row, cause in _transitions(planner)

@@ -80,6 +80,19 @@ def test_a_search_matches_kinds_texts_and_actors(recorded, viewer):
     assert removal["actors"] == [victim] and len(removal["where"]) == 2
 
 
+def test_a_search_keeps_to_one_group(tmp_path):
+    options = "--npcs=100", "--seconds=8", "--record=field.rec", "--events=all.jsonl"
+    assert garrison("run", "field-battle", *options, cwd=tmp_path).returncode == 0
+    events = [one for one in map(json.loads, (tmp_path / "all.jsonl").open()) if "group" in one]
+    groups = {event["group"] for event in events} - {None}
+    assert len(groups) > 1
+    with serving(tmp_path / "field.rec", verb="view") as server:
+        indexed(wire := Wire(server), op="events")
+        for group in (*groups, 9999):
+            own = [event for event in events if event["group"] == group]
+            assert seqs(find(wire, group=group, limit=500)["events"]) == seqs(own)
+
+
 def test_marks_count_every_death_once(recorded, viewer):
     deaths = [event for event in recorded[1] if event["kind"] == "died"]
     for first, last, buckets in ((0, TICKS, 400), (0, TICKS, 1), (250, 449, 7)):

@@ -5,7 +5,7 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from browsing import PIXEL, browser, click_at, open_viewer, page, until  # noqa: F401
+from browsing import PIXEL, browser, click_at, open_viewer, page, show_tab, until  # noqa: F401
 from scenes import scene_text
 from wire import serving
 
@@ -26,12 +26,16 @@ def test_select_read_a_reason_pause_step_and_break(page):
         wire = open_viewer(page, server)
         click_at(page, 26.5, 18.5)
         expect(page.locator("#actor-summary")).to_contain_text("sentry")
-        expect(page.locator("#stack")).to_have_text("priority › idle")  # noqa: RUF001
+        expect(page.locator("#stack")).to_have_text("idle")
         expect(page.locator("#hour:visible, #gem:visible, #sneaking")).to_have_count(0)
+        show_tab(page, "Tree")
+        page.check("#whole-tree")
         expect(page.locator("#tree .row", has_text="follow_route")).to_contain_text("has no route")
-        page.get_by_text("Overlays").click()
+        show_tab(page, "State")
+        page.get_by_role("button", name="Overlays").click()
         for box in page.locator("#overlays input").all():
             box.check()
+        page.keyboard.press("Escape")
 
         page.click("#pause")
         expect(page.locator("#pause")).to_have_text("Resume")
@@ -83,6 +87,7 @@ def test_play_spawn_remove_and_work_a_door(page):
         click_at(page, 9, 19)
         until(page, lambda: wire.query("actor", actor=me)["y"] > 18.5)
         click_at(page, 26.5, 18.5)
+        page.fill("#filter", "hit")
         expect(page.locator("#feed")).to_contain_text("hit sentry")
 
         page.get_by_role("radio", name="Spawn").click()
@@ -101,14 +106,15 @@ def test_a_player_throws_a_lure_hides_and_changes_the_weather(page):
         wire = open_viewer(page, server)
         page.get_by_role("radio", name="Play").click()
         click_at(page, 3, 20)
-        expect(page.locator("#hint")).to_contain_text("Q throws a lure")
+        expect(page.locator("#keys .row", has_text="lure")).to_contain_text("Q")
         me = wire.query("actors")[-1]["id"]
         page.keyboard.press("h")
         until(page, lambda: wire.query("actor", actor=me)["hidden"])
         click_at(page, 4, 15)
         page.keyboard.press("q")
         until(page, lambda: wire.query("actor", actor="sentry")["step"] == "attract")
-        expect(page.locator("#feed")).to_contain_text("sentry disturbed (lure)")
+        expect(page.locator("#feed")).to_contain_text("sentry heard a lure")
+        show_tab(page, "World")
         page.select_option("#weather", "fog")
         until(page, lambda: wire.query("security")["weather"] == "fog")
 
@@ -164,6 +170,7 @@ def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):
         wire = open_viewer(page, server)
         page.fill("#name", "hero")
         page.press("#name", "Enter")
+        show_tab(page, "Knows")
         expect(page.locator("#techniques")).to_contain_text("flurry")
         page.keyboard.press("0")
         page.get_by_role("radio", name="Play").click()
@@ -209,8 +216,10 @@ def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
         wire.ask(op="step", ticks=30)
         page.get_by_label("Influence: threat").evaluate("box => box.click()")
         influence = "rgba(217, 155, 255"
-        marks = ["wall breach: marching", "gate 0% ", "walls 1.0 gate 0.9", influence]
+        marks = ["wall breach: marching", "gate 0%", "walls 1.0, gate 0.9", influence]
         marks.append("defence: man walls")
+        # Tactics and scores are labelled only when there is room for them.
+        page.set_viewport_size({"width": 1600, "height": 1200})
         shown = "marks => marks.every((mark) => [...drawn].join().includes(mark))"
         until(page, lambda: page.evaluate(shown, marks))
 
@@ -310,7 +319,7 @@ def test_it_follows_a_player_upstairs_and_clicks_on_the_floor_shown(page, tmp_pa
         page.get_by_role("radio", name="Inspect").click()
         page.keyboard.press("[")
         click_at(page, 5.5, 2.5)
-        expect(page.locator("#actor-summary h2")).to_have_text("b")
+        expect(page.locator("#title")).to_have_text("b")
         expect(page.locator("#floor")).to_have_value("1")
         wire.do("place", actor="b", at=[5.5, 2.5, 0])
         expect(page.locator("#floor")).to_have_value("0")
@@ -342,6 +351,7 @@ def test_the_candidates_of_a_position_query_are_shown_with_their_scores(page, tm
     with serving(path, "--no-watch") as server:
         open_viewer(page, server)
         click_at(page, 2.5, 1.5)
+        show_tab(page, "Knows")
         expect(page.locator("#position-result")).to_have_text("none yet")
         page.select_option("#position-query", "retreat")
         expect(page.locator("#position-result")).to_contain_text("retreat: ")

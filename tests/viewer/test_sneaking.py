@@ -177,8 +177,8 @@ def test_after_a_load_it_shows_that_world_and_takes_nobody_for_another(page, wir
     wire.ask(op="load", slot="empty")
     wire.do("spawn", type="soldier", side="b", name="heir", at=[12, 1])
     assert wire.query("actor", actor="heir")["id"] == me
-    expect(page.locator("#feed button span")).to_contain_text(["heir spawned", "game empty"])
-    expect(page.locator("#feed button")).to_have_count(2)
+    expect(page.locator("#feed .what")).to_contain_text(["heir spawned", "game empty"])
+    expect(page.locator("#feed .what")).to_have_count(2)
     expect(page.locator("#clock")).to_contain_text("tick 0")
     expect(page.locator("#hour")).to_contain_text("0:00")
     expect(page.locator("#hint")).to_contain_text("Click to drop in")
@@ -187,7 +187,7 @@ def test_after_a_load_it_shows_that_world_and_takes_nobody_for_another(page, wir
 
     page.fill("#name", "a")
     page.press("#name", "Enter")
-    expect(page.locator("#actor-summary h2")).to_have_text("a")
+    expect(page.locator("#title")).to_have_text("a")
     wire.ask(op="load", slot="played")
     expect(page.locator("#hint")).to_contain_text("WASD")
     expect(page.locator("#actor-summary h2")).to_be_visible()

@@ -90,7 +90,7 @@ def test_it_says_why_the_world_paused_that_the_player_died_and_that_the_world_is
 
     port = f"--http-port={server.ports['http_port']}"
     with serving("--data", tmp_path, port):
-        expect(page.locator("#state")).to_contain_text("Paused · it was paused when")
+        expect(page.locator("#state")).to_contain_text("Paused · the world was paused when")
         expect(page.locator("#lost, #new-world")).to_have_count(0)
     with serving(port):
         expect(page.locator("#new-world")).to_contain_text("another world")

@@ -17,7 +17,7 @@ function describe(viewer, indexed) {
   const watching = welcome.role === "viewer" && !status.recording ? " This token can only watch." : "";
   if (paused) return ["Paused", `${paused}.${reading}${watching}`];
   if (status.recording) return ["Playing", `a recording.${reading}`];
-  return ["Live", `${status.history ? "Drag the timeline to look back; the game goes on." : `It cannot be wound back: ${status.no_history}.`}${watching}`];
+  return ["Live", `${status.history ? "Drag the timeline to look back; the game goes on." : status.no_history}${watching}`];
 }
 
 export function showState(viewer, indexed) {

@@ -77,7 +77,7 @@ export class Timeline {
 
   async wind(clock) {
     const { viewer, extent } = this;
-    if (!extent) viewer.notify(`This world cannot be wound back: ${viewer.status.no_history}`);
+    if (!extent) viewer.notify(`This world cannot be wound back. ${viewer.status.no_history}`);
     else if (clock < extent.first) viewer.notify(`That was before ${seconds(extent.first, this.#rate)}, which is the earliest moment that is kept.`);
     else {
       const winding = viewer.attempt(() => viewer.link.wind(clock, !viewer.liveStatus.recording));

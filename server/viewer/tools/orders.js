@@ -81,9 +81,7 @@ export class CommandTool {
   }
 
   #select(group) {
-    const { viewer } = this;
-    if (group && viewer.selection && viewer.selection.actor.group !== group.group) viewer.select(null);
-    viewer.selectGroup(group?.group ?? null);
+    this.viewer.selectGroup(group?.group ?? null);
   }
 
   #orderFor(own, at, { pieces, piece, clicked, nearest, onPiece }, gait) {

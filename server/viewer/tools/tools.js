@@ -22,10 +22,9 @@ const inspectTool = (viewer) => ({
   hint: "Click an NPC to see why it does what it does.",
   keys: [["Click", "Select an NPC, or a group by its number"]],
   click(at) {
-    const group = groupLabelAt(viewer, at) ?? null;
-    const actor = group === null ? (shownActorAt(viewer, at) ?? actorsNearClick(viewer, at)[0]) : null;
-    viewer.select(actor?.id ?? null);
-    viewer.selectGroup(group);
+    const group = groupLabelAt(viewer, at);
+    if (group !== undefined) viewer.selectGroup(group);
+    else viewer.select((shownActorAt(viewer, at) ?? actorsNearClick(viewer, at)[0])?.id ?? null);
   },
 });
 
