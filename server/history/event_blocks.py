@@ -72,8 +72,8 @@ class EventBlock(NamedTuple):
                 return 0
             filters.append({len(self.kinds) + at})
         if request.group is not None:
-            rows = enumerate(self.groups, len(self.kinds) + self.words.count(APART) - 1)
-            filters.append({at for at, group in rows if group == request.group})
+            groups = enumerate(self.groups, len(self.kinds) + self.words.count(APART) - 1)
+            filters.append({at for at, group in groups if group == request.group})
         if not all(filters):
             return 0
         passed, width = (1 << self.length) - 1, (self.length + 7) // 8

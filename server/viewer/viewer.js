@@ -101,8 +101,7 @@ export class Viewer {
     });
     this.link.connect();
     this.#poll();
-    const draw = () => (requestAnimationFrame(draw), this.scene.draw());
-    draw();
+    this.scene.start();
   }
 
   async #poll() {
@@ -147,6 +146,7 @@ export class Viewer {
   }
 
   #onShownFrame(frame) {
+    this.scene.wake();
     if (frame.full) this.lastTalk.clear();
     for (const event of frame.events) if (event.kind === "talk" && event.tick <= frame.tick) this.lastTalk.set(event.actor, event);
     for (const id of frame.left) this.lastTalk.delete(id);

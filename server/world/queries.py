@@ -65,7 +65,8 @@ class WhyQuery(Query):
     of what it is doing now. A cause is nil, or has a `kind`, a `text`, the id of the `actor` that
     caused it, the `tick` at which that happened, the id of the actor that it is `about`, and a
     point `at`. The ids and the point may be nil. Each fact has the id of the actor that the NPC was
-    `told_by`, or nil.
+    `told_by`, or nil. Each of the `entries` has its `reason`, the entries that it is `within`, and
+    whether it is `shut`: kept out by its conditions or a `when`.
 
     For a group: who it is `led_by`, its `objective`, its `tactic` with that tactic's `state`, every
     tactic's `bids`, its `order` and the `reason`, its `target`, the predicted `outcomes`, its

@@ -154,7 +154,11 @@ def test_an_enemy_that_gets_out_of_sight_is_lost():
         ({"do": "present"}, "order", "ordered into a scripted scene"),
         ({"do": "suspend"}, "order", "ordered to stop"),
         ({"do": "make_aware", "target": "p"}, "told", "told of p by a command"),
-        ({"do": "make_aware", "target": "p", "awareness": "weak"}, "told", "told of p by a command"),
+        (
+            {"do": "make_aware", "target": "p", "awareness": "weak"},
+            "told",
+            "told of p by a command",
+        ),
     ],
 )
 def test_a_command_is_the_cause_of_what_it_starts(command, kind, text):

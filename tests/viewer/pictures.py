@@ -59,16 +59,18 @@ class Shot:
 
 @contextmanager
 def shooting(browser, scenario, screen=WIDE):
-    with serving(scenario, "--paused") as server, closing(browser.new_page(viewport=screen)) as page:
+    with (
+        serving(scenario, "--paused") as server,
+        closing(browser.new_page(viewport=screen)) as page,
+    ):
         yield Shot(page, open_viewer(page, server))
 
 
 def viewer(shot):
-    shot.run(12)
     shot.wire.do("spawn", type="player", side="raiders", name="hero", at=[17, 24])
-    shot.run(16)
-    shot.page.evaluate("viewer.timeline.wind(13.5 * 30)")
-    shot.select("yardman")
+    shot.run(14)
+    shot.page.evaluate("viewer.timeline.wind(2.5 * 30)")
+    shot.select("rounds")
     expect(shot.page.locator("#history .cause").first).to_be_visible()
 
 
@@ -158,7 +160,7 @@ def shrink(picture):
 def take_keep(browser, folder):
     """This one is not of the viewer, but of `run --picture`."""
     drawn = folder / "keep.svg"
-    garrison("run", "keep", "--seconds=60", "--picture", drawn, "--follow=thief").check_returncode()
+    garrison("run", "keep", "--seconds=60", "--picture", drawn).check_returncode()
     with closing(browser.new_page(viewport={"width": 1100, "height": 1400})) as page:
         page.set_content(drawn.read_text())
         page.locator("svg").first.screenshot(path=DOCS / "keep.png")

@@ -178,8 +178,9 @@ def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):
         player = until(
             page, lambda: page.evaluate("viewer.client.mirror.actors.get(viewer.player)?.id")
         )
-        page.keyboard.press("v")
+        page.keyboard.down("v")
         until(page, lambda: wire.query("actor", actor=player)["guard"] == "low")
+        page.keyboard.up("v")
         page.keyboard.press("3")
         until(page, lambda: wire.query("actor", actor=player)["action"] == "overhead")
 
@@ -216,7 +217,7 @@ def test_a_siege_shows_its_overlays_and_a_group_is_sent_at_the_gate(page):
         wire.ask(op="step", ticks=30)
         page.get_by_label("Influence: threat").evaluate("box => box.click()")
         influence = "rgba(217, 155, 255"
-        marks = ["wall breach: marching", "gate 0%", "walls 1.0, gate 0.9", influence]
+        marks = ["wall assault: marching", "gate 0%", "walls 1.0, gate 0.5", influence]
         marks.append("defence: man walls")
         # Tactics and scores are labelled only when there is room for them.
         page.set_viewport_size({"width": 1600, "height": 1200})

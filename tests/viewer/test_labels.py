@@ -1,7 +1,5 @@
 """What the viewer draws on the map: labels, marks and overlays, at any size."""
 
-# ruff: noqa: F811
-
 import itertools
 
 import pytest
@@ -152,7 +150,7 @@ def test_a_fitted_view_stays_fitted_until_it_is_moved(page, server):
     open_viewer(page, server)
     for width in (600, 300):
         resize(page, width, 400)
-        assert page.evaluate("viewer.camera.scale") == pytest.approx(0.94 * width / 20)
+        assert page.evaluate("viewer.camera.scale") == pytest.approx(0.96 * width / 20)
     page.evaluate("viewer.camera.x += 1")
     resize(page, 500, 400)
-    assert page.evaluate("viewer.camera.scale") == pytest.approx(0.94 * 300 / 20)
+    assert page.evaluate("viewer.camera.scale") == pytest.approx(0.96 * 300 / 20)

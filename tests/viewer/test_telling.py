@@ -27,7 +27,9 @@ def test_a_mistake_is_shown_as_text_until_it_is_mended_and_a_reload_is_reported(
         write("[types.soldier]\nhealth = 500")
         expect(page.locator("#reloaded")).to_contain_text("the edits to types were applied")
         expect(page.locator("#scenario-error, #ignored")).to_have_count(0)
-        (tmp_path / "s.toml").write_text(scene_text("S...p\n.....", "[types.soldier]\nhealth = 500"))
+        (tmp_path / "s.toml").write_text(
+            scene_text("S...p\n.....", "[types.soldier]\nhealth = 500")
+        )
         expect(page.locator("#ignored")).to_contain_text("actors")
         write("[types.soldier]\nhealth = 500")
         expect(page.locator("#ignored")).to_have_count(0)
@@ -63,14 +65,19 @@ def test_a_siege_has_a_panel_whose_result_outlasts_a_reload_of_the_page(page):
 
         blows = [{"do": "damage", "target": one, "amount": 1e5} for one in defenders]
         wire.ask(op="batch", commands=blows)
-        until(page, lambda: wire.ask(op="step", ticks=60) and wire.query("battles")["battles"][0]["over"])
+        until(
+            page,
+            lambda: wire.ask(op="step", ticks=60) and wire.query("battles")["battles"][0]["over"],
+        )
         page.reload()
         expect(page.locator("#outcome")).to_contain_text("besiegers won: ")
         expect(panel.locator(".outcome")).to_contain_text("besiegers won: ")
         expect(page.locator("#marks .result").last).to_be_visible()
 
 
-def test_it_says_why_the_world_paused_that_the_player_died_and_that_the_world_is_new(page, tmp_path):
+def test_it_says_why_the_world_paused_that_the_player_died_and_that_the_world_is_new(
+    page, tmp_path
+):
     with serving("--data", tmp_path) as server:
         wire = open_viewer(page, server)
         expect(page.locator("#legend")).to_contain_text("In view:")

@@ -1,7 +1,5 @@
 """The viewer's tools do what they say."""
 
-# ruff: noqa: F811
-
 import pytest
 from battles import army, group
 from playwright.sync_api import expect
@@ -162,7 +160,7 @@ def test_a_block_lasts_while_its_key_is_held(page, yard):
     until(page, lambda: guard() is None)
 
 
-def test_keys_and_clicks_pick_only_enemies_in_sight(page, yard):
+def test_keys_and_near_clicks_pick_only_enemies_in_sight(page, yard):
     neutral = spawn(page, yard, "town", [9.5, 2.5])
     spawn(page, yard, "friends", [8.5, 3.5])
     yard.do("place", actor="W", at=[5.5, 2.5])
@@ -176,7 +174,8 @@ def test_keys_and_clicks_pick_only_enemies_in_sight(page, yard):
         assert pressed(page, key) == []
         expect(page.locator("#notice")).to_contain_text(said)
     look_at(page, 10, 4, 20)
-    assert clicked(page, 5.5, 2.5)[0]["do"] == "move"
+    assert clicked(page, 4.8, 2.5)[0]["do"] == "move"
+    assert clicked(page, 5.5, 2.5)[0]["do"] == "attack"
     assert clicked(page, 10.2, 2.5)[0]["do"] == "move"
 
     enemy = spawn(page, yard, "watch", [16.5, 2.5])

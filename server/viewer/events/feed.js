@@ -1,7 +1,7 @@
 // The list of events. For a live world it has those that were streamed; for a recording or the
 // past it searches them all, and lists those on both sides of the present tick.
 
-import { byId, counted, link, make, percent, render, seconds } from "../dom.js";
+import { byId, counted, faint, link, make, percent, render, seconds } from "../dom.js";
 import { CLASS_OF_KIND, NOTABLE_KINDS } from "./notable.js";
 import { Stream } from "./stream.js";
 import { ACTOR_FIELDS, meaningsOf, searchable, wordsFor } from "./wording.js";
@@ -82,7 +82,7 @@ export class Feed {
       `${scope} `,
       newer ? link(`${newer} newer`, showNewer) : timeline.extent ? link("Search all", () => timeline.wind(viewer.clock), { title: "Search all the events of the last minutes, in view or not" }) : "",
     ]);
-    render(byId("feed"), [events.map(({ seq, clock }) => [seq, clock]), limit], () => [...this.#rows(events.slice(0, limit)), this.#more("Earlier", events.length > limit)]);
+    render(byId("feed"), [events.map(({ seq, clock }) => [seq, clock]), limit], () => [...this.#rows(events.slice(0, limit)), events.length ? "" : faint("None."), this.#more("Earlier", events.length > limit)]);
   }
 
   async #search(filter, clock) {

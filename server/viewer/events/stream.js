@@ -5,11 +5,12 @@ import { ACTOR_FIELDS } from "./wording.js";
 
 // Notable events are kept apart, so that a flood of blows cannot push a death out.
 const MAX_KEPT = 2000;
+const MAX_OUT_OF_VIEW = 2000;
 
 export class Stream {
   #ordinary = [];
   #notable = [];
-  // The actors in view, and those that have only just left it, by id.
+  // The actors that have been in view, by id, so that one which has left can still be named.
   #known = new Map();
 
   clear() {
@@ -33,14 +34,12 @@ export class Stream {
     if (load >= 0) this.clear();
     for (const event of frame.events.slice(Math.max(load, 0))) {
       const actors = ACTOR_FIELDS.flatMap((field) => event[field] ?? []).map(find).filter(Boolean);
-      const place = mirror.things.get(event.thing) ?? actors[0];
+      const place = mirror.things.get(event.thing) ?? actors.find(({ id }) => mirror.actors.has(id) || frame.left.includes(id));
       const kept = CLASS_OF_KIND.has(event.kind) ? this.#notable : this.#ordinary;
       kept.push({ ...event, actors, where: place ? [place.x, place.y, place.z ?? 0] : null });
     }
     for (const kept of [this.#ordinary, this.#notable]) kept.splice(0, kept.length - MAX_KEPT);
-    // An actor that leaves is forgotten only now, so that this frame's events can still name it.
-    if (frame.full) this.#known.clear();
-    for (const id of frame.left) this.#known.delete(id);
     for (const actor of frame.entered) this.#known.set(actor.id, actor);
+    if (this.#known.size > mirror.actors.size + MAX_OUT_OF_VIEW) this.#known = new Map(mirror.actors);
   }
 }

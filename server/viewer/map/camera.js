@@ -3,6 +3,8 @@
 const MIN_SCALE = 0.05;
 const MAX_SCALE = 120;
 const CLICK_SLOP = 5;
+// Pixels at the top that a fitted map leaves for the legend.
+const HEADROOM = 24;
 
 export class Camera {
   x = 0;
@@ -54,8 +56,8 @@ export class Camera {
   fit(box) {
     this.#measure();
     const [x0, y0, x1, y1] = box;
-    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-    this.scale = Math.max(MIN_SCALE, Math.min(this.width / (x1 - x0), this.height / (y1 - y0), 64) * 0.94) || MIN_SCALE;
+    this.scale = Math.max(MIN_SCALE, Math.min(this.width / (x1 - x0), (this.height - HEADROOM) / (y1 - y0), 64) * 0.96) || MIN_SCALE;
+    [this.x, this.y] = [(x0 + x1) / 2, (y0 + y1 - HEADROOM / this.scale) / 2];
     this.#fitted = { box, x: this.x, y: this.y, scale: this.scale };
   }
 

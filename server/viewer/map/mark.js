@@ -12,9 +12,11 @@ const PULSE_FROM = 50;
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
+export const isMarkShown = (marked, now) => Boolean(marked) && now - marked.when < LASTS_MS;
+
 export function drawMark(painter, marked, now) {
-  const age = Math.max(now - marked?.when, 0);
-  if (!marked?.at || !(age < LASTS_MS)) return;
+  if (!isMarkShown(marked, now)) return;
+  const age = Math.max(now - marked.when, 0);
   painter.faded(Math.min((LASTS_MS - age) / FADES_MS, 1), () => {
     painter.circle(marked.at, painter.pixels(RADIUS), { stroke: "#12161c", width: 5 });
     painter.circle(marked.at, painter.pixels(RADIUS), { stroke: COLOUR, width: 2.5 });

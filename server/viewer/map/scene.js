@@ -3,13 +3,17 @@
 import { Figures, typeOf } from "./figures.js";
 import { OVERLAYS } from "../overlays/overlays.js";
 import { drawActors } from "./actors.js";
-import { drawMark } from "./mark.js";
+import { drawMark, isMarkShown } from "./mark.js";
 
 // The camera keeps a steered player at least this share of the view from each edge.
 const PLAYER_MARGIN = 0.3;
 
 // The opacity of what is on another floor.
 const FAINT = 0.25;
+
+// With no frame and no input for this long, nothing moves, and the map is drawn only now and then.
+const AWAKE_MS = 1000;
+const IDLE_FRAME_MS = 150;
 
 // Returns a function that lists the things of some kinds.
 function byKind(things) {
@@ -24,10 +28,26 @@ function byKind(things) {
 export class Scene {
   #figures = new Figures();
   #failed = new Set();
+  #awakeUntil = 0;
+  #drawnAt = 0;
 
   constructor(viewer) {
     this.viewer = viewer;
     viewer.camera.onResize = () => this.draw();
+  }
+
+  start() {
+    for (const input of ["pointermove", "pointerup", "wheel", "keydown"]) addEventListener(input, () => this.wake(), { capture: true, passive: true });
+    const frame = () => {
+      requestAnimationFrame(frame);
+      const now = performance.now();
+      if (now < this.#awakeUntil || isMarkShown(this.viewer.marked, now) || now - this.#drawnAt > IDLE_FRAME_MS) this.draw();
+    };
+    frame();
+  }
+
+  wake() {
+    this.#awakeUntil = performance.now() + AWAKE_MS;
   }
 
   #moveCamera(selection, now) {
@@ -46,7 +66,7 @@ export class Scene {
     const { viewer } = this;
     const { client: { mirror, welcome }, camera, painter, worldMap, types, sides, selected, player, security, traces, spawning, lastTalk } = viewer;
     if (!worldMap || !security || !welcome || !camera.width || !camera.height) return;
-    const now = performance.now();
+    const now = (this.#drawnAt = performance.now());
     const actor = viewer.selection && (mirror.actors.get(selected) ?? viewer.selection.actor);
     const selection = actor && { ...viewer.selection, actor, pose: mirror.pose(actor, now), type: typeOf(types, actor) };
     this.#moveCamera(selection, now);

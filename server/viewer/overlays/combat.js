@@ -109,8 +109,9 @@ export const RANGES_OVERLAY = {
     for (const [name, colour] of Object.entries(RANGE_COLOURS)) {
       const [radius, holds] = [type.combat[`${name}_range`], why.range.startsWith(name)];
       painter.circle([pose.x, pose.y], radius, { stroke: colour + (holds ? "c0" : "40"), width: 1 });
-      const [behaviour, priority] = holds ? [why.behaviour, PRIORITY.selectionDetail] : [type.combat[name], PRIORITY.minor];
-      if (behaviour && radius > painter.pixels(RANGE_LABELS_FROM)) painter.label(`${name} range: ${behaviour}`, [pose.x, pose.y - radius], { key: `range ${name}`, colour, priority, gap: 1 });
+      if (holds && why.behaviour && radius > painter.pixels(RANGE_LABELS_FROM)) {
+        painter.label(`${name} range: ${why.behaviour}`, [pose.x, pose.y - radius], { key: `range ${name}`, colour, priority: PRIORITY.selectionDetail, gap: 1 });
+      }
     }
     if (why.ring_place) painter.circle(why.ring_place, painter.pixels(3), { fill: ROLE_COLOURS.waiting });
   },

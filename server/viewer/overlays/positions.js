@@ -32,7 +32,9 @@ export const POSITION_OVERLAY = {
     if (!position) return;
     const scores = position.candidates.map(({ score }) => score).filter((score) => score !== null);
     const [lowest, highest] = [Math.min(...scores), Math.max(...scores)];
-    for (const candidate of position.candidates) if (here(candidate.at)) drawCandidate(painter, candidate, lowest, highest);
+    // There may not be room to label them all, so the best come first.
+    const ranked = position.candidates.toSorted((a, b) => (b.score ?? lowest - 1) - (a.score ?? lowest - 1));
+    for (const candidate of ranked) if (here(candidate.at)) drawCandidate(painter, candidate, lowest, highest);
     if (!position.at || !here(position.at)) return;
     painter.circle(position.at, painter.pixels(8), { stroke: BEST, width: 2 });
     painter.line([position.at, position.fire_from], { stroke: BEST });

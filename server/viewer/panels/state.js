@@ -12,8 +12,8 @@ const valueRows = (values) => Object.entries(values).map(([key, value]) => row(k
 function transitionRow(viewer, { tick, from, to, reason, cause }) {
   const clock = tick + viewer.rewound;
   const moment = link(seconds(clock, viewer.client.welcome.rate), () => viewer.timeline.wind(clock), { className: "link moment", title: "Wind to this moment" });
-  // "Gave way to" only repeats the line above it.
-  const words = cause && reason.startsWith("gave way") ? [] : [reason, cause ? " · " : ""];
+  // "Gave way to" only repeats the line above it, and some reasons are their own cause.
+  const words = cause && (reason.startsWith("gave way") || reason === cause.text) ? [] : [reason, cause ? " · " : ""];
   return row(moment, make("div", {}, make("p", {}, `${from ?? "nothing"} → ${to ?? "nothing"}`), faint(...words, cause ? causeLink(viewer, cause) : "")));
 }
 

@@ -76,14 +76,12 @@ export class PlayTool {
     if (last) await client.command({ do: "remove", actor: last.id }).catch(() => {});
   }
 
-  // A click near an enemy is meant for it. A neutral or an ally has to be clicked on exactly.
+  // A click near an enemy in sight is meant for it. Anyone else has to be clicked on exactly.
   async #orderAt(player, at) {
     const { viewer } = this;
     const near = actorsNearClick(viewer, at, (actor) => actor.alive && actor.id !== player.id && actor.id !== player.attached_to && viewer.worldMap.shows(actor));
-    const meant = near.filter((actor, index) => isEnemyOf(viewer, player, actor) || (index === 0 && isOnFigure(viewer, at, actor)));
     const move = { do: "move", actor: player.id, to: at, gait: this.#gait };
-    const target = await firstSeen(viewer, player, meant);
-    if (!target && meant.length) viewer.notify("The player cannot see that NPC, and goes there instead.");
+    const target = near[0] && isOnFigure(viewer, at, near[0]) ? near[0] : await firstSeen(viewer, player, near.filter((actor) => isEnemyOf(viewer, player, actor)));
     return target ? { do: "attack", actor: player.id, target: target.id } : move;
   }
 

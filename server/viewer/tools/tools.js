@@ -19,7 +19,9 @@ const shownActorAt = (viewer, at) => actorsNearClick(viewer, at, (actor) => view
 
 const inspectTool = (viewer) => ({
   watches: true,
-  hint: "Click an NPC to see why it does what it does.",
+  get hint() {
+    return viewer.selected === null && viewer.group === null ? "Click an NPC to see why it does what it does." : "";
+  },
   keys: [["Click", "Select an NPC, or a group by its number"]],
   click(at) {
     const group = groupLabelAt(viewer, at);
