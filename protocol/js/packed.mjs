@@ -107,7 +107,7 @@ export class Unpacker {
   #rows = [];
 
   constructor(welcome) {
-    this.#tables = welcome.packed.map(prepare);
+    this.#tables = welcome.packed?.map(prepare);
     this.#rate = welcome.rate;
   }
 
