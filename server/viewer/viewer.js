@@ -146,7 +146,7 @@ export class Viewer {
   }
 
   #onShownFrame(frame) {
-    this.scene.wake();
+    this.scene.onFrame();
     if (frame.full) this.lastTalk.clear();
     for (const event of frame.events) if (event.kind === "talk" && event.tick <= frame.tick) this.lastTalk.set(event.actor, event);
     for (const id of frame.left) this.lastTalk.delete(id);

@@ -18,6 +18,8 @@ SCENARIOS = ["skirmish", "field-battle", "realm"]
 SCRIPT = {"FunctionCall", "RunMicrotasks", "FireAnimationFrame", "TimerFire", "EventDispatch"}
 CATEGORIES = ["devtools.timeline", "v8.execute"]
 WARM_UP_MS = 4000
+# The map is drawn in every frame, as it is during a drag.
+PAN = "void setInterval(() => (viewer.scene.wake(), (viewer.camera.x += 0.01)), 100)"
 IN_VIEW = "viewer.client.mirror.actors.size"
 
 
@@ -41,7 +43,7 @@ def script_per_frame(events, start="ts", length="dur"):
     return totals[:-1]
 
 
-def measure(browser, scenario, seconds, zoom):
+def measure(browser, scenario, seconds, zoom, pans):
     with serving(scenario, "--npcs=5000", "--paused") as server:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(f"http://127.0.0.1:{server.ports['http_port']}/")
@@ -49,6 +51,8 @@ def measure(browser, scenario, seconds, zoom):
         page.wait_for_function("() => globalThis.viewer?.interest.crowded", timeout=60_000)
         page.evaluate("zoom => zoom === 1 || viewer.camera.zoom(zoom)", zoom)
         page.wait_for_timeout(WARM_UP_MS / 4)
+        if pans:
+            page.evaluate(PAN)
         Wire(server).ask(op="resume")
         page.wait_for_timeout(WARM_UP_MS)
         browser.start_tracing(page=page, categories=CATEGORIES)
@@ -68,6 +72,7 @@ def main():
     parser.add_argument("scenarios", nargs="*", help=f"Any of {', '.join(SCENARIOS)}.")
     parser.add_argument("--seconds", type=float, default=10, help="How long to time each.")
     parser.add_argument("--zoom", type=float, default=1, help="1 shows the whole map.")
+    parser.add_argument("--pan", action="store_true", help="Keep the camera moving.")
     options = parser.parse_args()
     if unknown := set(options.scenarios) - set(SCENARIOS):
         parser.error(f"no benchmark for {', '.join(unknown)}: choose from {', '.join(SCENARIOS)}")
@@ -78,7 +83,9 @@ def main():
         path = need("chromium", "chromium-browser", "google-chrome")
         browser = playwright.chromium.launch(executable_path=path)
         for scenario in options.scenarios or SCENARIOS:
-            actors, wall, cpu = measure(browser, scenario, options.seconds, options.zoom)
+            actors, wall, cpu = measure(
+                browser, scenario, options.seconds, options.zoom, options.pan
+            )
             row = scenario, actors, len(wall), summary(wall), summary(cpu)
             print("|", " | ".join(map(str, row)), "|", flush=True)
 

@@ -37,7 +37,8 @@ export class Scene {
   }
 
   start() {
-    for (const input of ["pointermove", "pointerup", "wheel", "keydown"]) addEventListener(input, () => this.wake(), { capture: true, passive: true });
+    const onInput = ({ type, buttons }) => (type !== "pointermove" || buttons) && this.wake();
+    for (const input of ["pointermove", "pointerup", "wheel", "keydown"]) addEventListener(input, onInput, { capture: true, passive: true });
     const frame = () => {
       requestAnimationFrame(frame);
       const now = performance.now();
@@ -48,6 +49,12 @@ export class Scene {
 
   wake() {
     this.#awakeUntil = performance.now() + AWAKE_MS;
+  }
+
+  // A crowd that is not interpolated needs drawing only once for each frame from the server.
+  onFrame() {
+    if (this.#figures.smooth || this.viewer.following || this.viewer.tools.steering) this.wake();
+    else this.#drawnAt = -Infinity;
   }
 
   #moveCamera(selection, now) {
