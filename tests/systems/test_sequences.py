@@ -144,6 +144,8 @@ def test_a_priority_within_a_sequence_gives_way_to_its_higher_entry():
     reasons = {one["entry"]: (one["reason"], one["within"]) for one in world.why("A")["entries"]}
     assert reasons["say-1"] == ("needs data.go, but data.go is not set", ["act", "p"])
     assert reasons["wait"] == (None, ["act", "p"])
+    shut = [one["entry"] for one in world.why("A")["entries"] if one["shut"]]
+    assert "say-1" in shut and not {"act", "p", "wait", "say-2"} & set(shut)
     world.do("set", actor="A", data={"go": True})
     world.run(0.2)
     assert lines(world) == ["now", "after"]
