@@ -198,9 +198,10 @@ class Break(Request):
 class Status(Request):
     """Asks about the server: `paused`, `speed`, `actors`, `clients`, and `tick_ms`, the mean time
     of each system, and of writing `frames`, over the last simulated second. `tick` is the world's,
-    and `clock` is the tick as `seek` counts it, which a load does not take back. `pause` says why
-    the world is paused, and `reload` what became of edits to its files. `history` is the span that
-    can be wound back, or else `no_history` says why there is none. For a recording, also
+    and `clock` is the tick as `seek` counts it, which a load does not take back. `loaded_at` is the
+    world's tick just after the last load, or nil. `pause` says why the world is paused, `reload`
+    what became of edits to its files, and `failures` what has gone wrong in it. `history` is the
+    span that can be wound back, or else `no_history` says why there is none. For a recording, also
     `recording`, with its `first`, `last` and present `tick`, and whether it is replayed
     `exactly`."""
 
@@ -293,7 +294,7 @@ class Events(Request):
         max_length=32,
         description="Terms that must all hold. A term is a list of texts, one of which must be in"
         " the event's kind, its text, or the name, type, side or `#id` of one of its actors. Case"
-        " is ignored, and `_` is a space.",
+        " is ignored, and `_` is a space. A number matches only whole, and may be its `group`.",
     )
     kinds: list[str] | None = Field(
         None, max_length=256, description="The kinds of event to find; by default, all."

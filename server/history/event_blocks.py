@@ -1,5 +1,6 @@
 """A recording's events in compressed blocks, each with an inverted index, and their search."""
 
+import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
@@ -27,6 +28,12 @@ def plain(text: str) -> str:
     return text.casefold().replace("_", " ").replace(APART, " ")
 
 
+def _finder(text: str) -> re.Pattern[str]:
+    """A number matches only whole, so that `#7` is not in `#73`."""
+    before, after = (r"(?<!\d)" * text[:1].isdigit(), r"(?!\d)" * text[-1:].isdigit())
+    return re.compile(before + re.escape(text) + after)
+
+
 def _texts(values: Any, depth: int = 0) -> Iterator[str]:
     for value in values.values() if type(values) is dict else values:
         if isinstance(value, str):
@@ -42,11 +49,12 @@ class EventBlock(NamedTuple):
     last: int
     length: int
     kinds: tuple[str, ...]
-    # First `#id` for each of `actors` actors, and then all other text. Each stands between APARTs.
+    # First `#id` for each of `actors` actors, then `group N` for each of `groups` groups, and then
+    # all other text. Each stands between APARTs.
     words: str
     actors: int
-    groups: tuple[int, ...]
-    # Compressed: the set of events of each kind, then of each word, and then of each group.
+    groups: int
+    # Compressed: the set of events of each kind, and then of each word.
     sets: bytes
     # Compressed: the clock of each event.
     clocks: bytes
@@ -61,19 +69,20 @@ class EventBlock(NamedTuple):
         words = self.words.split(APART)[1:-1] if terms else []
         # For each filter: the sets of which an event must be in one.
         filters = [
-            {at for one in term for at, word in enumerate(words, len(self.kinds)) if one in word}
+            {
+                at
+                for one in term
+                for at, word in enumerate(words, len(self.kinds))
+                if one in word and _finder(one).search(word)
+            }
             for term in terms
         ]
         if request.kinds is not None:
             filters.append({at for at, kind in enumerate(self.kinds) if kind in request.kinds})
         if request.actor is not None:
-            found = self.words.find(f"{APART}#{request.actor}{APART}")
-            if found < 0 or (at := self.words.count(APART, 0, found)) >= self.actors:
-                return 0
-            filters.append({len(self.kinds) + at})
+            filters.append(self._row_of(f"#{request.actor}", self.actors))
         if request.group is not None:
-            groups = enumerate(self.groups, len(self.kinds) + self.words.count(APART) - 1)
-            filters.append({at for at, group in groups if group == request.group})
+            filters.append(self._row_of(f"group {request.group}", self.actors + self.groups))
         if not all(filters):
             return 0
         passed, width = (1 << self.length) - 1, (self.length + 7) // 8
@@ -84,6 +93,12 @@ class EventBlock(NamedTuple):
                 either |= int.from_bytes(sets[row * width : (row + 1) * width], "little")
             passed &= either
         return passed
+
+    def _row_of(self, word: str, among: int) -> set[int]:
+        """The set of a word, if it is among the first so many."""
+        found = self.words.find(f"{APART}{word}{APART}")
+        at = among if found < 0 else self.words.count(APART, 0, found)
+        return {len(self.kinds) + at} if at < among else set()
 
     def up_to(self, clock: int) -> int:
         """The events at this clock or before it."""
@@ -158,22 +173,22 @@ class BlockWriter:
             for name in filter(None, names):
                 texts[plain(name)] |= events
         width = (len(clocks) + 7) // 8
-        rows = [*kinds.values(), *ids.values(), *texts.values(), *self._by_group.values()]
+        rows = [*kinds.values(), *ids.values(), *self._by_group.values(), *texts.values()]
         block = EventBlock(
             clocks[0],
             clocks[-1],
             len(clocks),
             tuple(kinds),
-            APART.join(["", *ids, *texts, ""]),
+            APART.join(["", *ids, *(f"group {one}" for one in self._by_group), *texts, ""]),
             len(ids),
-            tuple(self._by_group),
+            len(self._by_group),
             compress(b"".join(one.to_bytes(width, "little") for one in rows)),
             compress(clocks.tobytes()),
             compress(self._pack(list(self._numbers)) + self._packed),
         )
         span.blocks.append(block)
         span.size += sum(map(len, (block.words, block.sets, block.clocks, block.events)))
-        span.size += (len(kinds) + len(block.groups) + len(block)) * ITEM_BYTES
+        span.size += (len(kinds) + len(block)) * ITEM_BYTES
         self._begin()
 
 

@@ -1,5 +1,6 @@
 """Says who the actors of an event are, even once they have left the world."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...systems.core import Actor, Game
@@ -21,7 +22,9 @@ def ids_in(event: Event) -> list[int]:
     return list(dict.fromkeys([one for one in named if type(one) is int]))
 
 
-def as_found(event: Event, clock: int, x: float, y: float, actors: list[Label]) -> dict[str, Any]:
+def as_found(
+    event: Event, clock: int, x: float, y: float, actors: Sequence[Label]
+) -> dict[str, Any]:
     """An event as `timeline` and `events` give it."""
     return event | {
         "clock": clock,

@@ -15,7 +15,8 @@ DIED = NATIVE_KINDS.index("died")
 MARKED = {
     "died": "death",
     **dict.fromkeys(("alarm", "alarm_level"), "alarm"),
-    **dict.fromkeys(("battle_over", "sim_event", "routed", "entry_point"), "result"),
+    **dict.fromkeys(("battle_over", "sim_event"), "result"),
+    **dict.fromkeys(("routed", "entry_point"), "turn"),
     **dict.fromkeys(("loaded", "step_failed", "script_failed", "plugin_failed"), "change"),
     "result_failed": "change",
 }

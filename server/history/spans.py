@@ -9,7 +9,7 @@ import zstandard
 if TYPE_CHECKING:
     from .event_blocks import EventBlock
 
-MARK_CLASSES = ("death", "alarm", "result", "change")
+MARK_CLASSES = ("death", "alarm", "result", "turn", "change")
 # What Python spends on a span, and on each item in one, beside the item's own bytes.
 SPAN_BYTES, ITEM_BYTES = 4096, 80
 _compressor, _decompressor = zstandard.ZstdCompressor(level=1), zstandard.ZstdDecompressor()

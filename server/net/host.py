@@ -24,6 +24,7 @@ from ..world.loading import same_actor
 from .access import Tokens, allowed_ops
 from .counters import Counters
 from .event_log import EventLog
+from .failures import Failures
 from .pausing import BY_CLIENT, Pause, Watched
 from .throttle import Throttle
 
@@ -89,6 +90,7 @@ class Host:
         self.history = History(state, persistence.encoder, window) if window else None
         # Why `history` is None, if it is.
         self.no_history = TURNED_OFF
+        self._failures = Failures()
         self.running = asyncio.Event()
         self.running.set()
         # The entries that wait for the next commit, each with the callback for its answer.
@@ -162,6 +164,8 @@ class Host:
     def advance(self, ticks: int) -> None:
         batch = self.world._step(ticks)
         self.log.add(self.state.clock, batch)
+        if batch.items:
+            self._failures.add(batch, self.game, self.state.clock - self.state.world.tick)
         if self.history:
             self.history.add_events(batch)
         self._scanned = False
@@ -191,6 +195,7 @@ class Host:
             self._keep_breakpoints(self.state.world._game)
             self.on_load()
         self.world, self.game, self._scanned = self.state.world, self.state.world._game, False
+        self._failures = Failures()
         if self.history:
             self.history.adopt_world()
         self.limits = limits = self.game.scenario.limits
@@ -426,6 +431,8 @@ class Host:
         return {
             "clock": self.state.clock,
             "tick": self.world.tick,
+            "loaded_at": self.state.loaded_at,
+            "failures": self._failures.as_list(),
             "paused": self.paused,
             "pause": self.pause and self.pause._asdict(),
             "history": self.history and self.history.status(),

@@ -66,6 +66,8 @@ class ServerState:
         # How far loads have taken the world's tick back in all, and how many there have been.
         self._rewound: int = saved.get("rewound", 0) if saved else 0
         self.loads: int = saved.get("loads", 0) if saved else 0
+        # The world's tick just after the last load. Earlier ticks are of the run that was saved.
+        self.loaded_at: int | None = saved.get("loaded_at") if saved else None
         self._prepared: tuple[Entry, World, dict[str, Any]] | None = None
         # Set when a replay of the journal might not give this world.
         self.needs_snapshot = False
@@ -81,7 +83,7 @@ class ServerState:
 
     def saved_for_replay(self) -> dict[str, Any]:
         """Without the idempotency keys, which can be large, and never affect the world."""
-        loads = {"rewound": self._rewound, "loads": self.loads}
+        loads = {"rewound": self._rewound, "loads": self.loads, "loaded_at": self.loaded_at}
         no_keys = IdempotencyKeys(self.keys.limits, None).saved()
         return no_keys | {"owned": sorted(self.owned.items())} | loads
 
@@ -117,6 +119,7 @@ class ServerState:
             # Keys are kept: a request from before the load must not be applied after it.
             self.keys.give_up_batches("refused", WAS_LOADED)
             self._rewound, self.loads = self.clock - world.tick, self.loads + 1
+            self.loaded_at = world.tick
         self.world, self.keys.limits = world, world._game.scenario.limits
         return result
 

@@ -78,7 +78,9 @@ export class Navigation {
   async toCause({ actor, tick }) {
     const { viewer, viewer: { lastKnown, timeline } } = this;
     const from = { actor: lastKnown, title: titleOf(lastKnown), clock: timeline.isLive ? null : viewer.clock };
-    await timeline.wind(tick + viewer.rewound);
+    const clock = viewer.clockOf(tick);
+    if (clock === null) viewer.notify("That was before the saved game that is loaded, so it cannot be wound to.");
+    else await timeline.wind(clock);
     if (actor !== null) await this.toActor(actor);
     this.trail.push(from);
   }

@@ -2,6 +2,7 @@
 
 import { byId } from "./dom.js";
 import { Feed } from "./events/feed.js";
+import { refusalInWords } from "./events/wording.js";
 import { ServerError } from "./garrison.mjs";
 import { findAgain, findPlayer, isPlayable, playedIds, rememberPlayer } from "./link/identity.js";
 import { Interest } from "./link/interest.js";
@@ -94,6 +95,11 @@ export class Viewer {
     return this.client.mirror.tick + this.rewound;
   }
 
+  // The clock of one of the world's ticks. Null if that was before the saved game that is loaded.
+  clockOf(tick) {
+    return tick < (this.status.loaded_at ?? 0) ? null : tick + this.rewound;
+  }
+
   start() {
     this.camera.listen({
       clicked: (at) => this.worldMap && this.types && this.tools.click(this.worldMap.pointAt(at)),
@@ -142,7 +148,6 @@ export class Viewer {
   #onLiveFrame(frame) {
     if (this.liveStatus.recording) return;
     this.feed.stream.add(frame, this.link.live.mirror);
-    this.page.banners.onEvents(frame.events, this.link.live.mirror);
   }
 
   #onShownFrame(frame) {
@@ -213,12 +218,12 @@ export class Viewer {
   }
 
   // Runs a request, and shows the user any refusal. A lost connection has its own banner.
-  async attempt(work) {
+  async attempt(work, inWords = (message) => message) {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof ServerError)) console.error(error);
-      else if (error.code !== "disconnected") this.notify(error.message);
+      else if (error.code !== "disconnected") this.notify(inWords(error.message));
       return undefined;
     }
   }
@@ -228,7 +233,7 @@ export class Viewer {
   }
 
   command(command) {
-    return this.attempt(() => this.client.command(command));
+    return this.attempt(() => this.client.command(command), refusalInWords);
   }
 
   // `known` is what the caller knows of an actor that may not be in view: its name and type.

@@ -24,6 +24,11 @@ GROUP_NUMBER = re.compile(r"(?:group\s*)?([0-9]+)")
 GAP = "\0"
 
 
+def plain(text: str) -> str:
+    """The viewer draws an underscore as a space, so either finds the other."""
+    return text.casefold().replace("_", " ")
+
+
 class Found(NamedTuple):
     kind: str
     name: str | None
@@ -40,7 +45,7 @@ class Names:
         joined = GAP.join(self._names)
         if joined.count(GAP) >= len(self._names):
             joined = GAP.join(name.replace(GAP, " ") for name in self._names)
-        self._text = f"{GAP}{joined}{GAP}".casefold()
+        self._text = plain(f"{GAP}{joined}{GAP}")
 
     def matching(self, pattern: str) -> Iterator[Found]:
         """A `GAP` at either end of the pattern stands for that end of a name."""
@@ -116,10 +121,10 @@ def _without_repeats(found: Iterable[Found]) -> Iterator[Found]:
 
 @query("find")
 class FindQuery(Query):
-    """Searches the whole world by name, in any case. Exact matches come first, then the names that
-    begin with the text, and then those that contain it. Each result has its `kind` (`actor`,
-    `group`, `spawner`, `set`, `pack`, `node`, `area`, `door` or `light`), its `name` or nil, its
-    `id` (an actor's id, a group's number, or else nil) and its position `at`."""
+    """Searches the whole world by name, in any case, and with a space for `_`. Exact matches come
+    first, then the names that begin with the text, and then those that contain it. Each result has
+    its `kind` (`actor`, `group`, `spawner`, `set`, `pack`, `node`, `area`, `door` or `light`), its
+    `name` or nil, its `id` (an actor's id, a group's number, or else nil) and its position `at`."""
 
     text: str = Field(
         max_length=256,
@@ -131,7 +136,7 @@ class FindQuery(Query):
     def apply(
         self, game: Game, groups: Groups, spawners: Spawners, packs: Packs, lights: Lights
     ) -> Any:
-        text = self.text.replace(GAP, " ").strip().casefold()
+        text = plain(self.text.replace(GAP, " ").strip())
         if not text:
             return []
 

@@ -70,6 +70,7 @@ def test_a_search_matches_kinds_texts_and_actors(recorded, viewer):
     assert total(["hit"], ["melee"]) == sum(one.get("damage_kind") == "melee" for one in events)
     assert total(["died"], [victim["type"]], [victim["side"]], [f"#{victim['id']}"]) >= 1
     assert total(["d.ed"]) == total(["died"], ["nobody"]) == total(["\0"], ["nobody"]) == 0
+    assert total(["#1"]) == find(viewer, actor=1)["total"] > 0
     own = [
         event
         for event in events

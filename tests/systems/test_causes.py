@@ -169,6 +169,18 @@ def test_a_command_is_the_cause_of_what_it_starts(command, kind, text):
     assert world.why("S")["cause"]["text"] == text
 
 
+def test_an_alarm_is_the_cause_even_for_one_who_knew_as_much():
+    world = World.load("keep")
+    alarm = next(event for _ in range(200) for event in world.step(15) if event["kind"] == "alarm")
+    world.step(45)
+    cause = world.why(alarm["actor"])["cause"]
+    assert (cause["kind"], cause["actor"], cause["tick"]) == (
+        "alarm",
+        alarm["actor"],
+        alarm["tick"],
+    )
+
+
 def test_an_alarm_names_who_raised_it_and_where():
     ground = {
         "areas": {"yard": {"rect": [0, 0, 40, 3], "alarm": {"side": "watch"}}},

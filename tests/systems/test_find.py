@@ -35,6 +35,11 @@ def test_a_name_that_grows_in_small_letters_does_not_shift_the_others():
     assert names(named("Straße"), "STRASSE") == ["Straße"]
 
 
+def test_a_space_and_an_underscore_find_each_other():
+    world = named("roof_archer", "old tom")
+    assert names(world, "roof archer") + names(world, "old_tom") == ["roof_archer", "old tom"]
+
+
 def test_no_match_spans_two_names():
     world = named("ab", "cd")
     assert [names(world, text) for text in ("bc", "b\0c", "\0", "", " ")] == [[]] * 5

@@ -46,18 +46,29 @@ def test_every_kind_of_event_has_sentences_that_name_only_its_own_fields(page, r
 
 def test_the_wording_of_some_events(page, realm):
     open_viewer(page, realm)
-    way = {"kind": "entry_point", "entry": "gate", "city": "Ely"}
+    way = {"kind": "entry_point", "entry": "gate", "city": "Ely", "id": 2}
     expected = {
         "sentry took the lure": {"kind": "lure", "actor": 1, "what": "lure", "state": "taken"},
         "sentry hit actor #2 for 3.7": {"kind": "hit", "actor": 1, "target": 2, "damage": 3.7333},
         "a stretch of wall fell": {"kind": "piece", "what": "wall", "state": "destroyed"},
-        "work began on a way into Ely by gate": way | {"state": "started"},
-        "a way into Ely by gate is open": way | {"state": "open"},
-        "a way into Ely by gate has closed": way | {"state": "closed"},
+        "work began on way 2 into Ely, by gate": way | {"state": "started"},
+        "way 2 into Ely, by gate, is open": way | {"state": "open"},
+        "way 2 into Ely, by gate, has closed": way | {"state": "closed"},
         "sentry: got fed (grams 2.3)": {"kind": "got_fed", "actor": 1, "grams": 2.2888},
         "the door {by}$& was locked": {"kind": "door", "door": "{by}$&", "state": "locked"},
     }
     assert page.evaluate(WORDS, list(expected.values())) == list(expected)
+
+
+def test_a_refusal_reads_as_a_sentence(page, realm):
+    open_viewer(page, realm)
+    expected = {
+        "shoot: actor: has no gun": "The actor has no gun.",
+        "group_pour: group: it is not on a wall": "The group is not on a wall.",
+        "spawn: at: [1, 2] is in a wall": "[1, 2] is in a wall.",
+    }
+    words = "async (all) => all.map((await import('./events/wording.js')).refusalInWords)"
+    assert page.evaluate(words, list(expected)) == list(expected.values())
 
 
 def test_the_filter_matches_kinds_works_under_the_pointer_and_a_click_goes_there(page):

@@ -51,7 +51,7 @@ def test_a_recording_is_searched_wound_both_ways_and_explained(page, recording):
         page.locator("#scrub").fill("120")
         expect(page.locator("#clock")).to_have_text("tick 120")
         click_at(page, sentry["x"], sentry["y"])
-        expect(page.locator("#stack")).to_have_text(why["stack"][-1])
+        expect(page.locator("#stack")).to_contain_text(why["stack"][-1])
         expect(page.locator("#history .row").first).to_contain_text(why["history"][-1]["to"])
         # What was skipped is listed, and so is what is still to come.
         page.fill("#filter", "hero spawned")
@@ -80,6 +80,20 @@ def test_a_recording_is_searched_wound_both_ways_and_explained(page, recording):
         page.click("#pause")
         expect(page.locator("#clock")).to_have_text("tick 750")
         expect(page.locator("#state")).to_contain_text("end")
+
+
+def test_a_search_lists_only_the_events_that_have_the_words(page, tmp_path):
+    options = "--npcs=100", "--seconds=1", "--record", tmp_path / "field.rec"
+    assert garrison("run", "field-battle", *options).returncode == 0
+    with serving(tmp_path / "field.rec", verb="view") as server:
+        open_viewer(page, server)
+        for words, found in (
+            ("group 1 formed", "group 1 of red was formed"),
+            ("#1 spawned", "#1 "),
+        ):
+            page.fill("#filter", words)
+            expect(page.locator("#feed .what")).to_contain_text([found])
+            expect(page.locator("#coverage")).to_have_text("1 event in the whole recording.")
 
 
 def test_a_viewer_searches_and_winds_a_recording_from_another_build(page, recording, tmp_path):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from browsing import browser, click_at, find, open_viewer, page, show_tab, until  # noqa: F401
 from scenes import scene_text
-from wire import MISBEHAVING, serving, using
+from wire import MISBEHAVING, Wire, serving, using
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -35,10 +35,11 @@ def test_a_mistake_is_shown_as_text_until_it_is_mended_and_a_reload_is_reported(
         expect(page.locator("#ignored")).to_have_count(0)
 
 
-def test_a_step_that_fails_is_reported_once(page, tmp_path):
+def test_a_step_that_fails_is_reported_once_even_if_the_page_missed_it(page, tmp_path):
     (tmp_path / "s.toml").write_text(scene_text("S.T..", using("erratic")))
     with serving(tmp_path / "s.toml", "--paused", *MISBEHAVING, failing=True) as server:
-        open_viewer(page, server).ask(op="step", ticks=900)
+        Wire(server).ask(op="step", ticks=900)
+        open_viewer(page, server)
         expect(page.locator("#failures pre")).to_have_count(1)
         expect(page.locator("#failures")).to_contain_text("erratic failed for")
         page.locator("#failures").get_by_label("Close").click()
@@ -72,7 +73,7 @@ def test_a_siege_has_a_panel_whose_result_outlasts_a_reload_of_the_page(page):
         page.reload()
         expect(page.locator("#outcome")).to_contain_text("besiegers won: ")
         expect(panel.locator(".outcome")).to_contain_text("besiegers won: ")
-        expect(page.locator("#marks .result").last).to_be_visible()
+        assert "won the battle" in page.locator("#marks .result").get_attribute("title")
 
 
 def test_it_says_why_the_world_paused_that_the_player_died_and_that_the_world_is_new(
@@ -112,7 +113,8 @@ def test_the_budget_shows_its_reserved_places(page):
         show_tab(page, "World")
         population = wire.query("population")
         ambient, budget = population["ambient"], population["budget"]
-        expected = f"{ambient} of {budget['ambient']}, with {budget['reserved']} reserved"
+        stop = budget["ambient"] - budget["reserved"]
+        expected = f"{ambient} of {budget['ambient']}; spawners stop at {stop}"
         expect(page.locator("#budget")).to_have_text(expected)
         room = page.locator("#population .row", has_text="Room for spawners").locator(".bar")
         expect(room).to_have_text(str(max(population["room"], 0)))

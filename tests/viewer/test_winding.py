@@ -43,6 +43,29 @@ def test_a_cause_leads_to_who_told_at_that_moment_while_the_game_goes_on(page):
         expect(page.locator("#title")).to_have_text("rounds")
         expect(page.get_by_role("radio", name="Play")).to_be_enabled()
         until(page, lambda: page.evaluate("viewer.clock") > 100)
+        page.fill("#filter", "")
+        page.click("#step-back")
+        until(page, lambda: page.evaluate("document.querySelector('#feed').scrollTop"))
+        page.click("#live")
+        wire.do("spawn", type="player", side="watch", name="latecomer", at=[3, 12])
+        expect(page.locator("#feed")).to_contain_text("latecomer spawned")
+
+
+def test_a_cause_from_before_a_load_never_leads_into_the_abandoned_run(page, tmp_path):
+    with serving("--paused", "--data", tmp_path) as server:
+        wire = open_viewer(page, server)
+        wire.do("spawn", type="player", side="raiders", name="hero", at=[17, 24])
+        wire.ask(op="step", ticks=45)
+        wire.ask(op="save", slot="quick")
+        wire.ask(op="step", ticks=200)
+        wire.ask(op="load", slot="quick")
+        expect(page.locator("#clock")).to_have_text("tick 45")
+        find(page, "rounds")
+        expect(page.locator("#history .moment")).to_have_text(["saved", "saved"])
+        page.locator("#history").get_by_text("told of hero by lookout").click()
+        expect(page.locator("#title")).to_have_text("lookout")
+        expect(page.locator("#notice")).to_contain_text("before the saved game")
+        expect(page.locator("#clock")).to_have_text("tick 45")
 
 
 def test_a_world_with_no_history_says_so_and_a_cause_still_leads_to_its_actor(page):

@@ -136,9 +136,12 @@ static void recognise(Mind *mind, Fact *fact, enum Sense sense) {
     mind->alert_triggers |= TRIGGER_ENEMY;
 }
 
-// Whether the NPC becomes surer of an enemy, or finds again one that it had lost.
-static bool is_news(const Fact *fact, u8 awareness) {
+// Whether the NPC becomes surer of an enemy, is told of one that it is unsure of, or finds again
+// one that it had lost.
+static bool is_news(const Fact *fact, enum Sense sense, u8 awareness) {
     return awareness > fact->awareness ||
+           (sense == SENSE_TOLD && awareness == fact->awareness &&
+            awareness < AWARENESS_DEFINITE) ||
            (awareness == AWARENESS_DEFINITE &&
             (fact->standing == STANDING_NONE || fact->standing == STANDING_LOST));
 }
@@ -159,7 +162,7 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
     fact->sensed_at = w->clock.tick;
     fact->sense = (u8)sense;
     bool friend = is_of_friend(w, slot, fact);
-    if (friend ? sense == SENSE_TOLD : is_news(fact, awareness))
+    if (friend ? sense == SENSE_TOLD : is_news(fact, sense, awareness))
         *source_of(w, fact) =
             (FactSource){.by = sense == SENSE_TOLD ? 0 : (u32)(fact->who >> SLOT_BITS),
                          .tick = w->clock.tick,

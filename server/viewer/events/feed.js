@@ -4,7 +4,7 @@
 import { byId, counted, faint, link, make, percent, render, seconds } from "../dom.js";
 import { CLASS_OF_KIND, NOTABLE_KINDS } from "./notable.js";
 import { Stream } from "./stream.js";
-import { ACTOR_FIELDS, meaningsOf, searchable, wordsFor } from "./wording.js";
+import { ACTOR_FIELDS, hasWord, meaningsOf, searchable, wordsFor } from "./wording.js";
 
 const FIRST_PAGE = 50;
 const MAX_LISTED = 500;
@@ -14,6 +14,11 @@ const NOTHING_FOUND = { earlier: [], later: [], total: 0, indexed: 1 };
 
 const worded = new WeakMap();
 const textOf = (event) => worded.get(event) ?? worded.set(event, wordsFor(event)).get(event);
+
+function hasWords(event, words) {
+  const text = words.length && searchable(`${event.kind} ${textOf(event)} ${event.actors.map(({ id, type, side }) => `#${id} ${type} ${side}`)}`);
+  return words.every((word) => hasWord(text, word));
+}
 
 export class Feed {
   stream = new Stream();
@@ -63,6 +68,8 @@ export class Feed {
   #showStreamed() {
     const { viewer, viewer: { interest, timeline, rewound } } = this;
     const { words, notable, actor, group, limit } = this.#filter;
+    // A search leaves the list scrolled, and that would hold it still.
+    if (this.#asked.filter !== null) byId("feed").scrollTop = 0;
     this.#asked.filter = null;
     if (!this.#hovered && byId("feed").scrollTop === 0) this.#shownSeq = this.stream.lastSeq;
     const events = [];
@@ -71,8 +78,7 @@ export class Feed {
       if (notable && !CLASS_OF_KIND.has(event.kind)) continue;
       if (actor !== null && !ACTOR_FIELDS.some((field) => [event[field]].flat().includes(actor))) continue;
       if (group !== null && event.group !== group) continue;
-      const text = words.length && searchable(`${event.kind} ${textOf(event)} ${event.actors.map(({ id, type, side }) => `#${id} ${type} ${side}`)}`);
-      if (!words.every((word) => text.includes(word))) continue;
+      if (!hasWords(event, words)) continue;
       if (event.seq > this.#shownSeq) newer++;
       else if (events.push(Object.assign(event, { clock: event.tick + rewound })) > limit) break;
     }
@@ -93,7 +99,11 @@ export class Feed {
     const answers = await viewer.attempt(() => Promise.all([client.request({ ...request, before: clock }), client.request({ ...request, after: clock })]));
     Object.assign(asked, { busy: false, when: performance.now() });
     if (!answers || asked !== this.#asked) return;
-    this.#found = { ...answers[1], earlier: answers[0].events, later: answers[1].events };
+    // The server cannot match the sentences, so it finds more than is asked for.
+    const [earlier, later] = answers.map(({ events }) => events.filter((event) => hasWords(event, words)));
+    const [hasEarlier, hasLater] = answers.map(({ events }) => events.length === limit);
+    const [{ total, indexed }, listed] = [answers[1], earlier.length + later.length];
+    this.#found = { earlier, later, hasEarlier, hasLater, indexed, total: words.length ? listed : total, atLeast: words.length > 0 && (hasEarlier || hasLater) };
     this.#recentre ||= !this.#hovered && limit === FIRST_PAGE;
     this.#drawFound();
   }
@@ -109,17 +119,17 @@ export class Feed {
   #drawFound() {
     const { viewer: { clock, link: { past }, status } } = this;
     if (!status.recording) return;
-    const [{ earlier, later, total, capped, indexed }, feed] = [this.#found, byId("feed")];
-    const whole = `${capped ? "Over " : ""}${counted(total, "event")} in ${past ? "the last minutes" : "the whole recording"}`;
+    const [{ earlier, later, hasEarlier, hasLater, total, atLeast, indexed }, feed] = [this.#found, byId("feed")];
+    const whole = `${atLeast ? "At least " : ""}${counted(total, "event")} in ${past ? "the last minutes" : "the whole recording"}`;
     render(byId("coverage"), [whole, indexed], () => [indexed < 1 ? `${whole} so far: ${percent(indexed)} is read.` : `${whole}.`]);
     const events = [...earlier, ...later].reverse();
     const ahead = events.filter((event) => event.clock > clock).length;
-    render(feed, [events.map(({ seq }) => seq), ahead, this.#limit], () => [
-      this.#more("Later", later.length === this.#limit),
+    render(feed, [events.map(({ seq }) => seq), ahead, hasEarlier, hasLater, this.#limit], () => [
+      this.#more("Later", hasLater),
       ...this.#rows(events.slice(0, ahead), "ahead"),
       make("div", { className: "now" }),
       ...this.#rows(events.slice(ahead)),
-      this.#more("Earlier", earlier.length === this.#limit),
+      this.#more("Earlier", hasEarlier),
     ]);
     const now = feed.querySelector(".now");
     if (this.#recentre && now && !this.#asked.busy) [feed.scrollTop, this.#recentre] = [now.offsetTop - feed.clientHeight * (earlier.length ? 0.3 : 1), false];

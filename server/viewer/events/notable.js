@@ -1,6 +1,6 @@
 // The kinds of event that are kept when there are too many to list them all.
 
-export const FAILURE_KINDS = ["step_failed", "script_failed", "plugin_failed", "result_failed", "command_refused"];
+const FAILURE_KINDS = ["step_failed", "script_failed", "plugin_failed", "result_failed", "command_refused"];
 
 // Each class has a colour in the feed.
 const CLASSES = {

@@ -58,7 +58,23 @@ export function wordsFor(event) {
   return plainly(event);
 }
 
+// The server names the command and the field, which the user of a tool has never seen.
+export const refusalInWords = (message) =>
+  message
+    .replace(/^\w+: (\w+): (?:it )?(?=(?:is|has|does|cannot) )/, (_, field) => `The ${field} `)
+    .replace(/^(?:\w+: ){1,2}(.)/, (_, first) => first.toUpperCase())
+    .replace(/\.?$/, ".");
+
 export const searchable = (text) => humanize(text).toLowerCase();
+
+// Whether a text has a word of a filter. A number matches only whole, so that #7 is not in #73.
+export function hasWord(text, word) {
+  const isDigit = (letter) => /\d/.test(letter ?? "");
+  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+    if (!(isDigit(word[0]) && isDigit(text[at - 1])) && !(isDigit(word.at(-1)) && isDigit(text[at + word.length]))) return true;
+  }
+  return false;
+}
 
 // The server has an event's kind and values, and not these sentences. So a word that is in a
 // sentence is also sent as the value that picks that sentence, or else as its kind.

@@ -90,12 +90,12 @@ const OVERLAYS = [
     on: true,
     above: true,
     draw({ painter, sieges }) {
-      for (const { at, entry, state, progress, groups, capacity } of sieges.flatMap(({ entries }) => entries)) {
+      for (const { id, at, entry, state, progress, groups, capacity } of sieges.flatMap(({ entries }) => entries)) {
         const colour = ENTRY_COLOURS[state] ?? "#93a0b4";
         const text = `${entry} ${state === "started" ? `${Math.round(100 * progress)}%` : state}`;
         painter.circle(at, ENTRY_RADIUS, { stroke: colour, width: 2 });
         const gap = ENTRY_RADIUS * painter.camera.scale + 2;
-        const detail = painter.camera.scale >= LABELS_FROM && `${groups.length} of ${capacity} groups`;
+        const detail = painter.camera.scale >= LABELS_FROM && `way ${id}, ${groups.length} of ${capacity} groups`;
         painter.label(text, at, { key: `entry ${at}`, colour, priority: PRIORITY.alarm, place: "right", gap, detail, shy: !detail });
       }
     },

@@ -1,7 +1,6 @@
 // The banners above the map, which say what has gone wrong or changed, and the passing notice.
 
 import { byId, humanize, link, make, render } from "../dom.js";
-import { FAILURE_KINDS } from "../events/notable.js";
 import { wordsFor } from "../events/wording.js";
 import { useToken } from "../link/token.js";
 import { outcomeOf } from "./battles.js";
@@ -16,8 +15,6 @@ export class Banners {
   #reloadedTimer;
   #hasConnected = false;
   #reloads = null;
-  // The latest failure of each step, plugin or script entry, in words.
-  #failures = new Map();
   // By banner: the content that the user has closed. Other content opens it again.
   #dismissed = new Map();
 
@@ -28,7 +25,11 @@ export class Banners {
   notify(text) {
     Object.assign(byId("notice"), { textContent: text, hidden: false });
     clearTimeout(this.#noticeTimer);
-    this.#noticeTimer = setTimeout(() => (byId("notice").hidden = true), NOTICE_MS);
+    this.#noticeTimer = setTimeout(() => this.hideNotice(), NOTICE_MS);
+  }
+
+  hideNotice() {
+    byId("notice").hidden = true;
   }
 
   // Shows a banner, or with no `text` takes it away. `details` are lines of text, or elements.
@@ -64,34 +65,19 @@ export class Banners {
     this.#reloads = null;
     if (!sameWorld) {
       this.#dismissed.clear();
-      this.#clearFailures();
       this.#set("new-world", this.#hasConnected && "The server has come back with another world. The selection, your player and the events were of the old one.");
     } else this.notify("The server is back, with the same world.");
     this.#hasConnected = true;
   }
 
-  #clearFailures() {
-    this.#failures.clear();
-    this.#set("failures", null);
-  }
-
-  onEvents(events, mirror) {
-    const failures = events.filter(({ kind }) => FAILURE_KINDS.includes(kind));
-    for (const event of failures) {
-      const key = [event.kind, event.entry, event.name, event.sim_event].join();
-      if (!this.#failures.has(key)) this.#failures.set(key, wordsFor({ ...event, actors: [mirror.actors.get(event.actor) ?? {}] }));
-    }
-    if (failures.length) this.#set("failures", "Something failed, and the world went on without it:", { details: [...this.#failures.values()].slice(-MAX_FAILURES), mood: "error" });
-  }
-
   showStatus() {
-    const { recording, reload } = this.viewer.liveStatus;
+    const { recording, reload, failures } = this.viewer.liveStatus;
+    this.#set("failures", !recording && failures.length && "Something failed, and the world went on without it:", { details: failures.slice(-MAX_FAILURES).map(wordsFor), mood: "error" });
     this.#set("inexact", recording?.exactly === false && "Another build of Garrison made this recording. Its snapshots are as recorded; the ticks between them are simulated again, and may differ from what happened.");
     const { error, count = 0, changed = [], ignored = [], notes = [] } = reload ?? {};
     this.#set("scenario-error", error && "The scenario has a mistake. The world runs on as it was, until this is mended:", { details: [error], mood: "error", closable: false });
     this.#set("ignored", ignored.length && `The edits to ${listed(ignored)} are ignored by this world. They apply to a new one.`, { details: notes });
     if (this.#reloads !== null && count > this.#reloads && changed.length) {
-      this.#clearFailures();
       this.#dismissed.delete("reloaded");
       this.#set("reloaded", `Reloaded: the edits to ${listed(changed)} were applied.`, { details: ignored.length ? [] : notes, mood: "good" });
       clearTimeout(this.#reloadedTimer);

@@ -1,15 +1,16 @@
 // The panel of battles and sieges: the sides, the result, and each way into a city.
 
-import { bar, byId, faint, heading, humanize, link, make, percent, render, row, seconds } from "../dom.js";
+import { bar, byId, faint, heading, humanize, link, make, percent, render, row } from "../dom.js";
 import { groupLink } from "./group.js";
 import { sideIcon } from "./legend.js";
+import { momentLink } from "./summary.js";
 
 const STANCES = { attack: "attacking", defend: "defending", routed: "routed" };
-const WAYS = { gate: "Gate", breach: "Breach", tower: "Tower", ladder: "Ladders" };
+const WAYS = { gate: "the gate", breach: "a breach", tower: "a tower", ladder: "ladders" };
 
 export const outcomeOf = ({ winner, reason }) => `${winner === null ? "A draw" : `${winner} won`}${reason ? `: ${reason}` : ""}`;
 
-const groupList = (viewer, numbers) => (numbers.length ? [numbers.length > 1 ? "groups " : "group ", ...numbers.flatMap((number, at) => [at ? ", " : "", groupLink(viewer, number)])] : ["no groups"]);
+const groupList = (viewer, numbers) => (numbers.length ? [numbers.length > 1 ? "groups " : "group ", ...numbers.flatMap((number, at) => [make("span", { className: "unbroken" }, groupLink(viewer, number), at < numbers.length - 1 ? "," : ""), " "])] : ["no groups"]);
 
 function allianceRows(viewer, { sides, stance, strength, mustered, objectives }, over) {
   const share = Math.min(strength / mustered || 0, 1);
@@ -22,7 +23,8 @@ function allianceRows(viewer, { sides, stance, strength, mustered, objectives },
 function wayRow(viewer, { id, entry, state = "closed", at, progress, groups }, assaults) {
   const assault = assaults.find((one) => one.groups.some((group) => groups?.includes(group)));
   const words = state === "started" ? `${assault ? humanize(assault.state) : "started"}, ${percent(progress)}` : state;
-  return row(link(`${WAYS[entry]} ${id}`, () => viewer.navigation.toPlace(at, `${WAYS[entry]} ${id}`, 6)), make("span", {}, make("span", { className: state }, words), ...(groups ? [" · ", ...groupList(viewer, groups)] : [])), "way");
+  const name = `Way ${id}, by ${WAYS[entry]}`;
+  return row(link(name, () => viewer.navigation.toPlace(at, name, 6)), make("span", {}, make("span", { className: state }, words), ...(groups ? [" · ", ...groupList(viewer, groups)] : [])), "way");
 }
 
 function siegeRows(viewer, { city, held, seconds_left: left, entries, closed_entries: closed = [], assaults }, over) {
@@ -30,17 +32,16 @@ function siegeRows(viewer, { city, held, seconds_left: left, entries, closed_ent
   return [
     heading("Ways into ", make("span", {}, city)),
     ...(ways.length ? ways : [faint("None yet.")]),
-    row("Victory point", bar(`held for ${percent(Math.min(held, 1))} of the time`, Math.min(held, 1))),
+    row("Victory point", bar(`${percent(Math.min(held, 1))} taken`, Math.min(held, 1))),
     left === null || over ? "" : row("Time left", `${Math.ceil(left)} s`),
   ];
 }
 
 function battleRows(viewer, battle, sieges) {
   const { name, over, ended_at: ended, alliances } = battle;
-  const clock = ended + viewer.rewound;
   return [
     make("h2", {}, sieges.length ? `The siege of ${sieges.map(({ city }) => city).join(", ")}` : name === "battle" ? "The battle" : name),
-    over ? make("p", { className: "outcome" }, `${outcomeOf(battle)}. `, ended ? link(seconds(clock, viewer.client.welcome.rate), () => viewer.timeline.wind(clock)) : "") : faint("Under way."),
+    over ? make("p", { className: "outcome" }, `${outcomeOf(battle)}. `, ended ? momentLink(viewer, ended) : "") : faint("Under way."),
     ...alliances.flatMap((alliance) => allianceRows(viewer, alliance, over)),
     ...sieges.flatMap((siege) => siegeRows(viewer, siege, over)),
   ];

@@ -7,12 +7,13 @@ export function showPopulation({ spawning: { population }, navigation }) {
   const { ambient, requested, room, corpses, budget, hour, sets, sim_events: simEvents, variables } = population;
   const share = (count) => Math.min(count / budget.ambient || 0, 1);
   const place = (name, at) => link(name, () => navigation.toPlace(at, name));
-  setText(byId("budget"), `${ambient} of ${budget.ambient}${budget.reserved ? `, with ${budget.reserved} reserved` : ""}`);
+  setText(byId("budget"), `${ambient} of ${budget.ambient}${budget.reserved ? `; spawners stop at ${budget.ambient - budget.reserved}` : ""}`);
+  const reserveUsed = Math.min(Math.max(ambient + requested - budget.ambient + budget.reserved, 0), budget.reserved);
   const clock = clockTime(hour);
   render(byId("population"), { ...population, hour: clock }, () => [
     row("Ambient NPCs", bar(String(ambient), share(ambient))),
     row("Requested", bar(String(requested), share(requested))),
-    row("Reserved", bar(`${budget.reserved}, for sets, summons and urgent spawners`, share(budget.reserved))),
+    row("Reserved", bar(`${budget.reserved}, for sets, summons and urgent spawners; ${reserveUsed} in use`, share(budget.reserved))),
     row("Room for spawners", bar(String(Math.max(room, 0)), share(Math.max(room, 0)))),
     row("Corpses", `${corpses} of ${budget.corpses}`),
     row("Time of day", clock),

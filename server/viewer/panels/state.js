@@ -1,20 +1,18 @@
 // The inspector's first tab: the selected NPC's last transitions, its job and its data.
 
-import { byId, faint, heading, humanize, link, make, percent, render, row, seconds, titleOf } from "../dom.js";
+import { byId, faint, heading, humanize, link, make, percent, render, row, titleOf } from "../dom.js";
 import { postureOf } from "../map/stance.js";
 import { jobRows } from "./job.js";
-import { causeLink } from "./summary.js";
+import { causeLink, momentLink } from "./summary.js";
 
 const section = (id, title, rows) => (rows.length ? [make("div", { id }, heading(title), ...rows)] : []);
 // Values are shown as JSON, so that the text "1" differs from the number.
 const valueRows = (values) => Object.entries(values).map(([key, value]) => row(key, JSON.stringify(value)));
 
 function transitionRow(viewer, { tick, from, to, reason, cause }) {
-  const clock = tick + viewer.rewound;
-  const moment = link(seconds(clock, viewer.client.welcome.rate), () => viewer.timeline.wind(clock), { className: "link moment", title: "Wind to this moment" });
   // "Gave way to" only repeats the line above it, and some reasons are their own cause.
   const words = cause && (reason.startsWith("gave way") || reason === cause.text) ? [] : [reason, cause ? " · " : ""];
-  return row(moment, make("div", {}, make("p", {}, `${from ?? "nothing"} → ${to ?? "nothing"}`), faint(...words, cause ? causeLink(viewer, cause) : "")));
+  return row(momentLink(viewer, tick), make("div", {}, make("p", {}, `${from ?? "nothing"} → ${to ?? "nothing"}`), faint(...words, cause ? causeLink(viewer, cause) : "")));
 }
 
 // The actor's posture, the light on it, and the player that it is detecting.
@@ -47,7 +45,7 @@ function stateRows({ navigation }, actor, why, sneaking) {
 
 export function showState(viewer) {
   const { actor, why } = viewer.selection ?? {};
-  render(byId("transitions"), why ? [why.history, viewer.rewound] : null, () =>
+  render(byId("transitions"), why ? [why.history, viewer.rewound, viewer.status.loaded_at] : null, () =>
     why ? [heading("Last transitions"), make("div", { id: "history" }, ...(why.history.length ? why.history.toReversed().map((one) => transitionRow(viewer, one)) : [faint("None yet.")]))] : [],
   );
   const sneaking = why && sneakingText(actor, why, viewer.daylight.matters);

@@ -8,13 +8,22 @@ export function causeLink({ navigation }, cause) {
   return link(cause.text, () => navigation.toCause(cause), { className: "link cause", title: cause.actor === null ? "Wind to that moment" : "Go to who caused this, at that moment" });
 }
 
+// The time of one of the world's ticks, which winds to it.
+export function momentLink(viewer, tick) {
+  const clock = viewer.clockOf(tick);
+  if (clock === null) return make("span", { className: "moment faint", title: `At tick ${tick}, before the saved game that is loaded` }, "saved");
+  return link(seconds(clock, viewer.client.welcome.rate), () => viewer.timeline.wind(clock), { className: "link moment", title: "Wind to this moment" });
+}
+
 function showActor(viewer) {
   const { selection: { actor, why }, sides } = viewer;
   const state = actor.alive ? `health ${Math.ceil(actor.health)} · morale ${percent(actor.morale)} · alert ${actor.alert} · ${humanize(actor.action)}` : "dead";
   const cause = actor.alive ? why.cause : null;
-  const stack = why.stack.filter((step) => step !== "priority").join(" › ");
+  // Transitions name the entry, and the track names the step.
+  const steps = why.stack.filter((step) => step !== "priority");
+  const stack = (why.entry && why.entry !== steps[0] ? [why.entry, ...steps] : steps).join(" › ");
   render(byId("actor-summary"), [actor.id, actor.type, actor.side, state, stack, cause], () => [
-    make("h2", {}, sideIcon(sides, actor.side), make("span", { id: "title" }, titleOf(actor)), make("span", { className: "faint" }, `${actor.type} of ${actor.side}`)),
+    make("h2", {}, sideIcon(sides, actor.side), make("span", { id: "title", title: titleOf(actor) }, titleOf(actor)), make("span", { className: "faint" }, `${actor.type} of ${actor.side}`)),
     faint(state),
     actor.alive ? make("p", {}, make("span", { id: "stack" }, stack || "nothing"), ...(cause ? [" · ", causeLink(viewer, cause)] : [])) : "",
   ]);

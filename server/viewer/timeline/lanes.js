@@ -4,7 +4,7 @@ import { byId, humanize, make, render, seconds } from "../dom.js";
 import { wordsFor } from "../events/wording.js";
 
 // In order of importance: where marks would overlap, the first is drawn.
-const GLYPHS = { result: "◆", alarm: "▲", change: "■", death: "✕" };
+const GLYPHS = { result: "◆", alarm: "▲", turn: "◇", change: "■", death: "✕" };
 const MARK_PIXELS = 11;
 const ALERT_COLOURS = { lull: "#2f4052", low: "#6b6a2c", medium: "#8a6424", high: "#a3502a", combat: "#a8372e" };
 // About the width of a letter of a track, and the least width of a span that is drawn.

@@ -2,10 +2,11 @@
 
 import { byId, make, percent, render, seconds } from "../dom.js";
 
-function pauseText({ status: { pause }, link }) {
+function pauseText({ status: { pause, recording }, link }) {
   if (pause.why === "end" && link.past) return "this is where you left the live world";
   // Winding pauses too, and that needs no explaining.
-  return link.past && ["client", "start"].includes(pause.why) ? null : pause.text;
+  if (link.past && ["client", "start"].includes(pause.why)) return null;
+  return recording && pause.why === "client" ? "the recording was wound or played to here" : pause.text;
 }
 
 function describe(viewer, indexed) {

@@ -126,6 +126,8 @@ export class Timeline {
     const [rate, position] = [this.#rate, this.#position];
     const [slider, box] = [byId("scrub"), byId("seek")];
     for (const id of ["scrub", "seek", "step-back", "span"]) byId(id).disabled = !extent;
+    // The box stands still while it has the focus in a running world, so that it can be typed in.
+    if (!viewer.link.past && !byId("live").hidden) box.blur();
     byId("live").hidden = !viewer.link.past;
     if (!this.#typed && !(box === document.activeElement && this.isLive && !viewer.status.paused)) {
       const text = (position / rate).toFixed(2);

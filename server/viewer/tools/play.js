@@ -1,5 +1,6 @@
 // The Play tool: drops a player into the world, and gives it the user's clicks and keys.
 
+import { refusalInWords } from "../events/wording.js";
 import { HeldKeys } from "./held_keys.js";
 import { PLAYER, isPlayable, rememberPlayer } from "../link/identity.js";
 import { PLAY_KEYS, actionOf } from "./play_keys.js";
@@ -90,7 +91,7 @@ export class PlayTool {
     if (this.#spawning) return;
     if (player) return this.tools.order(() => this.#orderAt(player, at));
     this.#spawning = true;
-    await this.viewer.attempt(() => this.#dropIn(at));
+    await this.viewer.attempt(() => this.#dropIn(at), refusalInWords);
     this.#spawning = false;
   }
 

@@ -22,7 +22,7 @@ export const PLAY_KEYS = [
   ["G, V", "Block high or low, while held"],
   ["X", "Counter"],
   ["R", "Shoot at the pointer, with a gun that was picked up"],
-  ["Z", "Dominate the nearest enemy in sight"],
+  ["Z", "Dominate the nearest enemy, if it is within reach"],
   ["O", "Knock out an enemy within reach"],
   ["Q, B", "Throw a lure or bait to the pointer"],
   ["H", "Hide: everyone forgets the player at once. Again to stop"],

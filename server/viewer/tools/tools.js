@@ -127,6 +127,8 @@ export class Tools {
   // Sends the command that `decide` returns, or shows the sentence that it returns instead.
   order(decide) {
     const { viewer } = this;
+    // What was said about the last order must not be taken for an answer to this one.
+    viewer.page.banners.hideNotice();
     return viewer.attempt(async () => {
       const order = await decide();
       // The user may have wound back while `decide` waited for the server.
