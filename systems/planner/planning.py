@@ -7,6 +7,7 @@ from ...components.planner import ExtraConditions, Planner, ThinkStagger
 from ...native import NEVER, Wake
 from ..core import Actor, Game, Is, System, system
 from ..core.conditions import IN_C, bits_of
+from .causes import DISTURBANCES
 from .entry import Entry, blocked_reason, start_cooldown
 from .stack import WAKES, Stacks
 from .step import Done, Refusal, Wait
@@ -199,6 +200,8 @@ class Planning(System):
         cause = None
         if shut or (ended is None and (entry is not None or old is not None)):
             cause = self._cause(npc, entry, running, shut, stopped)
+        elif entry is not None and (waiting := entry.needs & DISTURBANCES):
+            cause = self.causes.of_change(npc, waiting, waiting)
         self._chosen_with[slot] = self._conditions_seen[slot]
         while entry is not None:
             if running is not None:

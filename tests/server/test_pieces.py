@@ -41,8 +41,9 @@ def whole(pieces):
 def test_every_list_shows_the_world_of_its_first_piece(name):
     world = World.load(name, npcs=SMALLER.get(name))
     world.step(60)
-    needing_more = ("actor", "why", "knows", "path", "line", "position")
+    needing_more = ("actor", "why", "knows", "path", "line", "position", "find")
     asked = [{"what": what} for what in QUERIES if what not in needing_more]
+    asked.append({"what": "find", "text": "e", "limit": 100})
     npc = next(one["id"] for one in world.actors() if one["alive"])
     asked.append({"what": "position", "actor": npc, "query": "retreat", "explain": True})
     wanted = [world.query(query) for query in asked]

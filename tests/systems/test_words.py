@@ -2,6 +2,7 @@
 
 import pytest
 
+from garrison.components.causes import MAX_FORMER_NAMES
 from garrison.protocol.frames import Mirror
 from garrison.protocol.packed import Unpacker
 from garrison.server import CommandError, World
@@ -222,6 +223,9 @@ def test_sides_that_have_left_do_not_stand_in_the_way_of_a_reload():
 
 def test_buffs_that_are_renewed_or_whose_bearer_has_left_leave_nothing_behind():
     world, sizes = yard(), []
+    # The names that causes keep would otherwise still be growing to their limit.
+    for command in list(visit("guests")) * MAX_FORMER_NAMES:
+        world.command(command)
     for _ in range(3):
         for _ in range(300):
             spawn, remove = visit("guests")

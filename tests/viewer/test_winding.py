@@ -44,7 +44,7 @@ def test_a_cause_leads_to_who_told_at_that_moment_while_the_game_goes_on(page):
         expect(page.get_by_role("radio", name="Play")).to_be_enabled()
         until(page, lambda: page.evaluate("viewer.clock") > 100)
         page.fill("#filter", "")
-        page.click("#step-back")
+        page.locator("#marks .alarm").first.click()
         until(page, lambda: page.evaluate("document.querySelector('#feed').scrollTop"))
         page.click("#live")
         wire.do("spawn", type="player", side="watch", name="latecomer", at=[3, 12])
