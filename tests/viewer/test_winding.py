@@ -47,7 +47,7 @@ def test_a_cause_leads_to_who_told_at_that_moment_while_the_game_goes_on(page):
         page.locator("#marks .alarm").first.click()
         until(page, lambda: page.evaluate("document.querySelector('#feed').scrollTop"))
         page.click("#live")
-        wire.do("spawn", type="player", side="watch", name="latecomer", at=[3, 12])
+        wire.do("spawn", type="player", side="watch", name="latecomer", at=[30, 20])
         expect(page.locator("#feed")).to_contain_text("latecomer spawned")
 
 
