@@ -58,7 +58,6 @@ export class Viewer {
   lastTalk = new Map();
   // The rectangles of the canvas that the page covers.
   reserved = [];
-  drawMs = 0;
 
   link = new Link({
     opened: (client) => this.#listenTo(client),

@@ -30,11 +30,6 @@ export class Interest {
     return this.#actorCount > MAX_FOR_ALL_EVENTS;
   }
 
-  // Whether the subscription leaves out some of the map.
-  get partial() {
-    return this.subscription.area !== undefined;
-  }
-
   async update({ client, camera, worldMap, player, status, daylight }) {
     if (this.#busy) return;
     // Hysteresis: ignore small changes, or a count near a threshold would keep switching the rate.

@@ -96,7 +96,6 @@ export class Scene {
     this.#drawPass({ ...scene, figures: shown, here: (what) => worldMap.shows(what) }, overlays);
     drawMark(painter, viewer.marked, now);
     painter.labels.finish(viewer.reserved ?? [], now);
-    viewer.drawMs = performance.now() - now;
   }
 
   #drawPass(scene, overlays) {
