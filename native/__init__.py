@@ -18,7 +18,6 @@ from .geometry import (
     xyz,
     z_of,
 )
-from .replication import EventRun, View
 from .workers import set_threads, set_vectors
 
 __all__ = [
@@ -28,11 +27,9 @@ __all__ = [
     "SLOT_MASK",
     "Cell",
     "Core",
-    "EventRun",
     "Limit",
     "Point",
     "Spot",
-    "View",
     "Wake",
     "as_list",
     "distance_between",

@@ -3,6 +3,12 @@
 from ._core import ffi, lib
 from .binding import Binding, Handle, c_function
 
+TRUSTED: object = ffi.NULL
+
+
+def move_limits(speed_share: float, burst_seconds: float, jump: float) -> object:
+    return ffi.new("MoveLimits *", (speed_share, burst_seconds, jump))
+
 
 class Actors(Handle):
     def __init__(self, binding: Binding) -> None:
@@ -33,6 +39,22 @@ class Actors(Handle):
         /,
     ) -> bool:
         """Teleports the actor. If `placed`, nothing in the world moves it afterwards."""
+
+    @c_function("gar_report")
+    def report(
+        self,
+        actor: int,
+        x: float,
+        y: float,
+        z: float,
+        heading: float,
+        vx: float,
+        vy: float,
+        gait: int,
+        limits: object,
+        /,
+    ) -> int:
+        """Places a player, and gives a REPORTED. `limits` is TRUSTED, or from `move_limits`."""
 
     @c_function("gar_set_side")
     def set_side(self, actor: int, side: int, /) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
@@ -73,6 +73,15 @@ class BlockingClient:
             self._client.send(command)
 
         self._run(in_the_loop())
+
+    def report(self, *rows: Sequence[Any]) -> None:
+        async def in_the_loop() -> None:
+            self._client.report(*rows)
+
+        self._run(in_the_loop())
+
+    def renew(self, token: str) -> None:
+        self._run(self._client.renew(token))
 
     def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
         return self._run(self._client.batch(commands))

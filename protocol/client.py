@@ -9,7 +9,7 @@ import secrets
 import socket
 import ssl
 from collections import deque
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Self
 
@@ -191,6 +191,19 @@ class Client:
     def send(self, command: Mapping[str, Any]) -> None:
         """Sends a command, and waits for nothing. If it is refused, a later `poll` raises that."""
         self._start({"op": "command", "command": copy.deepcopy(dict(command))})
+
+    def report(self, *rows: Sequence[Any]) -> None:
+        """Says where players are, and waits for nothing. Each row is a list of actor, x, y, z,
+        heading, velocity_x, velocity_y and more, as for the command `place_all`. A report that
+        cannot be sent is dropped, since the next replaces it. If one is refused, a later `poll`
+        raises that."""
+        if not self._resuming:
+            self._send({"op": "report", "places": rows})
+
+    async def renew(self, token: str) -> None:
+        """Gives a player's new token, before the old one expires."""
+        self._token = token
+        await self.request({"op": "renew", "token": token})
 
     async def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
         """Sends several commands, and returns `{result}` or `{code, message}` for each."""
@@ -383,11 +396,13 @@ class Client:
         if ref in self._answers:
             self._answers[ref] = message
         elif message["op"] == "error":
-            self._on_error(ServerError(message["code"], message["message"]), ref, request)
+            error = ServerError(message["code"], message["message"])
+            error.actor, error.at = message.get("actor"), message.get("at")
+            self._on_error(error, ref, request)
 
     def _on_error(self, error: ServerError, ref: object, request: Message | None) -> None:
         """Deals with an error that no call is waiting for."""
-        if request:
+        if request or ref == "report":
             self._refusals.append(error)
         elif ref is None:
             # The server could not read the next request. Resending it would never end.

@@ -14,6 +14,8 @@ PREFIX = LENGTH.size
 # Decoding time grows with the number of values, and a value can be a single byte, so their number
 # is limited too. Real messages have over five bytes for each value.
 MIN_VALUES, BYTES_A_VALUE = 200_000, 5
+# The largest message from a player. It has room for a new token.
+PLAYER_MESSAGE_BYTES = 5000
 
 
 class BrokenFrameError(ValueError):
@@ -93,7 +95,10 @@ def unpack_json(payload: bytes, nesting: int | None, max_bytes: int | None = Non
 
 
 def too_large(size: int, max_bytes: int) -> BrokenFrameError:
-    message = f"a message of {size:,} bytes is past limits.message_bytes ({max_bytes:,})"
+    limit = (
+        "what a player may send" if max_bytes == PLAYER_MESSAGE_BYTES else "limits.message_bytes"
+    )
+    message = f"a message of {size:,} bytes is past {limit} ({max_bytes:,})"
     return BrokenFrameError(message, "too_large")
 
 
@@ -103,9 +108,12 @@ class Decoder:
     def __init__(
         self, max_bytes: int | None = None, nesting: int | None = None, counts_values: bool = True
     ) -> None:
+        self.limit(max_bytes, nesting, counts_values)
+        self._buffer = bytearray()
+
+    def limit(self, max_bytes: int | None, nesting: int | None, counts_values: bool) -> None:
         self._max_bytes, self._nesting = max_bytes, nesting
         self._counted_bytes = max_bytes if counts_values else None
-        self._buffer = bytearray()
 
     @property
     def backlog(self) -> int:

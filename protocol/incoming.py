@@ -1,15 +1,15 @@
 """Reads a server's bytes into messages and the mirror, and trusts none of them."""
 
+from .compact import CompactUnpacker
 from .errors import ServerError
 from .frames import Mirror
 from .framing import BrokenFrameError, Decoder, Message
-from .packed import Unpacker
 
 MAX_MESSAGE_BYTES = 256 << 20
 # The keys that a client relies on, by `op`.
 NEEDED: dict[str, dict[str, type | tuple[type, ...]]] = {
     "welcome": {"world": str, "rate": (int, float), "seq": int, "packed": list},
-    "frame": {"tick": int, "seq": int, "full": bool, "events": list},
+    "frame": {"tick": int, "seq": int, "full": bool, "events": (list, bytes)},
     "result": {"result": object},
     "error": {"code": str, "message": str},
 }
@@ -28,7 +28,7 @@ class Incoming:
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._decoder = mirror, Decoder(MAX_MESSAGE_BYTES, counts_values=False)
-        self._unpacker: Unpacker | None = None
+        self._unpacker: CompactUnpacker | None = None
         self._rate, self._broken = 0.0, False
 
     def feed(self, data: bytes) -> None:
@@ -60,7 +60,7 @@ class Incoming:
         if op == "welcome":
             if not message["rate"] > 0:
                 raise ValueError("rate is not above 0")
-            self._unpacker, self._rate = Unpacker(message), message["rate"]
+            self._unpacker, self._rate = CompactUnpacker(message), message["rate"]
         elif op != "error":
             if self._unpacker is None:
                 raise ValueError(f"a {op} came before the welcome")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 MAX_FOLLOWED = 64
-MAX_KEY_LENGTH = 64
+MAX_KEY_LENGTH, MAX_TOKEN_LENGTH = 64, 4096
 MAX_SLOT_BYTES, MAX_LABEL_LENGTH = 63, 1024
 MAX_ID = (1 << 53) - 1
 
@@ -53,8 +53,17 @@ class Hello(Request):
     model_config = ConfigDict(extra="ignore")
     version: Whole = Field(description="The protocol version, which must be 1.")
     token: str | None = Field(
-        None, max_length=1024, description="The access token. A server with no tokens ignores it."
+        None,
+        max_length=MAX_TOKEN_LENGTH,
+        description="The access token. A server with no tokens ignores it.",
     )
+
+
+class Renew(Request):
+    """Gives a new token for the same player, since a connection is closed when its token expires.
+    The result has the time at which it now `expires`, in seconds since 1970."""
+
+    token: str = Field(max_length=MAX_TOKEN_LENGTH, description="The new token.")
 
 
 class Subscribe(Request):
@@ -70,7 +79,19 @@ class Subscribe(Request):
     radius: float = Field(
         50.0, ge=0, le=1e9, description="How far to see around each followed actor, in metres."
     )
-    rate: float | None = Field(None, gt=0, description="Frames a second; by default, every tick.")
+    rate: float | None = Field(
+        None,
+        gt=0,
+        description="Frames a second; by default, every tick. Frames are a whole number of ticks"
+        " apart. If that gives another rate, the first frame has it in `rate`.",
+    )
+    budget: float | None = Field(
+        None,
+        ge=1,
+        le=1e12,
+        description="The bytes to send in each simulated second. Within it, near and fighting"
+        " actors are sent more often than far and idle ones.",
+    )
     events: list[str] | None = Field(
         None, max_length=256, description="The kinds of event to send; by default, all."
     )
@@ -85,8 +106,10 @@ class Subscribe(Request):
         max_length=256,
         description="Fields to send as well, such as `velocity_x`, `velocity_y` and `pitch`.",
     )
-    encoding: Literal["plain", "packed"] = Field(
-        "plain", description="The encoding of frames: `plain` maps, or the smaller `packed` bytes."
+    encoding: Literal["plain", "packed", "compact"] = Field(
+        "plain",
+        description="The encoding of frames: `plain` maps, the smaller `packed` bytes, or"
+        " `compact`, which is smaller still and packs events too.",
     )
     since: Whole | None = Field(None, ge=0, description="Send the events after this `seq`.")
 
@@ -143,6 +166,14 @@ class Batch(Keyed):
     commands: list[dict[str, Any]] = Field(
         description="The commands, each with `do` and its fields."
     )
+
+
+class Report(Request):
+    """Says where players are. It is not answered, and of each actor only the latest counts. It is
+    applied before the next tick, and before this client's next request. If a row is refused, an
+    error comes with the `ref` "report", and with the `actor` and where it is, `at`."""
+
+    places: list[Any] = Field(description="The rows, as for the command `place_all`.")
 
 
 class Own(Ownership):
@@ -308,9 +339,11 @@ class Events(Request):
 
 REQUESTS: dict[str, type[Request]] = {
     "hello": Hello,
+    "renew": Renew,
     "subscribe": Subscribe,
     "command": Command,
     "batch": Batch,
+    "report": Report,
     "own": Own,
     "query": Query,
     "pause": Pause,

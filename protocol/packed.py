@@ -31,12 +31,19 @@ class Reader:
         value = self.varint()
         return -(value >> 1) - 1 if value & 1 else value >> 1
 
-    def text(self) -> str | None:
+    def byte(self) -> int:
+        self.at += 1
+        return self.data[self.at - 1]
+
+    def span(self) -> bytes:
         size = self.varint()
         self.at += size
         if self.at > len(self.data):
             raise ValueError("a text runs past the end")
-        return self.data[self.at - size : self.at].decode() or None
+        return self.data[self.at - size : self.at]
+
+    def text(self) -> str | None:
+        return self.span().decode() or None
 
     def new_words(self) -> Iterator[tuple[int, list[str | None]]]:
         while count := self.varint():
@@ -72,16 +79,11 @@ class Unpacker:
         """Decodes a frame in place. A frame that is not packed is left as it is."""
         if "packed" not in frame:
             return frame
-        if frame["full"]:
-            self._words, self._rows = {}, {}
-        reader, things = Reader(frame.pop("packed")), {part: list[Any]() for part in PARTS}
-        frame |= {part: [] for part in PARTS} | {"things": things}
-        for number, words in reader.new_words():
-            self._words.setdefault(number, []).extend(words)
+        reader = self._begin(frame, "packed")
         for table, part, count, _ in reader.sections():
             if table >= len(self._tables):
                 continue
-            items, row = (things if table else frame)[part], 0
+            items, row = (frame["things"] if table else frame)[part], 0
             for _ in range(count):
                 row += reader.varint()
                 if part == "left":
@@ -91,6 +93,16 @@ class Unpacker:
                     self._rows[table, row] = {"id": 0}
                 items.append(self._record(reader, table, self._rows[table, row], frame["tick"]))
         return frame
+
+    def _begin(self, frame: Message, key: str) -> Reader:
+        """Gives the frame empty parts in place of its bytes, and reads as far as the sections."""
+        if frame["full"]:
+            self._words, self._rows = {}, {}
+        reader, things = Reader(frame.pop(key)), {part: list[Any]() for part in PARTS}
+        frame |= {part: [] for part in PARTS} | {"things": things}
+        for number, words in reader.new_words():
+            self._words.setdefault(number, []).extend(words)
+        return reader
 
     def _record(self, reader: Reader, table: int, known: dict[str, int], tick: int) -> Message:
         fields, mask, record = self._tables[table]["fields"], reader.varint(), {"id": known["id"]}
@@ -109,8 +121,7 @@ class Unpacker:
             case "number":
                 return reader.zigzag() / 100
             case "angle":
-                reader.at += 1
-                return reader.data[reader.at - 1] * 360 / 256
+                return reader.byte() * 360 / 256
             case "tick":
                 return tick - reader.zigzag()
             case "seconds":

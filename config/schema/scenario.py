@@ -16,6 +16,7 @@ from .inventory import Buff, Item, Trait
 from .jobs import SpawnOptions
 from .map import MapSpec
 from .perception import Acuity, SenseSettings
+from .players import PlayerSettings
 from .population import (
     Budget,
     Channel,
@@ -237,6 +238,9 @@ class Scenario(Record):
     )
     limits: Limits = Field(
         Limits(), description="The limits on files, actors, clients and requests."
+    )
+    players: PlayerSettings = Field(
+        PlayerSettings(), description="What a client with a player's token may see and do."
     )
     map: MapSpec = Field(description="The map, with its doors, links, nodes and areas.")
     sides: dict[Name, Side] = Field(

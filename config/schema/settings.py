@@ -259,7 +259,10 @@ class Limits(Record):
         description="The most requests of any kind that one connection may send each second.",
     )
     connections: Integer = Field(
-        2048, ge=1, le=1 << 20, description="The most clients connected at once."
+        4000,
+        ge=1,
+        le=1 << 20,
+        description="The most clients connected at once to the server, and to each gateway.",
     )
     hello_seconds: Seconds = Field(
         10.0, gt=0, description="Seconds that a new client has to send `hello`."
@@ -272,7 +275,7 @@ class Limits(Record):
         ge=1024,
         le=1 << 30,
         description="The most unsent bytes for one client. Beyond this, the server skips that"
-        " client's frames.",
+        " client's frames. All the clients that lag share four times as much.",
     )
     stall_seconds: Seconds = Field(
         30.0,

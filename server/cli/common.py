@@ -2,6 +2,7 @@
 
 import json
 import math
+import ssl
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -126,3 +127,10 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
                 progress.update(task, completed=done, total=total, refresh=True)
 
         yield report
+
+
+def tls_context(ca: Path | None) -> ssl.SSLContext | None:
+    try:
+        return ssl.create_default_context(cafile=ca) if ca else None
+    except OSError as error:
+        exit_with_error(f"{ca}: is no certificate that can be read: {error.strerror}", BAD_INPUT)

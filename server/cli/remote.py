@@ -30,13 +30,6 @@ SERVER_OPS = (
 )  # fmt: skip
 
 
-def _tls_context(ca: Path | None) -> ssl.SSLContext | None:
-    try:
-        return ssl.create_default_context(cafile=ca) if ca else None
-    except OSError as error:
-        exit_with_error(f"{ca}: is no certificate that can be read: {error.strerror}", BAD_INPUT)
-
-
 @contextmanager
 def connection(
     address: str, token: str | None, ca: Path | None, typo: str | None = None
@@ -47,7 +40,7 @@ def connection(
     except ValueError as error:
         exit_with_error(str(error), BAD_INPUT)
     try:
-        client = BlockingClient(address, CONNECT_SECONDS, token, 0, _tls_context(ca))
+        client = BlockingClient(address, CONNECT_SECONDS, token, 0, common.tls_context(ca))
     except ServerError as error:
         exit_with_error(f"the server at {address} refused: {error.message}", FAILED)
     except (OSError, UnicodeError, BrokenFrameError, KeyError, TypeError) as error:
@@ -275,7 +268,9 @@ def loadtest(
         world_map = client.query("map")
     with progress_bar(address) as report:
         results = run(
-            run_load(LoadSettings(address, token, _tls_context(ca), **load), world_map, report)
+            run_load(
+                LoadSettings(address, token, common.tls_context(ca), **load), world_map, report
+            )
         )
     if as_json:
         print_json(results)

@@ -15,12 +15,14 @@ from ..net import serve as network
 from ..net import startup
 from ..net.access import AccessError
 from ..net.child_output import announce, protect_output
+from ..net.ports import ListenError, Ports
 from ..tools.printable import printable
 from . import common
 from .common import BAD_INPUT, FILE, Finite, exit_with_error
 
 HTTP_PORT = 7701
 F = TypeVar("F", bound=Callable[..., Any])
+P = TypeVar("P", bound=Ports)
 
 
 class Port(click.Option):
@@ -59,14 +61,13 @@ LISTENING = (
     click.option(
         "--tls-key", type=FILE, help="The certificate's private key, if it is in another file."
     ),
-    click.option(
-        "--speed",
-        default=1.0,
-        type=Finite(0.001, 1000),
-        help="The clock's speed, as a multiple of real time.",
-    ),
-    common.plugin,
     common.as_json,
+)
+speed = click.option(
+    "--speed",
+    default=1.0,
+    type=Finite(0.001, 1000),
+    help="The clock's speed, as a multiple of real time.",
 )
 
 
@@ -92,12 +93,20 @@ def _link_to_parent(_context: click.Context, _option: click.Parameter, port: int
             raise click.BadParameter(f"no game listens on 127.0.0.1:{port}: {error}") from None
 
 
-def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
+def ports_of(kind: type[P], given: dict[str, Any]) -> P:
+    """Takes its fields out of the options that were given."""
     if given["http_port"] is None:
         given["http_port"] = HTTP_PORT if given["port"] else 0
-    options = network.Options(
-        **{field.name: given.pop(field.name) for field in fields(network.Options)}
-    )
+    return kind(**{field.name: given.pop(field.name) for field in fields(kind)})
+
+
+def read_environment(command: click.Command) -> None:
+    for option in command.params:
+        option.envvar = "GARRISON_" + option.opts[0].lstrip("-").replace("-", "_").upper()
+
+
+def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
+    options = ports_of(network.Options, given)
 
     def ready(ports: dict[str, int], actors: int) -> None:
         say = announce if options.exit_on_eof else click.echo
@@ -113,13 +122,15 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
     try:
         source = startup.LiveSource(**given) if kind == "live" else startup.RecordingSource(**given)
         sys.exit(network.serve(source, options, ready))
-    except (network.ListenError, AccessError) as error:
+    except (ListenError, AccessError) as error:
         exit_with_error(str(error), BAD_INPUT)
 
 
 @click.command()
 @click.argument("scenario", default="outpost")
 @listening
+@speed
+@common.plugin
 @click.option("--paused", is_flag=True, help="Start paused, until a client steps or resumes.")
 @click.option(
     "--data",
@@ -189,13 +200,14 @@ def serve(as_json: bool, history_seconds: float, history_megabytes: float, **giv
     _listen(given["scenario"], "live", as_json, given | {"history": window})
 
 
-for option in serve.params:
-    option.envvar = "GARRISON_" + option.opts[0].lstrip("-").replace("-", "_").upper()
+read_environment(serve)
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @listening
+@speed
+@common.plugin
 def view(as_json: bool, **given: Any) -> None:
     """Serve a recording, to watch in the viewer and seek to any tick."""
     _listen(str(given["file"]), "recorded", as_json, given | {"paused": True, "exit_on_eof": False})

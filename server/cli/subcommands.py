@@ -9,6 +9,8 @@ import click
 # By name: the module in this folder, and the function in it.
 SUBCOMMANDS = {
     "serve": ("serving", "serve"),
+    "gateway": ("gateways", "gateway"),
+    "token": ("gateways", "token"),
     "run": ("running", "run"),
     "watch": ("remote", "watch"),
     "send": ("remote", "send"),

@@ -151,6 +151,7 @@ async def apply_in_parts(host: Host, entry: Entry) -> Answer:
     """Applies a batch in parts. With a key its progress is saved, so a resend continues it."""
     commands, results, tick = entry["commands"], list[Any](), host.world.tick
     keyed = {name: entry[name] for name in ("key", "sign") if name in entry}
+    player = {"player": entry["player"]} if "player" in entry else {}
     loads = host.live_loads
     while True:
         host.flush()
@@ -168,7 +169,7 @@ async def apply_in_parts(host: Host, entry: Entry) -> Answer:
         part = _next_part(host, commands, len(results))
         if len(results) + len(part["commands"]) + ("refused" in part) < len(commands):
             part["more"] = True
-        code, tick, outcome = host.run_command(keyed | part)
+        code, tick, outcome = host.run_command(keyed | player | part)
         if code is None and part["commands"] and part["commands"][0] is not commands[len(results)]:
             await _apply_remaining_work(host, part["commands"][0], began)
             began = monotonic()

@@ -14,7 +14,9 @@ class Counters:
     overruns: int = 0
     lost_seconds: float = 0.0
     commands: int = 0
+    reports: int = 0
     frames: int = 0
+    writes: int = 0
     skipped_frames: int = 0
     sent_bytes: int = 0
     received_bytes: int = 0

@@ -1,7 +1,7 @@
 """Hosts one world: runs its ticks, applies its commands, and sends frames to its clients."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from time import perf_counter
@@ -22,10 +22,15 @@ from ..storage.store import StorageError
 from ..world.collector import Collector
 from ..world.loading import same_actor
 from .access import Tokens, allowed_ops
+from .audience import Audience
+from .catalog import catalog_of
 from .counters import Counters
 from .event_log import EventLog
+from .event_packing import BatchPacker
 from .failures import Failures
 from .pausing import BY_CLIENT, Pause, Watched
+from .reports import Reports
+from .subscription import Source
 from .throttle import Throttle
 
 if TYPE_CHECKING:
@@ -34,22 +39,19 @@ if TYPE_CHECKING:
 # Microseconds of work that may queue for one group commit.
 MAX_WAITING_WORK = 10_000
 GC_SECONDS = 0.25
+# How often it is worked out what each player could see or hear.
+PERCEPTION_SECONDS = 0.1
 ANSWER_GONE: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
 log = structlog.get_logger()
 AnswerCallback = Callable[[Answer], None]
 T = TypeVar("T")
 
 
-class Client(Protocol):
-    """What the host needs of a session."""
+class Listener(Protocol):
+    """What the host needs of a gateway's link."""
 
-    # The tick at which the client's next frame is due.
-    due_at: float
-
-    def offer_frame(self) -> None: ...
-    def resync(self, rewound: bool, loaded: bool) -> None: ...
-    def disconnect(self) -> None: ...
-    def abort(self) -> None: ...
+    def offer(self, forced: bool, ticked: bool) -> None: ...
+    def switch(self, loaded: bool, rewound: bool) -> None: ...
 
 
 class Host:
@@ -78,14 +80,21 @@ class Host:
         self.pause_reason: str | None = None
         # True once a tick has raised. The world is then half updated, and must not be used.
         self.tick_failed = False
-        self.clients: dict[Client, None] = {}
-        self.breakpoints: dict[Client, int] = {}
+        # Those that have said hello, here or at a gateway; and how many there are for each player.
+        self.clients, self.players = set[object](), Counter[str]()
+        self.feeds: list[Listener] = []
+        self._patient: list[Callable[[], None]] = []
+        self.breakpoints: dict[object, int] = {}
         # By handle: each actor with a breakpoint, as the last tick left it. A command may kill it.
         self._watched: dict[int, Watched | None] = {}
         # The state's count of loads when its world was adopted, and the loads that clients have
         # asked this process for. Each of those cuts short the work that was under way.
         self._loads, self.live_loads = state.loads, 0
         self.on_load: Callable[[], None] = lambda: None
+        self.audience = Audience(
+            self._source(), EventLog(0), self.limits, self.counters, self.ready_for_frames
+        )
+        self._packer, self.reports = BatchPacker(), Reports(self)
         self.begin_log(replayed)
         self.history = History(state, persistence.encoder, window) if window else None
         # Why `history` is None, if it is.
@@ -100,23 +109,44 @@ class Host:
         self._publishing = 0.0
         # After each recent tick: the seconds spent so far in each system, and in publishing.
         self._spent = deque([list(self.seconds_spent().values())], maxlen=self.world.rate + 1)
-        self._scanned = False
+        self._scanned, self.scans = False, 0
         self._collector = Collector()
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
         # Resolves to the exit status, after a signal or a failed tick.
         self.finished: asyncio.Future[int] = self._loop.create_future()
         self.advance(0)
+        self.set_speed(1.0)
 
     def begin_log(self, replayed: list[tuple[int, Batch]]) -> None:
-        before = (
-            replayed[0][1] if replayed else self.state.world._game.events.waiting
-        ).first_seq - 1
-        self.log = EventLog(
-            self.game.ticks(self.limits.event_seconds), self.limits.event_count, before
-        )
+        first = replayed[0][1] if replayed else self.state.world._game.events.waiting
+        self.log = self.audience.log = EventLog(first.first_seq - 1)
         for tick, batch in replayed:
-            self.log.add(tick, batch)
+            self._log_events(tick, batch)
+
+    def _log_events(self, tick: int, batch: Batch) -> None:
+        if batch.items:
+            self.log.add(tick, batch.first_seq, len(batch), self._packer.blocks(batch))
+        self.log.trim(tick - self.game.ticks(self.limits.event_seconds), self.limits.event_count)
+
+    def _source(self) -> Source:
+        game = self.game
+        catalog = catalog_of(game, self.world_id)
+        return Source(game.core.replication.published, catalog, game.scenario.players)
+
+    def add_client(self, client: object, player: str | None) -> None:
+        self.clients.add(client)
+        if player is not None:
+            self.players[player] += 1
+            self._scanned &= self.game.scenario.players.sees == "near"
+
+    def remove_client(self, client: object, player: str | None) -> None:
+        self.clients.discard(client)
+        self.breakpoints.pop(client, None)
+        if player is not None:
+            self.players[player] -= 1
+            if not self.players[player]:
+                del self.players[player]
 
     def finish(self, status: int) -> None:
         if not self.finished.done():
@@ -155,6 +185,14 @@ class Host:
             Pause("fatal_tick", self.pause_reason) if pause and self.pause_reason else pause
         )
         (self.running.clear if pause else self.running.set)()
+        self.set_speed(self.speed)
+
+    def set_speed(self, speed: float) -> None:
+        self.speed, ticking = speed, speed >= 1 and not self.paused
+        self.audience.set_ticking(ticking)
+        if not ticking:  # nothing may wait for the next tick now
+            self._loop.call_soon(self.reports.apply)
+            self._loop.call_soon(self.publish)
 
     def _leave_paused_tick(self) -> None:
         """After a step or a seek, a reason that was about one tick no longer holds."""
@@ -163,7 +201,7 @@ class Host:
 
     def advance(self, ticks: int) -> None:
         batch = self.world._step(ticks)
-        self.log.add(self.state.clock, batch)
+        self._log_events(self.state.clock, batch)
         if batch.items:
             self._failures.add(batch, self.game, self.state.clock - self.state.world.tick)
         if self.history:
@@ -172,24 +210,43 @@ class Host:
 
     def ready_for_frames(self) -> None:
         """Scans the world for changes: at most once per change, and only if a frame is needed."""
-        if not self._scanned:
-            self.advance(0)
-            self.game.core.replication.scan()
-            self._scanned = True
+        if self._scanned:
+            return
+        self.advance(0)
+        game, self._scanned = self.game, True
+        game.core.replication.scan()
+        self.scans += 1
+        if (rules := game.scenario.players).sees == "senses":
+            found = filter(None, map(game.actors.by_name.get, self.players))
+            ticks = game.ticks(PERCEPTION_SECONDS) if self.audience.ticking else 0
+            game.core.replication.publish_perceptions(
+                [one.handle for one in found], rules.radius, ticks
+            )
 
-    def publish(self, forced: bool = False) -> None:
-        tick = self.world.tick
-        for client in [one for one in self.clients if forced or tick >= one.due_at]:
-            try:
-                client.offer_frame()
-            except Exception:
-                log.exception("a frame could not be made, and its client is dropped")
-                client.abort()
+    def publish(self, forced: bool = False, ticked: bool = False) -> None:
+        for feed in list(self.feeds):
+            feed.offer(forced, ticked)
+        self.audience.publish(self.world.tick, forced, ticked)
+        if self._patient:
+            self._serve_patient()
+
+    def when_published(self, then: Callable[[], None], patient: bool) -> None:
+        """Calls `then` now; or if it is `patient`, when frames cost no scan of their own."""
+        self.flush()
+        if patient and self.audience.ticking and not self._scanned:
+            self._patient.append(then)
+        else:
+            then()
+
+    def _serve_patient(self) -> None:
+        waiting, self._patient = self._patient, []
+        for then in waiting:
+            then()
 
     def adopt_world(self, rewound: bool = False) -> None:
         """Switches to the new world after a reload, a load or a seek, and resyncs every client."""
         loaded, self._loads = self.state.loads != self._loads, self.state.loads
-        # Subscriptions still read the old world, and a world that is freed empties its game.
+        # A world that is freed empties its game, which the breakpoints still need.
         _previous = self.world
         if loaded:
             self._keep_breakpoints(self.state.world._game)
@@ -199,16 +256,12 @@ class Host:
         if self.history:
             self.history.adopt_world()
         self.limits = limits = self.game.scenario.limits
-        self.log.limit(self.game.ticks(limits.event_seconds), limits.event_count)
-        self.throttle.share = limits.viewer_share
+        self.audience.limits, self.throttle.share = limits, limits.viewer_share
         if loaded or rewound:
             self._watch_afresh()
-        for client in list(self.clients):
-            try:
-                client.resync(rewound, loaded)
-            except Exception:
-                log.exception("a subscription could not be carried over, and is dropped")
-                client.abort()
+        self.audience.switch(self._source(), loaded, rewound)
+        for feed in list(self.feeds):
+            feed.switch(loaded, rewound)
 
     def _keep_breakpoints(self, loaded: Game) -> None:
         live = self.game.actors.by_id
@@ -220,6 +273,7 @@ class Host:
 
     def replace_world(self, entry: Entry) -> Answer:
         """Commits and applies a load or a reload. One that raises has changed nothing."""
+        self.reports.apply()
         self.flush()
         self.advance(0)  # the events so far are about this world's actors
         loads, began = self.state.loads, perf_counter()
@@ -351,6 +405,7 @@ class Host:
         if self.tick_failed:
             return True
         began = perf_counter()
+        self.reports.apply()
         self.flush(1)
         if self.history:
             self.history.before_tick()
@@ -367,7 +422,7 @@ class Host:
         self._leave_paused_tick()
         hit_breakpoint = bool(self.breakpoints) and self._check_breakpoints()
         simulated = perf_counter()
-        self.publish(forced or hit_breakpoint)
+        self.publish(forced or hit_breakpoint, ticked=True)
         self._publishing += perf_counter() - simulated
         self._spent.append([*self.world._seconds_spent.values(), self._publishing])
         self._count_for_history(simulated - ready)
@@ -375,7 +430,7 @@ class Host:
         self.counters.time_tick(perf_counter() - began, 1 / (self.world.rate * self.speed))
         return hit_breakpoint
 
-    def set_breakpoint(self, client: Client, handle: int) -> None:
+    def set_breakpoint(self, client: object, handle: int) -> None:
         self.breakpoints[client] = handle
         self._watch_afresh()
 

@@ -8,13 +8,11 @@ import asyncio
 import socket
 import ssl
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import structlog
-
-from .maintenance import Maintenance
 
 if TYPE_CHECKING:
     from aiohttp.web import AppRunner
@@ -27,8 +25,9 @@ log = structlog.get_logger()
 
 
 class HttpPort:
-    def __init__(self, maintenance: Maintenance, own_name: str, origins: Sequence[str]) -> None:
-        self._maintenance, self._own_name, self._origins = maintenance, own_name, origins
+    def __init__(self, make: "Callable[[], AppRunner]") -> None:
+        """`make` does its own importing."""
+        self._make = make
         self._runner: AppRunner | None = None
 
     async def open(self, listener: socket.socket, backlog: int, tls: ssl.SSLContext | None) -> None:
@@ -55,16 +54,10 @@ class HttpPort:
 
     async def _load(self) -> "AppRunner":
         """Imports on another thread, so that the world goes on ticking."""
-
-        def make() -> "AppRunner":
-            from .web import make_runner
-
-            return make_runner(self._maintenance, self._own_name, self._origins)
-
         usual = sys.getswitchinterval()
         sys.setswitchinterval(SWITCH_SECONDS)
         try:
-            return await asyncio.to_thread(make)
+            return await asyncio.to_thread(self._make)
         finally:
             sys.setswitchinterval(usual)
 

@@ -34,6 +34,8 @@ class Maintenance:
         self.host, self.owners, self._files = host, Owners(host), files
         self.saved_games, self._every = SavedGames(host), snapshot_seconds
         self._saving, self.reloads = asyncio.Lock(), ReloadStatus()
+        # Where a gateway finds `/past`.
+        self.http_port: int | None = None
 
     def status(self) -> dict[str, Any]:
         return self.host.status() | {"reload": self.reloads.as_map() if self._files else None}

@@ -23,13 +23,15 @@ def _path_queue(host: Host) -> int:
     return routes.count(enumeration("ROUTE")["waiting"])
 
 
+LINKED = "Only at a gateway: 1 while it has a link to its world."
 TICK_TIMES = "garrison_tick_seconds", "The time that each tick takes, including its frames."
 GAUGES: dict[str, tuple[str, Callable[[Host], float]]] = {
     "tick": ("The world's tick.", lambda host: host.world.tick),
     "paused": ("1 while the clock is stopped.", lambda host: host.paused),
     "actors": ("Actors in the world, including corpses.", lambda host: len(host.game.actors)),
     "path_queue": ("Actors waiting for a path.", _path_queue),
-    "clients": ("Open client connections.", lambda host: len(host.clients)),
+    "clients": ("Open client connections.", lambda host: len(host.audience.members)),
+    "gateways": ("Gateways that are linked to the world.", lambda host: len(host.feeds)),
     "storage_failing": (
         "1 while commands or snapshots cannot be stored.",
         lambda host: bool(host.persistence.write_error or host.persistence.snapshot_error),
@@ -48,7 +50,9 @@ COUNTERS = {
     "overruns": "Ticks that took longer than their period.",
     "lost_seconds": "Time by which the world fell behind real time, and will not catch up.",
     "commands": "Commands carried out or refused.",
+    "reports": "Rows of reports received.",
     "frames": "Frames sent to clients.",
+    "writes": "Writes to clients, each of one or more messages.",
     "skipped_frames": "Frames not sent, because a client was not reading.",
     "sent_bytes": "Bytes of messages sent.",
     "received_bytes": "Bytes of messages received.",
@@ -63,6 +67,7 @@ def summaries() -> dict[str, str]:
     return (
         dict([TICK_TIMES])
         | {f"garrison_{name}": summary for name, (summary, _) in GAUGES.items()}
+        | {"garrison_linked": LINKED}
         | {f"garrison_{name}_total": summary for name, summary in COUNTERS.items()}
         | {f"garrison_{name}_total{{{own[1]}}}": own[0] for name, own in LABELLED.items()}
     )
@@ -88,8 +93,12 @@ class HostCollector(Collector):
             yield family
 
 
-def registry(host: Host) -> CollectorRegistry:
+def registry(collector: Collector) -> CollectorRegistry:
     made = CollectorRegistry()
-    made.register(HostCollector(host))
+    made.register(collector)
     ProcessCollector(registry=made)
     return made
+
+
+def world_metrics(host: Host) -> CollectorRegistry:
+    return registry(HostCollector(host))

@@ -14,9 +14,12 @@ from ...systems.core.commands import validate_fields
 from ..history.worker import Worker
 from ..platforms import thread_time
 from ..world import plugins
+from .access import HELLO_FIRST, PLAYER, identify
+from .catalog import MAIN_WORLD
 from .host import Host
+from .outbox import MIN_PROGRESS_BYTES
 from .past_session import BINARY, TEXT
-from .session import HELLO_FIRST, MIN_PROGRESS_BYTES, is_valid_ref, role_for
+from .session import is_valid_ref
 from .transcoding import as_json
 
 MAX_CONNECTIONS = 4
@@ -45,7 +48,7 @@ class PastRelay:
             task.result()
 
     def check_room(self) -> None:
-        if self._open + len(self._host.clients) > (most := self._host.limits.connections):
+        if self._open + len(self._host.audience.members) > (most := self._host.limits.connections):
             raise CommandError(f"limits.connections is {most}", "limit")
 
     def take_place(self) -> None:
@@ -126,7 +129,9 @@ class _Connection:
         self._ref = ref
         if message.pop("op", None) != "hello":
             raise CommandError(HELLO_FIRST, "hello_first")
-        role = role_for(validate_fields(messages.Hello, message, "hello"), self._host.tokens)
+        hello = validate_fields(messages.Hello, message, "hello")
+        if (role := identify(hello, self._host.tokens, MAIN_WORLD).role) == PLAYER:
+            raise CommandError("the past is not for the role player", "forbidden")
         self._relay.take_place()
         try:
             await self._replay(role)

@@ -14,6 +14,7 @@ from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
 from ..world import plugins
 from .access import Tokens
 from .clock import tick_loop
+from .local_hub import LocalHub
 from .loop import run
 from .maintenance import Maintenance
 from .playback import Playback
@@ -56,10 +57,12 @@ class RelayedConnection:
     def __init__(
         self, maintenance: Maintenance, pipe: ParentPipe, as_text: bool, ref: object
     ) -> None:
-        self._limits, self._pipe, self._as_text = maintenance.host.limits, pipe, as_text
+        limits, self._pipe, self._as_text = maintenance.host.limits, pipe, as_text
+        self.limit_messages(limits.message_bytes, limits.nesting)
+        self.limit_buffer(limits.buffer_bytes)
         self._hello: Message | None = {"op": "hello", "version": VERSION, "ref": ref}
         self._congested = False
-        self._session, loop = Session(maintenance, self), asyncio.get_running_loop()
+        self._session, loop = Session(LocalHub(maintenance), self), asyncio.get_running_loop()
         pipe.on_message = lambda: loop.call_soon_threadsafe(self._session.readable)
         pipe.on_drained = lambda: loop.call_soon_threadsafe(self._drained)
         self._session.readable()
@@ -77,19 +80,25 @@ class RelayedConnection:
             message = self._pipe.inbox.get_nowait()
         except queue.Empty:
             return None
-        payload, limits = message[1:], self._limits
-        if len(payload) > limits.message_bytes:
-            raise too_large(len(payload), limits.message_bytes)
+        if len(payload := message[1:]) > self._max_bytes:
+            raise too_large(len(payload), self._max_bytes)
         read = unpack_json if message.startswith(TEXT) else unpack
-        return read(payload, limits.nesting, limits.message_bytes)
+        return read(payload, self._nesting, self._max_bytes)
 
-    def send(self, message: bytes) -> None:
-        self.send_pieces([message[PREFIX:]])
+    def limit_messages(self, max_bytes: int, nesting: int | None) -> None:
+        self._max_bytes, self._nesting = max_bytes, nesting
+
+    def limit_buffer(self, max_bytes: int) -> None:
+        self._max_unsent = max_bytes
+
+    def send(self, messages: list[bytes]) -> None:
+        for message in messages:
+            self.send_pieces([message[PREFIX:]])
 
     def send_pieces(self, pieces: list[bytes]) -> None:
         lagging, packed = self.unsent(), b"".join(pieces)
         self._pipe.send(TEXT + as_json_at_once(packed) if self._as_text else BINARY + packed)
-        if lagging and self.unsent() > self._limits.buffer_bytes and not self._congested:
+        if lagging and self.unsent() > self._max_unsent and not self._congested:
             self._congested = True
             self._session.congested()
 

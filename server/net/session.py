@@ -1,66 +1,40 @@
-"""One client's session, over any transport: handles its requests in order, and sends its frames."""
+"""One client's session, over any transport: its greeting, its limits, and its frames.
+
+It is the same in a server and in a gateway. What it does not answer itself goes to its backend.
+"""
 
 import asyncio
 import math
-from collections.abc import Awaitable, Iterator
+import time
+from collections.abc import Callable
 from functools import partial
-from typing import Protocol
 
-import msgpack
 import structlog
 
-from ...config.loading.faults import unknown
-from ...config.schema.settings import Limits
 from ...protocol import messages
-from ...protocol.framing import PREFIX, VERSION, BrokenFrameError, Message, with_length
-from ...systems.core import EVENTS, QUERIES, CommandError
+from ...protocol.framing import (
+    PLAYER_MESSAGE_BYTES,
+    VERSION,
+    BrokenFrameError,
+    Message,
+    with_length,
+)
+from ...systems.core import CommandError
 from ...systems.core.commands import validate_fields
 from ..platforms import monotonic, thread_time
-from ..storage.crash_marker import QUERY
-from ..storage.idempotency import Answer
-from ..storage.journal import INTERNAL, Entry
-from ..world.queries import packed_answer
-from . import admission
-from .access import REQUIRED_ROLE, Tokens, permission_for
-from .maintenance import Maintenance
-from .pausing import BY_CLIENT
-from .subscription import ACTOR_FIELDS, Subscription, field_table
-from .throttle import COSTLY
+from .access import HELLO_FIRST, PLAYER, Identity, identify
+from .allowance import Allowance, cost_of
+from .hub import Backend, Hub, pack, packed_answer, refusal
+from .outbox import Connection, Outbox
+from .subscription import Subscription
+from .throttle import COSTLY, SLICE_SECONDS
 
-# Seconds of work for one client before the tick loop and other clients get to run.
-SLICE_SECONDS = 0.002
 MAX_REF_LENGTH = 256
-PRUNE_OWNED_EVERY = 256
-# The bytes that a client must read within `stall_seconds`, or it counts as stalled.
-MIN_PROGRESS_BYTES = 256 * 1024
-JOURNALLED = (messages.Command, messages.Batch, messages.Own)
-HELLO_FIRST = 'the first message must be {op: "hello", version: 1}'
-# The jobs beside queries whose time counts toward `limits.viewer_share`.
-THROTTLED = ("subscribe", "timeline")
+# How long a player that has been closed may go on sending, in seconds.
+PLAYER_LINGER = 1.0
+# A client that is behind by more events than this catches up in slices, and in its turn.
+FAR_BEHIND = 1000
 log = structlog.get_logger()
-# Shared by all answers: creating a packer allocates a large buffer, and costs more than packing.
-_pack = msgpack.Packer().pack
-
-
-class Connection(Protocol):
-    """What a session needs of its transport."""
-
-    def receive(self) -> Message | None:
-        """The next message that has come, if any. Raises BrokenFrameError."""
-
-    def send(self, message: bytes) -> None:
-        """Sends a message that already has its length prefix."""
-
-    def send_pieces(self, pieces: list[bytes]) -> None:
-        """Sends one message in pieces, with no prefix. Joining a large map would stall a tick."""
-
-    def unsent(self) -> int:
-        """The bytes that the operating system has not yet taken."""
-
-    def close(self) -> None:
-        """Closes the connection once all queued messages are sent."""
-
-    def abort(self) -> None: ...
 
 
 def is_valid_ref(ref: object) -> bool:
@@ -69,463 +43,356 @@ def is_valid_ref(ref: object) -> bool:
     return ref is None or (isinstance(ref, (int, float)) and math.isfinite(ref))
 
 
-def role_for(hello: messages.Hello, tokens: Tokens) -> str:
-    """Raises CommandError if the hello is refused."""
-    if hello.version != VERSION:
-        raise CommandError(f"version: this server speaks version {VERSION}", "unsupported_version")
-    if (role := tokens.role_of(hello.token)) is None:
-        raise CommandError("token: is missing or wrong", "unauthorized")
-    return role
-
-
 class Session:
-    def __init__(self, maintenance: Maintenance, connection: Connection) -> None:
-        self._maintenance, host = maintenance, maintenance.host
-        self._host, self._connection = host, connection
-        self._counters, self.due_at = host.counters, math.inf
-        self._role, self._allowed_ops, self._owned = "", frozenset[str](), set[int]()
+    def __init__(self, hub: Hub, connection: Connection) -> None:
+        self._hub, self._connection, self._audience = hub, connection, hub.audience
+        self._outbox, limits = Outbox(hub.audience, connection), hub.audience.limits
         self._loop = asyncio.get_running_loop()
-        self._handshake_done = self._ended = self._congested = self._pump_due = False
+        self._identity = Identity("")
+        self._backend: Backend | None = None
+        self.subscription: Subscription | None = None
+        # How many things the next request waits for.
+        self._holds = 0
+        self._ended = self._pumping = self._throttled = self._is_link = False
         # Frames are held back while they must not overtake an answer that is still being made.
-        self._frames_held = self._throttled = False
-        self._subscription: Subscription | None = None
-        self._pending_task: asyncio.Task[None] | None = None
-        self._allowance, self._allowed_at = float(self._limits.commands_per_second), monotonic()
+        self._frames_held = False
+        self._allowance = Allowance()
         self._timer: asyncio.TimerHandle | None = None
-        if len(host.clients) >= self._limits.connections:
-            self._kick("limit", f"limits.connections is {self._limits.connections}")
+        self._task: asyncio.Task[None] | None = None
+        self.on_drained: Callable[[], None] | None = None
+        if len(self._audience.members) >= limits.connections:
+            self._kick("limit", f"limits.connections is {limits.connections}")
             return
-        host.clients[self] = None
-        late = f"no hello within limits.hello_seconds ({self._limits.hello_seconds:g})"
-        self._timer = self._loop.call_later(self._limits.hello_seconds, self._kick, "timeout", late)
-
-    @property
-    def _limits(self) -> Limits:
-        return self._host.limits
+        self._audience.members[self] = None
+        late = f"no hello within limits.hello_seconds ({limits.hello_seconds:g})"
+        self._set_timer(limits.hello_seconds, self._kick, "timeout", late)
 
     # Called by the transport
 
     def readable(self) -> None:
-        if not self._pump_due:
+        if not self._pumping:
             self._pump()
 
     def congested(self) -> None:
         """Backpressure: the client is not reading. Its frames are skipped; its requests wait."""
-        self._congested = True
-        seconds, unsent = self._limits.stall_seconds, self._connection.unsent()
-        self._set_timer(self._loop.call_later(seconds, self._drop_stalled, unsent))
+        if not self._ended:
+            self._outbox.watch_for_stall(self._drop_stalled)
 
     def drained(self) -> None:
-        self._congested = False
-        if self._ended:
-            return
-        self._set_timer(None)
-        if self._subscription and self._subscription.frame_owed and not self._pending_task:
-            self._start_job(None, "subscribe", self._catch_up(self._subscription, None))
-        self.readable()
+        self._outbox.stop_watching()
+        if not self._ended:
+            # Later, since a transport may say this in the middle of a write.
+            self._loop.call_soon(self._resume)
 
     def closed(self) -> None:
-        self._ended, self._subscription = True, None
-        self._host.clients.pop(self, None)
-        self._host.breakpoints.pop(self, None)
-        self._maintenance.owners.release(self, self._owned)
-        self._owned = set()
+        self._ended, self.subscription, self.on_drained = True, None, None
+        self._audience.members.pop(self, None)
+        self._audience.lagging.discard(self)
+        self._outbox.stop_watching()
         self._set_timer(None)
-        if self._pending_task:
-            self._pending_task.cancel()
+        if self._task:
+            self._task.cancel()
+        if backend := self._backend:
+            self._backend = None
+            backend.close()
 
-    # Called by the host
+    # Called by the audience and the backend
 
-    def offer_frame(self) -> None:
-        subscription = self._subscription
-        if subscription and self._frames_held:
+    @property
+    def is_congested(self) -> bool:
+        return self._outbox.congested
+
+    def takes_frame(self, subscription: Subscription, tick: int) -> bool:
+        if self._frames_held:
             subscription.frame_owed = True
-        elif subscription and self._congested:
-            subscription.skip()
-            self.due_at = subscription.due_at
-            self._counters.skipped_frames += 1
-        elif subscription:
-            if subscription.recovering and not self._connection.unsent():
-                subscription.recovering = False
-            self._send_frame(subscription)
+            return False
+        if self._outbox.congested:
+            subscription.skip(tick)
+            self._hub.counters.skipped_frames += 1
+            return False
+        if subscription.recovering and not (subscription.frame_owed or self._connection.unsent()):
+            subscription.recovering = False
+        return True
 
-    def resync(self, rewound: bool, loaded: bool) -> None:
-        if subscription := self._subscription:
-            if loaded:
-                subscription.follow_in(self._host.game)
-            subscription.move_to(self._host.game, self._host.log)
-            if rewound:
-                subscription.forget_events()
-            self.due_at = subscription.due_at
+    def send(self, message: bytes) -> None:
+        self._outbox.send(self, message)
+
+    def send_held(self) -> None:
+        self._outbox.flush(self)
+
+    def answer(self, message: bytes) -> None:
+        self._frames_held = False
+        self._outbox.send(self, message)
+
+    def answer_in_pieces(self, pieces: list[bytes]) -> None:
+        self._frames_held = False
+        self._outbox.send_pieces(self, pieces)
+
+    def send_frame(self, only_if_owed: bool) -> None:
+        if (own := self.subscription) and (own.frame_owed or not only_if_owed):
+            self._send_frame(own)
+            self._frames_held = True
+
+    def hold(self) -> None:
+        self._holds += 1
+
+    def release(self) -> None:
+        self._holds -= 1
+        self._resume()
 
     def disconnect(self) -> None:
-        self._host.flush()
-        self.closed()
-        self._connection.close()
+        """Closes the connection once the requests so far are answered."""
+        self._after_answers(self._close)
 
     def abort(self) -> None:
         self.closed()
         self._connection.abort()
 
-    # Sending and handling messages
+    # Ending
 
-    def _set_timer(self, timer: asyncio.TimerHandle | None) -> None:
+    def _set_timer(self, seconds: float | None, *call: object) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = timer
+        self._timer = None if seconds is None else self._loop.call_later(seconds, *call)  # type: ignore[arg-type]
 
-    def _drop_stalled(self, unsent: int) -> None:
-        """Drops the client unless it is still reading: a large message can take a long time."""
-        if unsent - self._connection.unsent() >= MIN_PROGRESS_BYTES:
-            self.congested()
-            return
+    def _close(self) -> None:
+        self.send_held()
+        self.closed()
+        self._connection.close()
+
+    def _drop_stalled(self) -> None:
         log.info("dropped a client that stopped reading")
-        self._counters.stalled_clients += 1
+        self._hub.counters.stalled_clients += 1
         self.abort()
 
     def _kick(self, code: str, message: str, ref: object = None) -> None:
-        self._send_error(ref, code, message)
-        self.disconnect()
-        self._timer = self._loop.call_later(self._limits.stall_seconds, self._connection.abort)
+        def kick() -> None:
+            self.send(packed_answer(ref, (code, 0, message), self._hub.counters))
+            self._close()
+            seconds = PLAYER_LINGER if self._identity.actor else self._audience.limits.stall_seconds
+            self._set_timer(seconds, self._connection.abort)
 
-    def _send(self, message: bytes) -> None:
-        self._counters.sent_bytes += len(message)
-        self._connection.send(message)
+        self._after_answers(kick)
 
-    def _send_frame(self, subscription: Subscription, ref: object = None) -> None:
-        self._host.ready_for_frames()
-        self._send(subscription.frame(ref))
-        self.due_at = subscription.due_at
-        self._counters.frames += 1
+    # Handling messages
 
-    def _send_answer(self, ref: object, answer: Answer) -> None:
-        code, tick, outcome = answer
-        if code is None:
-            message = {"op": "result", "ref": ref, "tick": tick, "result": outcome}
+    def _after_answers(self, then: Callable[[], None]) -> None:
+        if self._backend is None:
+            then()
         else:
-            message = {"op": "error", "ref": ref, "code": code, "message": outcome}
-            self._counters.refusals[code] += 1
+            self.hold()
+            self._backend.settle(partial(self._go_on, None, then))
+
+    def _go_on(self, ref: object, then: Callable[[], None]) -> None:
+        """Ends a hold, with the rest of the request that waited."""
         try:
-            packed = _pack(message)
-        except (TypeError, ValueError, OverflowError):
-            log.exception("an answer could not be packed")
-            self._send_answer(ref, ("internal", 0, INTERNAL))
-        else:
-            self._send(with_length(packed))
+            if not self._ended:
+                then()
+        except Exception as error:
+            self._refuse(ref, error)
+        self.release()
 
-    def _send_error(self, ref: object, code: str, message: str) -> None:
-        self._host.flush()  # the error must not overtake the answer to a queued command
-        self._send_answer(ref, (code, 0, message))
-
-    def _send_result(self, ref: object, result: object) -> None:
-        self._send_answer(ref, (None, self._host.world.tick, result))
-
-    def _take_ownership(self, ref: object, answer: Answer) -> None:
-        owners = self._maintenance.owners
-        # A key stored in format 1 answers any request, so the answer may have no actor's id.
-        if answer[0] is None and isinstance(answer[2], dict) and "id" in answer[2]:
-            if len(self._owned) % PRUNE_OWNED_EVERY == 0:
-                self._owned = {actor for actor in self._owned if owners.holds(self, actor)}
-            owners.claim(self, answer[2]["id"])
-            self._owned.add(answer[2]["id"])
-            if self._ended:
-                owners.release(self, self._owned)
-        self._send_answer(ref, answer)
+    def _resume(self) -> None:
+        if self._ended or self._outbox.congested:
+            return
+        if self.on_drained:
+            self.on_drained()
+        own = self.subscription
+        if own and own.frame_owed and not (self._holds or self._frames_held):
+            self._catch_up(None, own.seq, partial(self._send_owed_frame, own))
+        self.readable()
 
     def _pump(self) -> None:
-        self._pump_due = False
-        until = monotonic() + SLICE_SECONDS
-        while not (self._ended or self._congested or self._pending_task):
-            if monotonic() > until:
-                self._pump_due = True
-                self._loop.call_soon(self._pump)
-                return
-            began = thread_time() - self._host.throttle.charged_seconds if self._throttled else None
+        self._pumping, throttle = True, self._hub.throttle
+        until, outbox, receive = monotonic() + SLICE_SECONDS, self._outbox, self._connection.receive
+        while not (self._ended or outbox.congested or self._holds):
+            began = thread_time() - throttle.charged_seconds if self._throttled else None
             try:
-                message = self._connection.receive()
+                message = receive()
             except BrokenFrameError as error:
                 self._kick(error.code, str(error))
-                return
+                break
             if message is None:
-                return
-            self._handle(message)
+                break
+            now = monotonic()
+            self._handle(message, now)
             if began is not None:
-                self._charge_for_message(
-                    thread_time() - self._host.throttle.charged_seconds - began
-                )
+                self._charge_for_message(thread_time() - throttle.charged_seconds - began)
+            if now > until:
+                self._loop.call_soon(self._pump)
+                return
+        self._pumping = False
 
     def _charge_for_message(self, seconds: float) -> None:
         """Charges the time that a large message took to decode or refuse, once that is known."""
         if seconds >= COSTLY:
-            self._host.throttle.charge("message", seconds)
-            if not (self._pending_task or self._ended):
-                self._run_in_background(None, self._host.throttle.wait())
+            self._hub.throttle.charge("message", seconds)
+            if not (self._holds or self._ended):
+                self.hold()
+                self._task = self._hub.start(self._hub.throttle.wait())
+                self._task.add_done_callback(lambda _: self.release())
 
-    def _handle(self, message: Message) -> None:
-        ref = message.pop("ref", None)
-        if not is_valid_ref(ref):
-            self._send_error(None, "invalid", "ref: should be a number or a short string")
-            return
+    def _handle(self, message: Message, now: float) -> None:
+        ref, op, backend = message.pop("ref", None), message.pop("op", None), self._backend
         try:
-            self._check_rate_limit()
-            if self._is_bare_command(message):
-                del message["op"]
-                self._admit(ref, message)
+            if ref is not None and not is_valid_ref(ref):
+                self._send_error(None, CommandError("ref: should be a number or a short string"))
+                return
+            if not self._is_link:
+                self._pay(op, message, now)
+            if op == "hello":
+                self._greet(ref, validate_fields(messages.Hello, message, op))
+            elif backend is None:
+                raise CommandError(HELLO_FIRST, "hello_first")
+            elif op == "report":
+                backend.report(ref, self._rows_of(message))
+            elif op == "subscribe":
+                self._subscribe(ref, validate_fields(messages.Subscribe, message, op))
+            elif op == "renew":
+                self._renew(ref, validate_fields(messages.Renew, message, op))
+            elif op == "relay":
+                self._become_link(backend, message)
             else:
-                self._answer(ref, self._parse(message))
+                backend.request(ref, op, message)
         except Exception as error:
-            self._refuse(ref, error)
+            self._refuse("report" if op == "report" and ref is None else ref, error)
+
+    def _pay(self, op: object, message: Message, now: float) -> None:
+        audience, is_player = self._audience, self._identity.actor is not None
+        if is_player:
+            most = audience.source.players.requests_per_second
+        else:
+            most = audience.limits.commands_per_second
+        if not self._allowance.spend(cost_of(op, message, is_player, audience.limits), most, now):
+            key = "players.requests_per_second" if is_player else "limits.commands_per_second"
+            raise CommandError(f"{key} is {most}", "rate_limited")
+
+    def _send_error(self, ref: object, error: Exception) -> None:
+        packed = packed_answer(ref, refusal(error), self._hub.counters)
+        self._after_answers(partial(self.send, packed))
 
     def _refuse(self, ref: object, error: Exception) -> None:
-        if not isinstance(error, CommandError):
-            log.error("a request failed", exc_info=error)
-            self._send_error(ref, "internal", INTERNAL)
-        elif self._handshake_done:
-            self._send_error(ref, error.code, error.message)
-        else:
+        if isinstance(error, CommandError) and self._backend is None:
             self._kick(error.code, error.message, ref)
-
-    def _is_bare_command(self, message: Message) -> bool:
-        """The fast path: most requests are simple commands, which need no parsing here."""
-        key = message.get("key")
-        keyed = type(key) is str and 0 < len(key) <= messages.MAX_KEY_LENGTH
-        return (
-            len(message) == 2 + keyed
-            and message.get("op") == "command"
-            and type(message.get("command")) is dict
-            and "command" in self._allowed_ops
-        )
-
-    def _check_rate_limit(self, cost: int = 1) -> None:
-        most, now = self._limits.commands_per_second, monotonic()
-        self._allowance = min(self._allowance + (now - self._allowed_at) * most, most)
-        self._allowed_at = now
-        if self._allowance < cost:
-            raise CommandError(f"limits.commands_per_second is {most}", "rate_limited")
-        self._allowance -= cost
-
-    def _parse(self, message: Message) -> messages.Request:
-        op = message.pop("op", None)
-        if not self._handshake_done and op != "hello":
-            raise CommandError(HELLO_FIRST, "hello_first")
-        if not isinstance(op, str) or op not in messages.REQUESTS:
-            raise CommandError(f"op: {unknown('op', op, messages.REQUESTS)}", "unknown_op")
-        needed = permission_for(op, message)
-        if needed in REQUIRED_ROLE and needed not in self._allowed_ops:
-            raise CommandError(
-                f"{op}: needs the role {REQUIRED_ROLE[needed]}, and this token has {self._role}",
-                "forbidden",
-            )
-        return validate_fields(messages.REQUESTS[op], message, op)
-
-    def _submit(self, ref: object, request: admission.Journalled) -> None:
-        entry = admission.entry_of(request, self._limits)
-        self._check_rate_limit(max(len(entry.get("commands", ())) - 1, 0))
-        self._admit(ref, entry)
-
-    def _admit(self, ref: object, entry: Entry) -> None:
-        work = admission.admit(self._host, entry)
-        if isinstance(work, asyncio.Task):
-            # Shielded, so that all parts are applied even if the client disconnects.
-            self._run_in_background(ref, self._answer_with(ref, asyncio.shield(work)))
+        elif self._identity.actor is not None and self._allowance.is_flooded:
+            most = self._audience.source.players.requests_per_second
+            self._kick("rate_limited", f"far past players.requests_per_second ({most})", ref)
         else:
-            answer = self._take_ownership if "own" in entry else self._send_answer
-            self._host.submit(entry, partial(answer, ref), work)
+            self._send_error(ref, error)
 
-    def _answer(self, ref: object, request: messages.Request) -> None:
-        if type(request) in JOURNALLED:
-            self._submit(ref, request)  # type: ignore[arg-type]
+    def _rows_of(self, message: Message) -> list[object]:
+        rows = message.get("places")
+        if type(rows) is not list or len(message) != 1:
+            rows = validate_fields(messages.Report, message, "report").places
+        if len(rows) > (most := self._audience.limits.batch_commands):
+            raise CommandError(f"places: is past limits.batch_commands ({most:,})", "limit")
+        return rows
+
+    # Greeting
+
+    def _greet(self, ref: object, hello: messages.Hello) -> None:
+        hub, welcome = self._hub, self._audience.source.catalog.welcome
+        identity = hub.role_for(identify(hello, hub.tokens, welcome["world_name"]))
+        if self._backend is None:
+            self._identity, self._backend = identity, hub.open(self, identity)
+        elif PLAYER in (identity.role, self._identity.role) and identity[:2] != self._identity[:2]:
+            raise CommandError("token: a player needs a connection of its own", "forbidden")
+        elif identity.role != self._identity.role:
+            self._identity = identity
+            self._backend.change_role(identity)
+        self._expire_at(identity.expires)
+        if identity.actor is not None:
+            self._connection.limit_messages(PLAYER_MESSAGE_BYTES, self._audience.limits.nesting)
+        self.hold()
+        self._backend.greet(lambda news: self._go_on(ref, partial(self._welcome, ref, news)))
+
+    def _welcome(self, ref: object, news: Message) -> None:
+        if "code" in news:
+            self._kick(news["code"], news["message"], ref)
             return
-        host = self._host
-        host.flush()
-        match request:
-            case messages.Query():
-                self._start_job(ref, request.what, self._query(ref, request))
-            case messages.Subscribe():
-                self._start_job(ref, "subscribe", self._subscribe(ref, request))
-            case messages.Step():
-                if request.ticks > (most := self._limits.step_ticks):
-                    raise CommandError(f"ticks: is past limits.step_ticks ({most:,})", "limit")
-                self._run_in_background(ref, self._step(ref, request.ticks))
-            case messages.Pause() | messages.Resume():
-                host.set_pause(BY_CLIENT if isinstance(request, messages.Pause) else None)
-                host.publish(forced=True)
-                self._send_result(ref, {"paused": host.paused})
-            case messages.Speed():
-                host.speed = request.speed
-                self._send_result(ref, {"speed": host.speed})
-            case messages.Break():
-                if request.actor is None:
-                    host.breakpoints.pop(self, None)
-                else:
-                    host.set_breakpoint(self, host.game.actors.find(request.actor).handle)
-                self._send_result(ref, {})
-            case messages.Status():
-                self._send_result(ref, self._maintenance.status())
-            case messages.Save(slot=None):
-                self._run_in_background(ref, self._save(ref))
-            case messages.Save() | messages.Load() | messages.Slots() | messages.DeleteSlot():
-                answer = self._maintenance.saved_games.answer(request)
-                self._run_in_background(ref, self._answer_with(ref, answer))
-            case messages.Reload():
-                self._send_result(ref, self._maintenance.reload())
-            case messages.Seek():
-                host.seek(request.tick)
-                self._send_result(ref, {"tick": host.state.clock})
-            case messages.Timeline():
-                self._start_job(ref, "timeline", self._timeline(ref, request))
-            case messages.Events():
-                self._start_job(ref, "events", self._events(ref, request))
-            case messages.Hello():
-                self._handshake(ref, request)
+        self._throttled = news.pop("throttled")
+        welcome = {"op": "welcome", "ref": ref, "version": VERSION, "role": self._identity.role}
+        if self._identity.actor is not None:
+            welcome["actor"] = self._identity.actor
+        self.send(with_length(pack(welcome | self._audience.source.catalog.welcome | news)))
 
-    def _handshake(self, ref: object, hello: messages.Hello) -> None:
-        role = role_for(hello, self._host.tokens)
-        self._handshake_done, self._role, self._allowed_ops = (
-            True,
-            role,
-            self._host.allowed_to(role),
-        )
-        # Clients that may control the clock are not throttled: games, and viewers of a recording.
-        self._throttled = "step" not in self._allowed_ops
-        self._set_timer(None)
-        host = self._host
-        welcome = {
-            "op": "welcome",
-            "ref": ref,
-            "version": VERSION,
-            "world": host.world_id,
-            "tick": host.world.tick,
-            "rate": host.world.rate,
-            "paused": host.paused,
-            "seq": host.log.last_seq,
-            "sides": host.game.words["side"].in_use(),
-            "role": role,
-            "fields": ACTOR_FIELDS,
-            "packed": field_table(host.game),
-        }
-        self._send(with_length(_pack(welcome)))
+    def _expire_at(self, expires: float | None) -> None:
+        seconds = None if expires is None else min(expires - time.time(), 1e9)
+        self._set_timer(seconds, self._kick, "unauthorized", "token: has expired")
 
-    # Requests that run in time slices. Each yields where a tick may run.
+    def _renew(self, ref: object, request: messages.Renew) -> None:
+        world = self._audience.source.catalog.welcome["world_name"]
+        identity = self._hub.tokens.identify(request.token, world)
+        if identity[:2] != self._identity[:2]:
+            raise CommandError("token: is for another role or actor", "forbidden")
+        self._expire_at(identity.expires)
+        answer = None, self._audience.source.state.tick, {"expires": identity.expires}
+        self._after_answers(partial(self.send, packed_answer(ref, answer, self._hub.counters)))
 
-    def _query(self, ref: object, request: messages.Query) -> Iterator[None]:
-        host = self._host
-        rest = packed_answer(host.world, {"what": request.what, **(request.model_extra or {})})
-        head = _pack({"op": "result", "ref": ref, "tick": host.world.tick, "result": None})
-        pieces = [head[:-1], next(rest)]
-        if request.after_frame and self._subscription:
-            self._send_frame(self._subscription)
-            self._frames_held = True
-        for piece in rest:
-            pieces.append(piece)
-            yield
-        self._counters.sent_bytes += PREFIX + sum(map(len, pieces))
-        self._connection.send_pieces(pieces)
+    def _become_link(self, backend: Backend, message: Message) -> None:
+        if self._is_link:
+            raise CommandError("relay: this is a gateway's link already", "refused")
+        self._backend = self._hub.open_feed(self, self._identity, message)
+        backend.close()
+        self._is_link, self.subscription = True, None
+        self._outbox.shares_buffers = self._outbox.paced = False
+        # A batch may hold a client's largest message, which grows if it was JSON.
+        link_bytes = 3 * self._audience.limits.message_bytes + (1 << 20)
+        self._connection.limit_messages(link_bytes, None)
 
-    def _timeline(self, ref: object, request: messages.Timeline) -> Iterator[None]:
-        from ..history.timeline import timeline
+    # Frames
 
-        host, actor = self._host, request.actor
-        if isinstance(actor, str):
-            actor = host.game.actors.find(actor).id
-        pieces = yield from timeline(host.known_past(), request, actor, host.state.loads)
-        self._send_packed_result(ref, pieces)
+    def _send_frame(self, own: Subscription) -> None:
+        self._audience.send_frames([(self, own)], whole=True)
 
-    def _events(self, ref: object, request: messages.Events) -> Iterator[None]:
-        from ..history.event_blocks import search
+    def _send_owed_frame(self, own: Subscription) -> None:
+        if own is self.subscription and own.frame_owed:
+            own.frame_owed = False
+            self._send_frame(own)
 
-        for kind in request.kinds or ():
-            if kind not in EVENTS:
-                raise CommandError(f"kinds: {unknown('event', kind, EVENTS)}", "not_found")
-        known = self._host.known_past(with_events=True)
-        found = yield from search(known.spans, request)
-        self._send_result(ref, found | {"indexed": known.indexed, "gaps": known.gaps})
+    def _subscribe(self, ref: object, request: messages.Subscribe) -> None:
+        audience = self._audience
 
-    def _send_packed_result(self, ref: object, pieces: list[bytes]) -> None:
-        head = _pack({"op": "result", "ref": ref, "tick": self._host.world.tick, "result": None})
-        self._send(with_length(b"".join([head[:-1], *pieces])))
+        def begin() -> None:
+            audience.make_current()
+            old, seq = self.subscription, request.since
+            if seq is None:
+                seq = old.seq if old else audience.log.last_seq
+            own = Subscription(audience.source, request, seq, self._identity.actor)
+            if ref is not None:
+                own.add_key("ref", ref)
+            self.subscription, self._outbox.paced = own, request.encoding == "compact"
+            self._send_frame(own)
 
-    def _subscribe(self, ref: object, request: messages.Subscribe) -> Iterator[None]:
-        host, old = self._host, self._subscription
-        seq = request.since
-        if seq is None:
-            seq = old.seq if old else host.log.last_seq
-        self._subscription = Subscription(host.game, host.log, request, seq)
-        yield from self._catch_up(self._subscription, ref)
+        def refresh() -> None:
+            if self._backend:
+                self.hold()
+                patient = request.encoding == "compact" or self._identity.actor is not None
+                self._backend.refresh(partial(self._go_on, ref, begin), patient)
 
-    def _catch_up(self, subscription: Subscription, ref: object) -> Iterator[None]:
-        self._frames_held = True
-        yield from subscription.gather()
-        self._send_frame(subscription, ref)
+        seq = self.subscription.seq if self.subscription else audience.log.last_seq
+        since = seq if request.since is None else request.since
+        self._catch_up(ref, audience.log.last_seq if request.events == [] else since, refresh)
 
-    def _run_slice(self, kind: str, job: Iterator[None]) -> bool:
-        """Runs a job for one time slice. Returns whether the job is done."""
-        self._host.flush()
-        until, began, done = (
-            monotonic() + SLICE_SECONDS,
-            thread_time() if self._throttled else 0,
-            True,
-        )
-        self._host.marker.begin(QUERY, self._host.state.clock)
-        try:
-            for _ in job:
-                if monotonic() > until:
-                    done = False
-                    break
-        finally:
-            self._host.marker.end()
-            self._frames_held &= not done
-            if self._throttled and (kind in QUERIES or kind in THROTTLED):
-                self._host.throttle.charge(kind, thread_time() - began)
-        return done
+    def _catch_up(self, ref: object, seq: int, then: Callable[[], None]) -> None:
+        """Calls `then`, which writes a frame, once that will not hold up the ticks."""
+        audience, throttle = self._audience, self._hub.throttle
 
-    def _start_job(self, ref: object, kind: str, job: Iterator[None]) -> None:
-        if (self._throttled and self._host.throttle.must_wait(kind)) or not self._run_slice(
-            kind, job
-        ):
-            self._run_in_background(ref, self._continue_job(kind, job))
+        def finish() -> None:
+            with throttle.timing("subscribe", self._throttled):
+                self._go_on(ref, then)
 
-    async def _continue_job(self, kind: str, job: Iterator[None]) -> None:
-        while True:
-            await (self._host.throttle.wait() if self._throttled else asyncio.sleep(0))
-            if self._run_slice(kind, job):
-                return
-
-    # Asynchronous requests
-
-    def _run_in_background(self, ref: object, work: Awaitable[None]) -> None:
-        """Runs one request in the background. The client's later requests wait for it."""
-
-        async def finish() -> None:
-            try:
-                await work
-            except Exception as error:
-                if self._host.tick_failed:
-                    raise
-                self._refuse(ref, error)
-            self._pending_task = None
-            if self._subscription and self._subscription.frame_owed and not self._congested:
-                self._start_job(None, "subscribe", self._catch_up(self._subscription, None))
-            self.readable()
-
-        self._pending_task = self._host.start(finish())
-
-    async def _answer_with(self, ref: object, answer: Awaitable[Answer]) -> None:
-        self._send_answer(ref, await answer)
-
-    async def _save(self, ref: object) -> None:
-        self._send_result(ref, await self._maintenance.save())
-
-    async def _step(self, ref: object, ticks: int) -> None:
-        host, until = self._host, monotonic() + SLICE_SECONDS
-        loads = host.live_loads
-        for left in range(ticks, 0, -1):
-            if host.live_loads != loads or host.tick(forced=left == 1):
-                break
-            if left > 1 and monotonic() > until:
+        async def wait_for_turn() -> None:
+            await throttle.run("subscribe", audience.log.prepare(seq), self._throttled)
+            async with audience.catching_up:
                 await asyncio.sleep(0)
-                until = monotonic() + SLICE_SECONDS
-        # The result must not overtake the frame that shows it, even for a client that lags.
-        if self._subscription and self._subscription.frame_owed:
-            self._send_frame(self._subscription)
-        self._send_result(ref, {"tick": host.world.tick})
+                self._frames_held = False
+                finish()
+
+        self.hold()
+        waits = self._throttled and throttle.must_wait("subscribe")
+        if waits or audience.log.last_seq - max(seq, audience.log.first_seq) > FAR_BEHIND:
+            self._frames_held = True
+            self._task = self._hub.start(wait_for_turn(), critical=False)
+        else:
+            finish()

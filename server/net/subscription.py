@@ -1,154 +1,154 @@
-"""Interest management: which actors and events one client sees, and the frames that carry them."""
+"""Interest management: which actors, fields and events one client is sent, and how often."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-from ...config.loading.faults import unknown
+from ...config.loading.faults import quote, unknown
+from ...config.schema.players import PlayerSettings
 from ...native import SLOT_BITS
+from ...native.published import Published, PublishedActor, View
 from ...protocol.framing import pack
 from ...protocol.messages import Subscribe
-from ...systems.core import CommandError, Game
-from ...systems.core.fields import FIELDS, packed_order
-from ..world.loading import same_actor
-from .event_log import EventLog, PendingEvents
+from ...systems.core import CommandError
+from .catalog import WANTED, Catalog
 
-ACTOR_FIELDS = [field.name for field in FIELDS["actors"]]
-USUAL_FIELDS = [field.name for field in FIELDS["actors"] if not field.on_request]
-# The name on the wire of each kind of field that `packed` calls by another name.
-PACKED_KINDS = {
-    "id": "optional",
-    "x": "number",
-    "y": "number",
-    "name": "text",
-    "constant": "word",
-    "data": "text",
-}
+# In ticks. A rate so low that it needs more gets no second frame anyway.
+LONGEST_INTERVAL = 1 << 40
 
 
-def field_table(game: Game) -> list[dict[str, Any]]:
-    """The table of fields that a client needs to decode `packed` frames."""
-    return [
-        {
-            "name": table,
-            "fields": [
-                {
-                    "name": field.name,
-                    "kind": "step"
-                    if field.name in "xy"
-                    else PACKED_KINDS.get(field.kind, field.kind),
-                }
-                | (
-                    {"list": game.words[field.words].number}
-                    if field.kind in ("word", "words", "constant")
-                    else {}
-                )
-                # A client that does not know this key still reads the text.
-                | ({"json": True} if field.kind == "data" else {})
-                for field in packed_order(table)
-            ],
-        }
-        for table in FIELDS
+class Source(NamedTuple):
+    """What views are cut from. A reload, a load or a seek makes a new one."""
+
+    state: Published
+    catalog: Catalog
+    players: PlayerSettings
+
+
+def _mask(known: Iterable[str], wanted: Collection[str]) -> int:
+    return sum(1 << bit for bit, name in enumerate(known) if name in wanted)
+
+
+def frame_interval(tick_rate: int, rate: float | None) -> int:
+    """The whole number of ticks between frames that comes nearest to the rate."""
+    exact = min(max(tick_rate / (rate or tick_rate), 1), LONGEST_INTERVAL)
+    wanted = tick_rate / exact
+    return min(math.floor(exact), math.ceil(exact), key=lambda n: abs(tick_rate / n - wanted))
+
+
+def _check_names(request: Subscribe, catalog: Catalog, for_player: bool) -> None:
+    events = [
+        kind for kind, sent in zip(catalog.events, catalog.player_events, strict=True) if sent
     ]
+    fields = catalog.public_fields[0] + catalog.own_fields
+    for key, given, known, public in (
+        ("event", request.events, catalog.events, events),
+        ("field", request.fields, catalog.fields[0], fields),
+        ("extra_field", request.extra_fields, catalog.fields[0], fields),
+    ):
+        for name in given or ():
+            if name not in known:
+                what = key.removeprefix("extra_")
+                raise CommandError(f"{key}s: {unknown(what, name, known)}", "not_found")
+            if for_player and name not in public:
+                raise CommandError(f"{key}s: {quote(name)} is not sent to players", "forbidden")
+
+
+def _find(state: Published, who: str | int) -> PublishedActor:
+    if (actor := state.actor(who)) is None:
+        raise CommandError(f"follow: there is no actor {quote(who)}", "not_found")
+    return actor
+
+
+def _own_actor(request: Subscribe, state: Published, player: str) -> PublishedActor:
+    actor = _find(state, player)
+    if request.area is not None:
+        raise CommandError("area: a player sees only round its own actor", "forbidden")
+    if any(who not in (player, actor.handle >> SLOT_BITS) for who in request.follow or ()):
+        raise CommandError(f"follow: this token is for {quote(player)} alone", "forbidden")
+    return actor
 
 
 class Subscription:
-    def __init__(self, game: Game, log: EventLog, request: Subscribe, seq: int) -> None:
-        """Raises CommandError if the request names an unknown actor, field or event."""
-        self._request, self.seq = request, seq
-        # The events up to `seq` that are not yet sent, and the number that left the log unsent.
-        self._pending, self._missed = PendingEvents(), 0
-        # True from a full frame until the connection has drained. A skip in that time must not
-        # cause another full frame, or a slow client would only ever get full frames.
+    __slots__ = (
+        *("_followed", "_player", "_request", "_state", "due_at", "frame_owed", "interval"),
+        *("pointer", "recovering", "seq", "view", "wants_events"),
+    )
+
+    def __init__(self, source: Source, request: Subscribe, seq: int, player: str | None) -> None:
+        """Raises CommandError if the request names an unknown actor, field or event, or asks for
+        more than this player may see."""
+        self._request, self.seq, self._player = request, seq, player
+        # True from when a full frame is owed until the connection has drained. A skip in that time
+        # must not cause another full frame, or a slow client would only ever get full frames.
         self.recovering = False
-        for key, given, known in (
-            ("event", request.events, log.kinds),
-            ("field", request.fields, ACTOR_FIELDS),
-            ("extra_field", request.extra_fields, ACTOR_FIELDS),
+        self.wants_events = request.events != []
+        _check_names(request, source.catalog, player is not None)
+        if player is None:
+            self._followed = [_find(source.state, who) for who in request.follow or []]
+        else:
+            self._followed = [_own_actor(request, source.state, player)]
+        self.interval = frame_interval(source.catalog.rate, request.rate)
+        self.move_to(source)
+        if request.rate and not math.isclose(
+            rate := source.catalog.rate / self.interval, request.rate
         ):
-            for name in given or ():
-                if name not in known:
-                    raise CommandError(
-                        f"{key}s: {unknown(key.removeprefix('extra_'), name, known)}", "not_found"
-                    )
-        followed = (game.actors.find(who, "follow") for who in request.follow or [])
-        # For each of `follow`: its handle, or 0 while a loaded game lacks it, and its last place.
-        self._followed = [(actor.handle, actor.position) for actor in followed]
-        self._interval = max(game.rate / request.rate, 1.0) if request.rate else 1.0
-        self.move_to(game, log)
+            self.add_key("rate", rate)
+        if player is not None and request.radius > source.players.radius:
+            self.add_key("radius", source.players.radius)
 
-    def move_to(self, game: Game, log: EventLog) -> None:
-        """Restarts with a full frame, on a game whose actors have the same handles."""
-        request, self._game, self._log = self._request, game, log
-        names = [
-            *(USUAL_FIELDS if request.fields is None else request.fields),
-            *request.extra_fields,
-        ]
-        fields = sum(1 << bit for bit, name in enumerate(ACTOR_FIELDS) if name in names)
-        kinds = (
-            None if request.events is None else bytes(kind in request.events for kind in log.kinds)
-        )
-        self._view = game.core.replication.view(request.encoding == "packed", fields, kinds)
+    def add_key(self, key: str, value: object) -> None:
+        """Adds a key to the next frame."""
+        self.view.add_key(pack(key) + pack(value))
+
+    def move_to(self, source: Source) -> None:
+        """Restarts with a full frame, on a state whose actors have the same handles."""
+        request, catalog, self._state = self._request, source.catalog, source.state
+        view = self.view = View(source.state, request.encoding)
+        self.pointer, radius = view.pointer, request.radius
+        usual = catalog.usual_fields if request.fields is None else request.fields
+        tables = [{*usual, *request.extra_fields}, *map(set, catalog.fields[1:])]
+        kinds = bytes([WANTED["in_view"]]) * len(catalog.events)
+        if self._player is not None:
+            own = _mask(catalog.fields[0], tables[0].intersection(catalog.own_fields))
+            view.set_player(self._player, own, source.players.sees == "senses")
+            tables = list(map(set.intersection, tables, catalog.public_fields))
+            kinds, radius = catalog.player_events, min(radius, source.players.radius)
+        if (named := request.events) is not None:
+            kinds = bytes(
+                one * (kind in named) for kind, one in zip(catalog.events, kinds, strict=True)
+            )
+        for number, (known, wanted) in enumerate(zip(catalog.fields, tables, strict=True)):
+            if wanted or not number:
+                view.set_fields(number, _mask(known, wanted))
+        view.set_events(kinds, self.seq)
+        view.set_budget((request.budget or 0) / catalog.rate)
         if request.area is not None or request.follow is not None:
-            self._view.limit(request.area)
-        for handle, at in self._followed:
-            self._view.follow(handle, at, request.radius)
-        self.due_at, self._full, self.frame_owed = game.tick - 1e-6, True, True
+            view.limit(request.area)
+        for actor in self._followed:
+            view.follow(actor.handle, actor.position, radius)
+        self.due_at, self.frame_owed, self.recovering = source.state.tick, True, True
 
-    def follow_in(self, loaded: Game) -> None:
-        """Finds the followed actors in a loaded game: by name, or else as the very same actor. The
-        view stays where it was for one that is not there."""
+    def follow_in(self, loaded: Published) -> None:
+        """Finds the followed actors in a loaded game: by name, or else as the very same actor. A
+        load takes ids back, so an id alone proves nothing. The view stays where it was for an actor
+        that is not there."""
         followed = []
-        for who, (handle, at) in zip(self._request.follow or [], self._followed, strict=True):
-            live = self._game.actors.by_id.get(handle >> SLOT_BITS)
-            name = who if isinstance(who, str) else live and live.name
-            actor = loaded.actors.by_name.get(name) if name else same_actor(live, loaded)
-            place = actor or live
-            followed.append((actor.handle if actor else 0, place.position if place else at))
+        for was in self._followed:
+            live = self._state.actor(was.handle >> SLOT_BITS) or was
+            found = loaded.actor(was.name or was.handle >> SLOT_BITS)
+            if found and not was.name and found._replace(position=live.position) != live:
+                found = None
+            followed.append(found or live._replace(handle=0))
         self._followed = followed
 
-    def forget_events(self) -> None:
-        self.seq, self._pending, self._missed = self._log.last_seq, PendingEvents(), 0
+    def advance(self, tick: int) -> None:
+        """Finds when the next frame is due. It keeps its beat even if ticks were passed over."""
+        if tick >= self.due_at:
+            self.due_at = tick + self.interval - (tick - self.due_at) % self.interval
 
-    def _schedule_next_frame(self) -> None:
-        if (tick := self._game.tick) >= self.due_at:
-            self.due_at = max(self.due_at, tick - 1.000001) + self._interval
-
-    def skip(self) -> None:
-        self._full |= not self.recovering
-        self.frame_owed = True
-        self._schedule_next_frame()
-
-    def _note_missed(self) -> None:
-        if (missed := self._log.first_seq - self.seq - 1) > 0:
-            self._missed, self.seq = self._missed + missed, self.seq + missed
-
-    def gather(self) -> Iterator[None]:
-        """For a client that is far behind: packs only the events that it wants, in slices."""
-        while self._pending or not self._log.can_share(self.seq):
-            self._note_missed()
-            if self.seq >= self._log.last_seq:
-                return
-            self.seq = self._log.gather(self.seq, self._view, self._pending)
-            yield
-
-    def frame(self, ref: object = None) -> bytes:
-        """Encodes the next frame. Call `Host.ready_for_frames` first."""
-        log, extra, keys = self._log, b"", 0
-        if ref is not None:
-            extra, keys = pack("ref") + pack(ref), 1
-        if self._pending or not log.can_share(self.seq):
-            for _ in self.gather():
-                pass
-        if self._missed or self.seq + 1 < log.first_seq:
-            self._note_missed()
-            extra, keys = extra + pack("missed") + pack(self._missed), keys + 1
-        if self._full:
-            self._view.reset()
-            self.recovering = True
-        self._schedule_next_frame()
-        if self._pending:
-            events, self._pending = self._pending.run(), PendingEvents()
-        else:
-            events = log.after(self.seq)
-        self.seq, self._missed, self._full, self.frame_owed = log.last_seq, 0, False, False
-        return self._view.frame(log.last_seq, events, extra, keys)
+    def skip(self, tick: int) -> None:
+        if not self.recovering:
+            self.view.reset()
+        self.frame_owed = self.recovering = True
+        self.advance(tick)

@@ -5,7 +5,7 @@ from typing import cast
 
 from ...protocol.framing import LENGTH, PREFIX, BrokenFrameError, Decoder, Message
 from ..platforms import keep_alive
-from .maintenance import Maintenance
+from .hub import Hub
 from .session import Session
 
 # Seconds: idle before the first probe, and between probes. Then the number of probes.
@@ -13,24 +13,22 @@ KEEPALIVE = 15, 5, 3
 
 
 class TcpConnection(asyncio.Protocol):
-    def __init__(self, maintenance: Maintenance) -> None:
-        self._maintenance, host = maintenance, maintenance.host
-        self._host = host
-        self._decoder = Decoder(host.limits.message_bytes, host.limits.nesting)
-        self._max_backlog = host.limits.message_bytes + PREFIX
+    def __init__(self, hub: Hub) -> None:
+        self._hub, self._counters, self._decoder = hub, hub.counters, Decoder()
+        self.limit_messages(hub.audience.limits.message_bytes, hub.audience.limits.nesting)
         self._reading = True
         self._eof = self._closing = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self._transport.set_write_buffer_limits(high=self._host.limits.buffer_bytes)
+        self.limit_buffer(self._hub.audience.limits.buffer_bytes)
         keep_alive(transport.get_extra_info("socket"), *KEEPALIVE)
-        self._session = Session(self._maintenance, self)
+        self._session = Session(self._hub, self)
 
     def data_received(self, data: bytes) -> None:
         if self._closing:
             return
-        self._host.counters.received_bytes += len(data)
+        self._counters.received_bytes += len(data)
         self._decoder.feed(data)
         if self._decoder.backlog > self._max_backlog:
             self._reading = False
@@ -64,9 +62,17 @@ class TcpConnection(asyncio.Protocol):
             self._session.disconnect()
         return message
 
-    def send(self, message: bytes) -> None:
+    def limit_messages(self, max_bytes: int, nesting: int | None) -> None:
+        self._decoder.limit(max_bytes, nesting, counts_values=nesting is not None)
+        self._max_backlog = max_bytes + PREFIX
+
+    def limit_buffer(self, max_bytes: int) -> None:
+        if not self._transport.is_closing():
+            self._transport.set_write_buffer_limits(high=max_bytes)
+
+    def send(self, messages: list[bytes]) -> None:
         if not self._closing and not self._transport.is_closing():
-            self._transport.write(message)
+            self._transport.write(b"".join(messages))
 
     def send_pieces(self, pieces: list[bytes]) -> None:
         if not self._closing and not self._transport.is_closing():

@@ -1,11 +1,17 @@
-"""Throttles the requests of all viewers together to a share of the server's time."""
+"""Throttles the requests of all viewers together to a share of the server's time, and runs
+any client's long jobs in slices."""
 
 import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ..platforms import monotonic
+from ..platforms import monotonic, thread_time
 
 # Seconds of work: above which a kind of request is costly, and that viewers may use in one burst.
 COSTLY, BURST = 0.001, 0.1
+# Seconds of work for one client before the tick loop and other clients get to run.
+SLICE_SECONDS = 0.002
+Around = Callable[[], AbstractContextManager[None]]
 
 
 class Throttle:
@@ -36,3 +42,28 @@ class Throttle:
             self._costly.add(kind)
         if kind in self._costly:
             self._paid_at = max(self._paid_at, monotonic()) + seconds / self.share
+
+    @contextmanager
+    def timing(self, kind: str, throttled: bool) -> Iterator[None]:
+        """Charges what the block takes, if the client is throttled."""
+        began = thread_time() - self.charged_seconds if throttled else 0
+        try:
+            yield
+        finally:
+            if throttled:
+                self.charge(kind, thread_time() - self.charged_seconds - began)
+
+    def run_slice(self, kind: str, job: Iterator[None], throttled: bool, around: Around) -> bool:
+        """Runs a job for one time slice. Returns whether the job is done."""
+        with around(), self.timing(kind, throttled):
+            until = monotonic() + SLICE_SECONDS
+            return not any(monotonic() > until for _ in job)
+
+    async def run(
+        self, kind: str, job: Iterator[None], throttled: bool, around: Around = nullcontext
+    ) -> None:
+        """Runs a job to its end, and lets ticks and other clients run before each slice."""
+        while True:
+            await (self.wait() if throttled else asyncio.sleep(0))
+            if self.run_slice(kind, job, throttled, around):
+                return

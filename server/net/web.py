@@ -1,5 +1,6 @@
 """HTTP: the viewer, the health checks, and sessions over WebSocket."""
 
+import asyncio
 import ipaddress
 import logging
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,11 +9,9 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 
-from .maintenance import Maintenance
-from .metrics import registry
-from .past_relay import PastRelay
+from .hub import Hub
 from .websocket import WebSocketConnection
 
 TYPES = {
@@ -31,6 +30,8 @@ HEADERS = {
 HEARTBEAT = 20.0
 SHUTDOWN_SECONDS = 0.5
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+# Serves a WebSocket at `/past`, until it ends.
+Past = Callable[[web.WebSocketResponse, asyncio.Transport | None], Awaitable[None]]
 
 
 def _host_name(authority: str) -> str:
@@ -86,9 +87,10 @@ def pages() -> dict[str, tuple[bytes, str]]:
     return found | {"": found["index.html"]}
 
 
-def make_app(maintenance: Maintenance, own_name: str, origins: Sequence[str]) -> web.Application:
-    host, served, metrics = maintenance.host, pages(), registry(maintenance.host)
-    relay = PastRelay(host)
+def make_app(
+    hub: Hub, past: Past, metrics: CollectorRegistry, own_name: str, origins: Sequence[str]
+) -> web.Application:
+    served = pages()
 
     def guarded(handler: Handler) -> Handler:
         async def check(request: web.Request) -> web.StreamResponse:
@@ -110,29 +112,25 @@ def make_app(maintenance: Maintenance, own_name: str, origins: Sequence[str]) ->
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=HEADERS | origin)
 
     async def socket(request: web.Request) -> web.StreamResponse:
+        if not hub.is_open:
+            raise web.HTTPServiceUnavailable(text=f"{hub.trouble()}\n")
         # aiohttp drops a message far past the limit. A smaller excess gets a proper error.
-        most = 2 * host.limits.message_bytes
+        most = 2 * hub.audience.limits.message_bytes
         stream = web.WebSocketResponse(compress=False, heartbeat=HEARTBEAT, max_msg_size=most)
         await stream.prepare(request)
         if request.path == "/past":
-            await relay.serve(stream, request.transport)
+            await past(stream, request.transport)
         else:
-            await WebSocketConnection(maintenance, stream, request.transport).run()
+            await WebSocketConnection(hub, stream, request.transport).run()
         return stream
 
     async def healthy(_request: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
     async def ready(_request: web.Request) -> web.Response:
-        if host.finished.done():
-            raise web.HTTPServiceUnavailable(text="stopping\n")
-        if host.persistence.write_error:
-            raise web.HTTPServiceUnavailable(text="cannot store commands\n")
-        if host.persistence.snapshot_error:
-            raise web.HTTPServiceUnavailable(text="cannot make snapshots\n")
-        if host.pause_reason:
-            raise web.HTTPServiceUnavailable(text=f"{host.pause_reason}\n")
-        if len(host.clients) >= host.limits.connections:
+        if trouble := hub.trouble():
+            raise web.HTTPServiceUnavailable(text=f"{trouble}\n")
+        if len(hub.audience.members) >= hub.audience.limits.connections:
             raise web.HTTPServiceUnavailable(text="full\n")
         return web.Response(text="ok\n")
 
@@ -163,8 +161,10 @@ def _http_logger() -> logging.Logger:
     return logger
 
 
-def make_runner(maintenance: Maintenance, own_name: str, origins: Sequence[str]) -> web.AppRunner:
-    app = make_app(maintenance, own_name, origins)
+def make_runner(
+    hub: Hub, past: Past, metrics: CollectorRegistry, own_name: str, origins: Sequence[str]
+) -> web.AppRunner:
+    app = make_app(hub, past, metrics, own_name, origins)
     return web.AppRunner(
         app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS, logger=_http_logger()
     )

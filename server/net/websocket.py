@@ -8,23 +8,38 @@ from aiohttp import WSMsgType, web
 
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
 from ..platforms import monotonic
-from .maintenance import Maintenance
-from .session import SLICE_SECONDS, Session
-from .transcoding import as_json, joined
+from .hub import Hub
+from .session import Session
+from .throttle import SLICE_SECONDS
+from .transcoding import PIECE, as_json, as_json_at_once, joined
 
 # The bytes of overhead that are counted for each queued message.
 MESSAGE_COST = 64
+FINAL, TWO_BYTE_SIZE, EIGHT_BYTE_SIZE = 0x80, 126, 127
+
+
+def _framed(payload: bytes, as_text: bool | None) -> bytes:
+    """A whole message from a server, as in section 5.2 of RFC 6455."""
+    if as_text:
+        payload = as_json_at_once(payload)
+    first, size = FINAL | (WSMsgType.TEXT if as_text else WSMsgType.BINARY), len(payload)
+    if size < TWO_BYTE_SIZE:
+        return bytes((first, size)) + payload
+    if size < 1 << 16:
+        return bytes((first, TWO_BYTE_SIZE)) + size.to_bytes(2) + payload
+    return bytes((first, EIGHT_BYTE_SIZE)) + size.to_bytes(8) + payload
 
 
 class WebSocketConnection:
     def __init__(
         self,
-        maintenance: Maintenance,
+        hub: Hub,
         stream: web.WebSocketResponse,
         transport: asyncio.Transport | None,
     ) -> None:
-        self._limits, self._stream, self._transport = maintenance.host.limits, stream, transport
-        self._counters = maintenance.host.counters
+        self._stream, self._transport, self._counters = stream, transport, hub.counters
+        self.limit_messages(hub.audience.limits.message_bytes, hub.audience.limits.nesting)
+        self.limit_buffer(hub.audience.limits.buffer_bytes)
         self._inbox: deque[bytes | str] = deque()
         self._unread = 0
         self._taken, self._to_write = asyncio.Event(), asyncio.Event()
@@ -33,7 +48,7 @@ class WebSocketConnection:
         # None until the first message shows which form the client speaks.
         self._as_text: bool | None = None
         self._congested = self._closing = False
-        self._session = Session(maintenance, self)
+        self._session = Session(hub, self)
 
     async def run(self) -> None:
         """Returns once the connection has ended."""
@@ -62,7 +77,7 @@ class WebSocketConnection:
             self._session.readable()
             # Read ahead, since a ping may be queued behind waiting requests. Past the limit, TCP's
             # flow control holds the client back.
-            await self._until_unread(self._limits.message_bytes)
+            await self._until_unread(self._max_bytes)
             if monotonic() > until:
                 await asyncio.sleep(0)
                 until = monotonic() + SLICE_SECONDS
@@ -101,13 +116,27 @@ class WebSocketConnection:
         except UnicodeEncodeError:
             raise BrokenFrameError("a text message is UTF-8") from None
         self._counters.received_bytes += len(payload)
-        if len(payload) > self._limits.message_bytes:
-            raise too_large(len(payload), self._limits.message_bytes)
+        if len(payload) > self._max_bytes:
+            raise too_large(len(payload), self._max_bytes)
         read = unpack_json if isinstance(data, str) else unpack
-        return read(payload, self._limits.nesting, self._limits.message_bytes)
+        return read(payload, self._nesting, self._max_bytes)
 
-    def send(self, message: bytes) -> None:
-        self.send_pieces([message[PREFIX:]])
+    def limit_messages(self, max_bytes: int, nesting: int | None) -> None:
+        self._max_bytes, self._nesting = max_bytes, nesting
+
+    def limit_buffer(self, max_bytes: int) -> None:
+        self._max_unsent = max_bytes
+
+    def send(self, messages: list[bytes]) -> None:
+        transport = self._transport
+        if self._closing or self._stream.closed or transport is None or transport.is_closing():
+            return
+        if self.unsent() or sum(map(len, messages)) > PIECE:
+            for message in messages:
+                self.send_pieces([message[PREFIX:]])
+        else:
+            # aiohttp would wake a task for each message, and write each by itself.
+            transport.write(b"".join([_framed(one[PREFIX:], self._as_text) for one in messages]))
 
     def send_pieces(self, pieces: list[bytes]) -> None:
         if self._closing:
@@ -116,7 +145,7 @@ class WebSocketConnection:
         self._outbox.append(pieces)
         self._unsent += sum(map(len, pieces))
         self._to_write.set()
-        if lagging and self._unsent > self._limits.buffer_bytes and not self._congested:
+        if lagging and self._unsent > self._max_unsent and not self._congested:
             self._congested = True
             self._session.congested()
 

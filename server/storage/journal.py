@@ -20,6 +20,7 @@ from .idempotency import Answer, IdempotencyKeys
 # with `grid` if the map was edited; `load`, a slot's name, with its `world`; `drawn`, for a world
 # that was stored without those cells; or `fatal`, the tombstone of an entry that crashed the
 # server. It may have an idempotency `key`, with the request's checksum in `sign`.
+# Commands that came with a player's token have its actor's name in `player`.
 # A part of a batch has `after`, the number of commands before it. It may have `refused`, the
 # answers to the next commands, which were not admitted. Every part but the last has `more`.
 Entry = dict[str, Any]
@@ -160,7 +161,8 @@ class ServerState:
 
     def _execute(self, entry: Entry) -> Any:
         if "commands" in entry:
-            return [*map(self._execute_in_batch, entry["commands"]), *entry.get("refused", ())]
+            results = [self._execute_in_batch(one, entry) for one in entry["commands"]]
+            return [*results, *entry.get("refused", ())]
         if replaces_world(entry):
             return self._replace_world(entry)
         if "drawn" in entry:
@@ -173,7 +175,7 @@ class ServerState:
                 self.owned.pop(was["actor"], None)
             raise CommandError(FATAL, "internal")
         result = (
-            self.world.command(entry["command"])
+            self._run(entry["command"], entry)
             if "command" in entry
             else {"id": self.world._game.actors.find(entry["actor"]).id}
         )
@@ -186,9 +188,14 @@ class ServerState:
                 self.owned[result["id"]] = terms["grace"]
         return result
 
-    def _execute_in_batch(self, command: dict[str, Any]) -> dict[str, Any]:
+    def _run(self, command: dict[str, Any], entry: Entry) -> dict[str, Any]:
+        if "player" in entry:
+            return self.world._command_as(entry["player"], command)
+        return self.world.command(command)
+
+    def _execute_in_batch(self, command: dict[str, Any], entry: Entry) -> dict[str, Any]:
         try:
-            return {"result": self.world.command(command)}
+            return {"result": self._run(command, entry)}
         except Exception as error:
             code, message = self._failure(error)
             return {"code": code, "message": message}

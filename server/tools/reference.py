@@ -24,6 +24,7 @@ from ..cli import garrison
 from ..net import metrics
 from . import allowed_values, markdown, surface
 from .catalogue import CATALOGUES, summary
+from .player_page import player_tables
 from .scenario_pages import SCENARIO_PAGES
 
 INDEX = "reference.md"
@@ -273,6 +274,12 @@ def _chapters() -> dict[str, list[Page]]:
             ),
             Page("events", "Events", "Every kind of event, with its fields.", _events()),
             Page("fields", "Streamed fields", f"The fields of {', '.join(FIELDS)}.", _fields()),
+            Page(
+                "players",
+                "The role player",
+                "What a player's token may send and see.",
+                player_tables(),
+            ),
             Page("actions", "Actions", "Every `action` that shipped content streams.", _actions()),
         ],
         "Running and embedding": [

@@ -20,6 +20,7 @@ from ...config.schema.settings import WorldSettings
 from ...systems.core import Game
 from ...systems.core.commands import run_command, run_deferred
 from ...systems.core.events import Batch, Event
+from ...systems.core.players import player_issues, run_as_player
 from ...systems.core.queries import answer
 from ...systems.map import add_doors_and_links
 from ...systems.schedule import assemble
@@ -115,7 +116,8 @@ class World:
         with world._entered():
             add_doors_and_links(world._game)
             systems = world._game.systems.values()
-            if issues := [found for system in systems for found in system.populate()]:
+            issues = [found for system in systems for found in system.populate()]
+            if issues := issues + list(player_issues(world._game)):
                 raise loaded.blame(issues)
             for hook in world._game.hooks.started:
                 hook()
@@ -194,6 +196,15 @@ class World:
             if self._game.guard.deferred:
                 run_deferred(self._game)
             esper.switch_world(outer)
+
+    def _command_as(self, player: str, command: Mapping[str, Any]) -> dict[str, Any]:
+        """As `command`, but held to what the token of this player allows."""
+        with self._entered():
+            try:
+                return run_as_player(self._game, player, command)
+            finally:
+                if self._game.guard.deferred:
+                    run_deferred(self._game)
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Runs ticks, and returns their events. Under audit, raises AuditError at a fault."""

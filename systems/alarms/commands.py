@@ -48,6 +48,7 @@ class UseConsole(Command):
     actor's side."""
 
     WORK = 60
+    FOR_PLAYERS = ("actor", "console")
 
     actor: ActorRef = names(
         "actor", "The actor that uses the console. A placed player must be within 1.5 m of it."

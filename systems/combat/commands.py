@@ -54,6 +54,7 @@ class Strike(Command):
     `technique`."""
 
     WORK = 40
+    FOR_PLAYERS = ("actor", "target", "technique")
 
     actor: ActorRef = names("actor", "The player that strikes.")
     target: ActorRef | None = names(
@@ -93,6 +94,7 @@ class Shoot(Command):
     """Has a player fire one shot. The weapon reloads by itself."""
 
     WORK = 40
+    FOR_PLAYERS = ("actor", "target", "at", "second")
 
     actor: ActorRef = names("actor", "The player that shoots.")
     target: ActorRef | None = names(
@@ -124,6 +126,7 @@ class Block(Command):
     """Raises a player's guard against blows from the front, until it strikes or the time is up."""
 
     WORK = 30
+    FOR_PLAYERS = ("actor", "stance", "seconds")
 
     actor: ActorRef = names("actor", "The player that blocks.")
     stance: Literal["high", "low", "none"] = Field(

@@ -80,6 +80,7 @@ class DoContextAction(Command):
     silent. An execution holds its victim until it ends."""
 
     WORK = 100
+    FOR_PLAYERS = ("actor", "target", "action")
 
     actor: ActorRef = names("actor", "The player that acts.")
     target: ActorRef = names("actor", "The NPC to act on, which must be within reach.")
@@ -156,6 +157,7 @@ class Counter(Command):
     `target`."""
 
     WORK = 100
+    FOR_PLAYERS = ("actor", "target")
 
     actor: ActorRef = names("actor", "The player that counters.")
     target: ActorRef | None = names(

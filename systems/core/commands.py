@@ -4,7 +4,7 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import structlog
 from pydantic import BaseModel, Field, ValidationError
@@ -19,6 +19,7 @@ from .guard import check_sendable, error_text
 from .list_fields import with_lists_fitted
 
 if TYPE_CHECKING:
+    from .actor import Actor
     from .game import Game
 
 Result = dict[str, Any]
@@ -45,7 +46,21 @@ class CommandError(ValueError):
         self.code = code
 
 
-class Command(Record):
+class Request(Record):
+    """What commands and queries share: whether a client with a player's token may send one."""
+
+    # The fields that such a client may give, or None if it may not send this at all. A class does
+    # not inherit it.
+    FOR_PLAYERS: ClassVar[tuple[str, ...] | None] = None
+    # The field that must be the player's own actor, if there is such a field.
+    ACTS_AS: ClassVar[str] = "actor"
+
+    def for_player(self, game: "Game", player: "Actor") -> Self:
+        """Gives what to apply when a player sends this. Raises CommandError to refuse it."""
+        return self
+
+
+class Command(Request):
     """The first line of a command's docstring is its summary.
 
     After `game`, its methods may take systems: each is given by its annotation.
@@ -53,6 +68,12 @@ class Command(Record):
 
     # Roughly how many microseconds it takes. A server spreads a heavy batch over ticks by this.
     WORK: ClassVar[float] = 20
+
+    @staticmethod
+    def shortcut(game: "Game", message: Any) -> Result | None:
+        """For a very frequent command: applies its usual form with no model, and gives the same
+        result. If it returns None it has changed nothing, and the command is applied as usual."""
+        return None
 
     @classmethod
     def work(cls, game: "Game", fields: Mapping[str, Any], *systems: Any, **_: Any) -> float:
@@ -170,14 +191,23 @@ def apply_plugins(game: "Game", what: str, name: str, parsed: Any) -> Any:
 
 def run_command(game: "Game", message: Any) -> Result:
     """Validates and applies a command. Raises CommandError."""
+    verb = message.get("do") if type(message) is dict else None
+    model = COMMANDS.get(verb) if type(verb) is str else None
+    if model and (result := model.shortcut(game, message)) is not None:
+        game.events.gather()
+        return result
     parsed = parse(COMMANDS, "do", message, "command")
+    return apply_command(game, message["do"], parsed)
+
+
+def apply_command(game: "Game", verb: str, parsed: Command) -> Result:
     try:
-        if message["do"] in COMMANDS.plugins:
-            result = apply_plugins(game, "command", message["do"], parsed)
+        if verb in COMMANDS.plugins:
+            result = apply_plugins(game, "command", verb, parsed)
         else:
             result = game.systems.call(parsed.apply, game)
     except CommandError as error:
-        raise CommandError(f"{message['do']}: {error.message}", error.code) from error.__cause__
+        raise CommandError(f"{verb}: {error.message}", error.code) from error.__cause__
     finally:
         # After a failure too, or the world would depend on when its events are next read.
         game.events.gather()

@@ -9,7 +9,7 @@ import msgpack
 from ...components.registry import Registry
 from ...config.schema.values import Box, Record
 from ...native import as_list
-from .commands import apply_plugins, check_model, parse
+from .commands import Request, apply_plugins, check_model, parse
 from .pieces import Pieces, in_pieces, packed_items, packed_list, packed_map, split_bytes
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 SMALL_A_PIECE, PLACES_A_PIECE = 250, 100
 
 
-class Query(Record):
+class Query(Request):
     """The docstring of a query is its summary.
 
     After `game`, its methods may take systems: each is given by its annotation.
@@ -66,11 +66,15 @@ def query(name: str) -> Callable[[Q], Q]:
 
 def answer(game: "Game", message: Any) -> Any:
     parsed = parse(QUERIES, "what", message, "query")
+    return apply_query(game, message["what"], parsed)
+
+
+def apply_query(game: "Game", what: str, parsed: Query) -> Any:
     guard = game.guard
     outer, guard.read_only = guard.read_only, True
     try:
-        if message["what"] in QUERIES.plugins:
-            return apply_plugins(game, "query", message["what"], parsed)
+        if what in QUERIES.plugins:
+            return apply_plugins(game, "query", what, parsed)
         return game.systems.call(parsed.apply, game)
     finally:
         guard.read_only = outer

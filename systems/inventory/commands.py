@@ -1,6 +1,7 @@
 """The commands for weapons, items, buffs and traits."""
 
 from collections.abc import Collection
+from typing import Self
 
 from pydantic import Field
 
@@ -83,6 +84,7 @@ class Steal(Command):
     """Has an actor take an item from another that is within 2 m and is not fighting."""
 
     WORK = 50
+    FOR_PLAYERS = ("actor", "target", "item")
 
     actor: ActorRef = names("actor", "The actor that steals.")
     target: ActorRef = names("actor", "The actor that has the item.")
@@ -109,6 +111,7 @@ class Drop(Command):
     """Has an actor drop an item, or its weapon. The result has the id of the `thing`."""
 
     WORK = 30
+    FOR_PLAYERS = ("actor", "item")
 
     actor: ActorRef = names("actor", "The actor that drops it.")
     item: str | None = names(
@@ -132,22 +135,32 @@ class PickUp(Command):
     """Has an actor pick up a drop that lies within 2 m. To take a weapon, it drops its own."""
 
     WORK = 50
+    FOR_PLAYERS = ("actor", "thing")
 
     actor: ActorRef = names("actor", "The actor that picks it up.")
     thing: Integer = Field(ge=0, lt=1 << 44, description="The id of a `drop`.")
 
-    def apply(self, game: Game, inventories: Inventories) -> None:
-        actor = game.actors.find(self.actor, alive=True)
-        row = game.core.combat.drop_row(self.thing)
-        tables = game.tables
+    def _find(self, game: Game) -> tuple[int, tuple[float, float]]:
+        """The drop's row, and where it lies."""
+        row, tables = game.core.combat.drop_row(self.thing), game.tables
         if row < 0:
             raise CommandError(
                 f"thing: nothing with the id {self.thing} lies on the ground", "not_found"
             )
-        lies_at = game.places.from_row(tables.drop_x, tables.drop_y, tables.drop_z, row)
+        return row, game.places.from_row(tables.drop_x, tables.drop_y, tables.drop_z, row)
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        ends = *xyz(player.position), *xyz(self._find(game)[1])
+        if not game.core.map.clear_of_walls(*ends, player.type.body.eye):
+            raise CommandError("thing: is out of reach", "refused")
+        return self
+
+    def apply(self, game: Game, inventories: Inventories) -> None:
+        actor = game.actors.find(self.actor, alive=True)
+        row, lies_at = self._find(game)
         if not is_within(actor.position, lies_at, REACH):
             raise CommandError("thing: is out of reach", "refused")
-        _check_usable(actor, tables.drop_weapon[row])
+        _check_usable(actor, game.tables.drop_weapon[row])
         inventories.pick_up(actor, row)
 
 

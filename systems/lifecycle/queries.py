@@ -19,6 +19,8 @@ ON_REQUEST = {field.name for field in FIELDS["actors"] if field.on_request}
 class ActorQuery(Query):
     """One actor, with the fields that frames have by default."""
 
+    FOR_PLAYERS = ("actor",)
+
     actor: ActorRef = Field(description="The actor's name or id.")
     extra_fields: list[str] = Field([], description="More fields to give, as in `subscribe`.")
 
@@ -37,6 +39,8 @@ class ActorsQuery(LongQuery):
     """A list of all actors, including corpses, in order of id. Each has the fields that frames
     have by default."""
 
+    FOR_PLAYERS = ()
+
     area: Box | None = Field(
         None, description="List only the actors in this box, given as x0, y0, x1, y1 in metres."
     )
@@ -49,6 +53,8 @@ class ActorsQuery(LongQuery):
 class ThingsQuery(LongQuery):
     """A list of all doors, projectiles, drops, obstacles, lamps, groups, wall pieces and siege
     engines, by id."""
+
+    FOR_PLAYERS = ()
 
     def outline(self, game: Game) -> Any:
         return packed_rows(*game.core.replication.listing(THING_TABLES, None))

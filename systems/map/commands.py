@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef, Box, DoorState, Height, Point
-from ...native import xyz
-from ..core import CommandError, Game, SweepCommand, command, names
+from ...native import enumeration, is_within, xyz
+from ..core import Actor, CommandError, Game, SweepCommand, command, names
 from ..planner import Planning
 from .doors import set_door
 from .painting import Cells, check_ground_left, find_patches, paint
@@ -18,6 +18,8 @@ from .painting import Cells, check_ground_left, find_patches, paint
 CELL_WORK, WAY_OUT_WORK = 0.006, 0.05
 # In microseconds, on a level with floors: to find which of a cell's surfaces is meant.
 SURFACE_WORK = 15
+# Metres from a door's end within which a player can work it.
+DOOR_REACH = 2.0
 
 
 @command("door")
@@ -26,6 +28,8 @@ class SetDoor(SweepCommand):
 
     WORK = 40
     WORK_PER_ACTOR = 0.01
+    FOR_PLAYERS = ("door", "at", "state", "by")
+    ACTS_AS = "by"
 
     door: str | None = names("door", "The name of the door. Give either this or `at`.", None)
     at: Point | None = Field(
@@ -42,7 +46,8 @@ class SetDoor(SweepCommand):
             raise ValueError("give either door or at")
         return self
 
-    def apply(self, game: Game) -> dict[str, object]:
+    def _find(self, game: Game) -> tuple[int, Actor | None]:
+        """The door's index, and the actor that works it."""
         spec = game.scenario.map
         if self.door is not None and self.door not in spec.doors:
             raise CommandError(f"door: {unknown('door', self.door, spec.doors)}", "not_found")
@@ -51,6 +56,24 @@ class SetDoor(SweepCommand):
         index = game.core.map.door_at(*xyz(at))
         if index < 0:
             raise CommandError("at: there is no door there", "not_found")
+        return index, by
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        index, tables = self._find(game)[0], game.tables
+        centre = game.places.from_row(tables.door_x, tables.door_y, tables.door_z, index)
+        widths, heights = tables.vectors("doors.size")
+        if not is_within(
+            player.position, centre, DOOR_REACH + max(widths[index], heights[index]) / 2
+        ):
+            raise CommandError("door: is out of reach", "refused")
+        if self.state == "locked":
+            raise CommandError("state: a player may open or close a door, not lock it", "forbidden")
+        if tables.door_state[index] == enumeration("DOOR")["locked"]:
+            raise CommandError("door: is locked", "refused")
+        return self
+
+    def apply(self, game: Game) -> dict[str, object]:
+        spec, (index, by) = game.scenario.map, self._find(game)
         name = game.tables.text("doors.name", index)
         if self.state != "open":
             door = spec.doors[name]

@@ -1,6 +1,5 @@
 """The commands that give an actor an order, or move its body directly."""
 
-import math
 from functools import partial
 from typing import Self
 
@@ -12,29 +11,22 @@ from ...config.schema.values import (
     ActorRef,
     Gait,
     Heading,
-    Height,
     Name,
     Pair,
     Place,
     Seconds,
-    Share,
-    Stance,
 )
-from ...native import Spot, as_list, enumeration, same_floor, separation, xyz
+from ...native import as_list, same_floor, separation
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
 from ..jobs import Jobs
 from ..map import random_point
 from ..planner import Planning
 from ..targeting import Targeting
-from .placing import free_point
+from .reports import MAX_SPEED
 
-MAX_SPEED = 1000.0  # metres a second
 # How many random points `move` tries within an area.
 PLACE_TRIES = 50
-# Metres. A player whose feet are no higher above the floor stands on it: engines and baked cells
-# never agree exactly.
-LEAST_JUMP = 0.3
 
 
 def _check_tree(planning: Planning, npc: Actor, condition: int, what: str) -> None:
@@ -80,6 +72,7 @@ class Move(Command):
     `arrived` or `stuck`, or in `move_replaced` if a later order takes its place."""
 
     WORK = 30
+    FOR_PLAYERS = ("actor", "to", "target", "gait", "aimed")
 
     actor: ActorRef = names("actor", "The actor to move.")
     to: Place | None = names(
@@ -149,6 +142,7 @@ class Steer(Command):
     """Moves a player in a direction, until the time is up or another order comes."""
 
     WORK = 25
+    FOR_PLAYERS = ("actor", "heading", "gait", "seconds")
 
     actor: ActorRef = names("actor", "The player to steer.")
     heading: Heading | None = Field(
@@ -178,6 +172,7 @@ class Attack(Command):
     """Has an actor attack another of any side, until the target dies or another order comes."""
 
     WORK = 50
+    FOR_PLAYERS = ("actor", "target")
 
     actor: ActorRef = names("actor", "The actor that attacks.")
     target: ActorRef = names("actor", "The actor to attack. The attacker always knows where it is.")
@@ -230,6 +225,7 @@ class UseNode(Command):
     """Sends an actor to a node, where it faces the node's heading and plays the node's action."""
 
     WORK = 40
+    FOR_PLAYERS = ("actor", "node")
 
     actor: ActorRef = names("actor", "The actor to send.")
     node: str = names("node", "The name of the node.")
@@ -261,87 +257,6 @@ class UseNode(Command):
         npc.set_condition(Is.HAS_NODE, True)
         npc.take_over_body()
         planning.give_orders(npc)
-
-
-@command("place")
-class PlaceActor(Command):
-    """Puts an actor somewhere at once. A player then stays there until told to `move`."""
-
-    # The least that it takes, so that a whole batch of them stays in one tick.
-    WORK = 7
-
-    actor: ActorRef = names("actor", "The actor to place.")
-    at: Place = names(
-        "node",
-        "Where to put the actor. A blocked point means the nearest free one on the side that the"
-        " actor came from. A z above the floor is a player's jump.",
-    )
-    z: Height | None = Field(
-        None, description="The height of the actor's feet, in place of any in `at`."
-    )
-    heading: Heading | None = Field(
-        None, description="The way that the actor faces, in degrees. By default, no change."
-    )
-    gait: Gait | None = Field(
-        None, description="The gait to stream for the actor. By default, no change."
-    )
-    velocity: Pair = Field(
-        (0.0, 0.0),
-        description="A player's velocity in metres a second, which NPCs take into account. It"
-        " lapses after `movement.report_seconds`.",
-    )
-    stance: Stance | None = Field(None, description="The actor's stance. By default, no change.")
-    pitch: float | None = Field(
-        None,
-        ge=-90,
-        le=90,
-        description="Degrees above level that a player aims. By default, no change.",
-    )
-    visibility: Share | None = Field(
-        None,
-        description="How well the actor can be seen, from 0 to 1, for a game that works out light"
-        " itself. It stands in for the light on the actor until it is given as nil.",
-    )
-
-    teleport: bool | None = Field(
-        None,
-        description="Whether the actor's streamed `teleports` goes up, so that clients snap it to"
-        " the place. By default it does if the move is over 1 m, unless a placed player could have"
-        " run there since its last `place`.",
-    )
-
-    def apply(self, game: Game) -> dict[str, object]:
-        actor = game.actors.find(self.actor)
-        if separation(self.velocity, (0, 0)) > MAX_SPEED:
-            raise CommandError(f"velocity: is over {MAX_SPEED:g} metres a second")
-        place = self.at
-        if self.z is not None:
-            place = Spot(*game.places.locate(place), self.z)
-        if (at := free_point(actor, place)) is None:
-            raise CommandError("at: the map has no room for this body", "refused")
-        heading = math.nan if self.heading is None else self.heading
-        player = actor.type.player
-        teleports = game.tables.teleports
-        before = teleports[actor.slot]
-        game.core.actors.place(actor.handle, *xyz(at), heading, *self.velocity, player)
-        if self.teleport is not None:
-            teleports[actor.slot] = (before + self.teleport) % 2**32
-        if self.gait is not None:
-            game.tables.gait[actor.slot] = enumeration("GAIT")[self.gait]
-        if player:
-            actor.end_move_order("replaced")
-            lift = place.z - actor.z if type(place) is Spot else 0.0
-            if lift > LEAST_JUMP or self.pitch is not None:
-                pitch = math.nan if self.pitch is None else self.pitch
-                game.core.poses.set_lift_and_pitch(
-                    actor.handle, lift if lift > LEAST_JUMP else 0.0, pitch
-                )
-        if self.stance is not None:
-            game.core.poses.set_posture(actor.handle, enumeration("POSTURE")[self.stance], True)
-        if "visibility" in self.model_fields_set:
-            given = self.visibility
-            game.core.poses.set_visibility(actor.handle, math.nan if given is None else given)
-        return {"at": as_list(at)}
 
 
 @command("push")

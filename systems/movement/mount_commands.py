@@ -43,6 +43,7 @@ class Mount(Command):
     """Puts an actor on a mount that is within reach, or has an NPC find one."""
 
     WORK = 60
+    FOR_PLAYERS = ("actor", "target")
 
     actor: ActorRef = names("actor", "The actor that rides.")
     target: ActorRef | None = names(
@@ -72,6 +73,7 @@ class Carry(Command):
     """Has an actor pick up an ally or a corpse, which slows the carrier."""
 
     WORK = 80
+    FOR_PLAYERS = ("actor", "target", "shield")
 
     actor: ActorRef = names("actor", "The actor that carries.")
     target: ActorRef = names("actor", "The actor to carry, which must be within reach.")
@@ -95,6 +97,7 @@ class Detach(Command):
     """Separates a rider from its mount, or a carrier from its load."""
 
     WORK = 50
+    FOR_PLAYERS = ("actor",)
 
     actor: ActorRef = names("actor", "Either of the two attached actors.")
 

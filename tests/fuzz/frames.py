@@ -4,12 +4,11 @@ import json
 
 from damage import in_bytes, in_data
 from pydantic import ValidationError
+from watching import Watcher
 
 from garrison.protocol import messages
 from garrison.protocol.framing import BrokenFrameError, Decoder, pack, unpack_json, with_length
 from garrison.server import CommandError, World
-from garrison.server.net.event_log import EventLog
-from garrison.server.net.subscription import Subscription
 
 MOST_BYTES, NESTING, MESSAGES = 4096, 16, 100
 COMMANDS = [
@@ -58,9 +57,7 @@ def run_command(world, message):
         case messages.Query():
             pack(world.query({"what": request.what, **request.model_extra}))
         case messages.Subscribe():
-            subscription = Subscription(world._game, EventLog(1, 1, 0), request, request.since or 0)
-            world._game.core.replication.scan()
-            subscription.frame()
+            Watcher(world, request).frame()
 
 
 class Target:

@@ -28,6 +28,7 @@
 #include "movement/orders.h"
 #include "movement/path_following.h"
 #include "movement/pose.h"
+#include "movement/reports.h"
 #include "navigation/paths.h"
 #include "navigation/sliced_path.h"
 #include "perception/alerts.h"
@@ -49,12 +50,14 @@
 #include "replication/blackboards.h"
 #include "replication/frames.h"
 #include "replication/interest.h"
+#include "replication/perceiving.h"
 #include "replication/stream.h"
 #include "simulation/audit.h"
 #include "simulation/map_edits.h"
 #include "simulation/restore.h"
 #include "simulation/setup.h"
 #include "simulation/watches.h"
+#include "viewers.h"
 
 enum { SIDE = 24, CAPACITY = 40 };
 
@@ -134,7 +137,10 @@ static void call_at_random(World *w, u64 *stream) {
     case 5: gar_follow(w, a, b, x, y, p, q); break;
     case 6: gar_desire(w, a, x, y, small, false); break;
     case 7: gar_aim(w, a, small, x, y, 9, true); break;
-    case 8: gar_place(w, a, x, y, z, p, q, q, small == 0); break;
+    case 8:
+        gar_report(w, b, x, y, z, p, q, q, small, small & 1 ? &(MoveLimits){100, 60, 2} : NULL);
+        gar_place(w, a, x, y, z, p, q, q, small == 0);
+        break;
     case 9: gar_push(w, a, x, y, small); break;
     case 10: gar_damage(w, a, b, x, small, false); break;
     case 11: gar_set_health(w, a, x); break;
@@ -245,19 +251,22 @@ static void call_at_random(World *w, u64 *stream) {
 static World *keep_busy(World *w, u64 *stream, int ticks, bool audited) {
     for (int door = 0; door < 4; door++)
         gar_door_add(w, "door", 5 * door, 9, 2, 1, NAN, DOOR_CLOSED);
+    Published *state = gar_published(w), *copy = gar_published_new();
     for (u32 i = 0; gar_column(i); i++) {
         const Column *column = gar_column(i);
-        if (!strcmp(column->name, "at")) gar_stream_set_places(w, column->table, column);
-        for (u8 kind = 0; kind < FIELD_KINDS; kind++)
-            gar_field_add(w, column->table, column->name, kind, column, 0, 0,
-                          (u8)(column->table < STREAMED_TABLES
-                                   ? w->stream->sources[column->table].count
-                                   : 0));
+        for (u8 kind = 0; column->table < STREAMED_TABLES && kind < FIELD_KINDS; kind++) {
+            bool is_place = !strcmp(column->name, "at") && kind <= FIELD_Y;
+            const char *name = is_place ? kind == FIELD_X ? "x" : "y" : column->name;
+            u8 bit = (u8)state->tables[column->table].count;
+            u32 rows = gar_table_capacity(w, column->table);
+            if (gar_field_add(w, column->table, name, kind, column, 0, 0, bit, true))
+                CHECK(gar_published_add_field(copy, column->table, rows, name, kind, 0, bit, true));
+        }
     }
     gar_zone_add(w, (f64[]){0, 0, SIDE, 0, 9, SIDE}, 3, -INFINITY, INFINITY, 0);
-    View *view = gar_view_new(false, mask_first(MAX_FIELDS)),
-         *packed = gar_view_new(true, mask_first(MAX_FIELDS));
-    gar_view_add_area(packed, 0, 0, SIDE / 2, SIDE);
+    Viewers direct = viewers_of(state), relayed = viewers_of(copy);
+    RelayWriter *relay = gar_relay_writer_new();
+    RelayCursor cursor = {0};
     for (int tick = 0; tick < ticks; tick++) {
         call_at_random(w, stream);
         gar_audit_begin(w);
@@ -267,13 +276,18 @@ static World *keep_busy(World *w, u64 *stream, int ticks, bool audited) {
         CHECK(!audited || !faults);
         if (tick % 50) continue;
         gar_stream_scan(w);
-        gar_view_follow(view, 1, number(stream), number(stream), number(stream));
-        LoggedEvent event = {1, 1, 1, 1, 0, 1};
-        CHECK(gar_write_frame(w, view, 1, &event, 1, (u8[]){0x80}, NULL, NULL, 0, 0));
-        CHECK(gar_write_frame(w, packed, 1, &event, 1, (u8[]){0x80}, NULL, NULL, 0, 0));
+        for (u32 slot = 0; slot < actor_slots(w); slot++)
+            gar_publish_perceptions(w, &w->identities[slot].handle, 1, number(stream), 0);
+        size_t size = gar_relay_write(relay, state, &cursor);
+        CHECK(gar_relay_read(copy, (const char *)gar_relay_bytes(relay), size));
+        f64 x = number(stream), y = number(stream), radius = number(stream);
+        CHECK(viewers_write(&direct, x, y, radius) == viewers_write(&relayed, x, y, radius));
     }
-    gar_view_free(view);
-    gar_view_free(packed);
+    viewers_damage(&relayed, copy, relay, state, stream);
+    viewers_free(&direct);
+    viewers_free(&relayed);
+    gar_relay_writer_free(relay);
+    gar_published_free(copy);
     return w;
 }
 

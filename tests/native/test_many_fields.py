@@ -5,14 +5,12 @@ import json
 import subprocess
 from pathlib import Path
 
-import msgpack
 import pytest
+from watching import Watcher
 
-from garrison.native import EventRun
+from garrison.protocol.compact import CompactUnpacker
 from garrison.protocol.frames import Mirror
-from garrison.protocol.packed import Unpacker
 from garrison.server import World
-from garrison.server.net.subscription import field_table
 from garrison.systems.core.field import Field
 from garrison.systems.core.fields import FIELDS
 from tools import need
@@ -30,27 +28,26 @@ def declare(monkeypatch, total):
     return {name: original.name for name, original in extras.items()}
 
 
-def record(packed, names=None, scans_apart=1):
+def record(encoding, names=None, scans_apart=1):
     """A welcome, the frames of a fight for two like views, and the actors at its end."""
     world = World.load("brawl")
-    game, fields = world._game, FIELDS["actors"]
-    mask = sum(1 << bit for bit, one in enumerate(fields) if names is None or one.name in names)
-    stream, frames = game.core.replication, []
-    views = [stream.view(packed, mask, None) for _ in range(2)]
+    names, frames = names or [field.name for field in FIELDS["actors"]], []
+    first = Watcher(world, encoding=encoding, fields=names, events=[])
+    views = first, Watcher(world, beside=first, encoding=encoding, fields=names, events=[])
     for _ in range(20):
         for _ in range(scans_apart):
             world.step(9 // scans_apart)
             world.command({"do": "set", "actor": 1, "health": 50 + world.tick % 37})
-            stream.scan()
-        first, second = (view.frame(0, EventRun(b"", b""), b"", 0) for view in views)
+            world._game.core.replication.scan()
+        first, second = (view.frame(scans=False) for view in views)
         assert first == second
-        frames.append(msgpack.unpackb(second[4:]))
+        frames.append(second)
     actors = {actor["id"]: actor for actor in world.actors()}
-    return {"packed": field_table(game), "rate": world.rate}, frames, actors
+    return views[0].welcome, frames, actors
 
 
 def in_python(welcome, frames):
-    return map(Unpacker(welcome).expand, frames)
+    return map(CompactUnpacker(welcome).expand, frames)
 
 
 def in_javascript(welcome, frames):
@@ -65,13 +62,19 @@ def in_javascript(welcome, frames):
 @pytest.mark.parametrize("scans_apart", [1, 9])
 @pytest.mark.parametrize("total", [64, 65, 128])
 @pytest.mark.parametrize(
-    ("packed", "decode"), [(False, in_python), (True, in_python), (True, in_javascript)]
+    ("encoding", "decode"),
+    [
+        ("plain", in_python),
+        ("packed", in_python),
+        ("compact", in_python),
+        ("packed", in_javascript),
+    ],
 )
 def test_every_extra_field_keeps_up_with_its_original(
-    monkeypatch, total, packed, decode, scans_apart
+    monkeypatch, total, encoding, decode, scans_apart
 ):
     extras, mirror, changed = declare(monkeypatch, total), Mirror(), set()
-    welcome, frames, actors = record(packed, scans_apart=scans_apart)
+    welcome, frames, actors = record(encoding, scans_apart=scans_apart)
     for frame in decode(welcome, frames):
         mirror.apply(frame)
         changed.update(*frame["changed"])
@@ -83,10 +86,10 @@ def test_every_extra_field_keeps_up_with_its_original(
         assert mirror.actors[1][name] == pytest.approx(actors[1][name], abs=0.006)
 
 
-@pytest.mark.parametrize("packed", [False, True])
-def test_a_view_can_choose_fields_from_both_ends(monkeypatch, packed):
+@pytest.mark.parametrize("encoding", ["plain", "packed", "compact"])
+def test_a_view_can_choose_fields_from_both_ends(monkeypatch, encoding):
     declare(monkeypatch, 128)
-    welcome, frames, _ = record(packed, names=["x", "extra_64", "extra_127"])
+    welcome, frames, _ = record(encoding, names=["x", "extra_64", "extra_127"])
     frames = list(in_python(welcome, frames))
     for part in ("entered", "changed"):
         sent = {name for frame in frames for actor in frame[part] for name in actor}
@@ -94,9 +97,9 @@ def test_a_view_can_choose_fields_from_both_ends(monkeypatch, packed):
 
 
 def test_more_fields_leave_the_bytes_of_the_shipped_ones_alone(monkeypatch):
-    before = record(packed=True)[1]
+    before = record("packed")[1]
     declare(monkeypatch, 128)
-    assert record(packed=True, names=[field.name for field in SHIPPED])[1] == before
+    assert record("packed", names=[field.name for field in SHIPPED])[1] == before
 
 
 def test_one_field_too_many_is_refused_by_name(monkeypatch):

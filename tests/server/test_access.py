@@ -92,6 +92,10 @@ def test_nonsense_in_any_field_of_any_command_is_named_and_changes_nothing():
         for name, declared in COMMANDS[verb].model_fields.items():
             key = declared.alias or name
             for nonsense in (math.nan, -math.inf, [math.nan, 1], {"a": {}}, b"\xff", [[[]]]):
+                if key == "places" and isinstance(nonsense, list):  # each row has its own answer
+                    refused = world.command(command | {key: nonsense})["refused"]
+                    assert [one["code"] for one in refused] == ["invalid"] * len(nonsense)
+                    continue
                 with pytest.raises(CommandError) as refusal:
                     world.command(command | {key: nonsense})
                 assert refusal.value.code == "invalid", (verb, key, nonsense)

@@ -317,6 +317,11 @@
     X(u32, band, 0)                                                                                \
     X(u64, detecting, 0)         /* the player that its detection meter is about */                \
     X(u32, level, 0)                                                                               \
+    X(u32, paced_at, 0)          /* 1 more than the tick of a player's last checked move */        \
+    X(f32, paced_x, 0)           /* where it was last placed since, from the map's origin */       \
+    X(f32, paced_y, 0)                                                                             \
+    X(f32, pace_saved, 0)        /* the seconds of running that it had left then */                \
+    X(f32, pace, 0)              /* its recent speed */                                            \
     X(u32, teleports, 0)         /* how many times it has jumped from one place to another */
 
 // What one actor knows of another. The position is measured from the map's origin.

@@ -425,6 +425,10 @@ bool gar_place(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx,
     body->wish = vec(0, 0);
     body->placed = placed || type_of(w, slot)->is.fixed;
     w->path_states[slot].reported_until = w->clock.tick + w->settings.report_ticks;
+    if (w->labels[slot].paced_at) {
+        w->labels[slot].paced_x = (f32)(at.x - w->map.origin.x);
+        w->labels[slot].paced_y = (f32)(at.y - w->map.origin.y);
+    }
     if (w->clock.posed) w->poses[slot].lift = 0;
     if (is_sane(heading)) body->heading = body->look = angle_vector(heading);
     w->turnings[slot] = (Turning){0};

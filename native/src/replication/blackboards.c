@@ -1,9 +1,9 @@
 #include "replication/blackboards.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/world.h"
-#include "replication/msgpack.h"
 
 bool gar_set_data(World *w, Handle actor, const char *msgpack, u32 msgpack_size, const char *json,
                   u32 json_size) {
@@ -28,23 +28,6 @@ bool gar_set_data(World *w, Handle actor, const char *msgpack, u32 msgpack_size,
 const Blackboard *blackboard_of(const World *w, u32 slot) {
     return slot < w->blackboards->by_slot.count ? w->blackboards->by_slot.items[slot] : NULL;
 }
-
-u8 *blackboard_pack_plain(const World *w, u8 *out, u32 slot) {
-    const Blackboard *data = blackboard_of(w, slot);
-    if (!data) return pack_map(out, 0);
-    memcpy(out, data->bytes, data->msgpack_size);
-    return out + data->msgpack_size;
-}
-
-u8 *blackboard_pack_text(const World *w, u8 *out, u32 slot) {
-    const Blackboard *data = blackboard_of(w, slot);
-    if (!data) return pack_varint(out, 0);
-    memcpy(out = pack_varint(out, data->json_size), data->bytes + data->msgpack_size,
-           data->json_size);
-    return out + data->json_size;
-}
-
-u32 blackboards_longest(const World *w) { return w->blackboards->longest + 3; }
 
 void blackboards_free(World *w) {
     if (!w->blackboards) return;

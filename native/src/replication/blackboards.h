@@ -26,9 +26,4 @@ typedef struct Blackboards {
 
 // NULL if the actor has no data.
 const Blackboard *blackboard_of(const World *w, u32 slot);
-// These write the data as a msgpack map, and as `packed` text, and return the end of it.
-u8 *blackboard_pack_plain(const World *w, u8 *out, u32 slot);
-u8 *blackboard_pack_text(const World *w, u8 *out, u32 slot);
-// The most bytes that either of those writes.
-u32 blackboards_longest(const World *w);
 void blackboards_free(World *w);

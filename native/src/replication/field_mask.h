@@ -22,6 +22,10 @@ static inline FieldMask mask_and(FieldMask a, FieldMask b) {
     return (FieldMask){a.low & b.low, a.high & b.high};
 }
 
+static inline FieldMask mask_or(FieldMask a, FieldMask b) {
+    return (FieldMask){a.low | b.low, a.high | b.high};
+}
+
 static inline bool mask_equal(FieldMask a, FieldMask b) {
     return a.low == b.low && a.high == b.high;
 }
@@ -49,7 +53,9 @@ static inline void mask_add(FieldMask *mask, u32 bit, bool on) {
          left_ = next_, next_ = 0, base_ = 64)                                                     \
         for (; left_ && (bit = base_ + (u64)__builtin_ctzll(left_), true); left_ &= left_ - 1)
 
-// Writes the mask as one varint of up to 19 bytes, and returns the end of it.
+enum { LONGEST_MASK = 19 };
+
+// Writes the mask as one varint of up to LONGEST_MASK bytes, and returns the end of it.
 static inline u8 *pack_mask(u8 *out, FieldMask mask) {
     for (; mask.high; mask = (FieldMask){mask.low >> 7 | mask.high << 57, mask.high >> 7})
         *out++ = (u8)(mask.low | 128);

@@ -1,40 +1,67 @@
 #include "replication/interest.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "core/columns.h"
 #include "core/world.h"
-#include "replication/stream.h"
+#include "replication/perceiving.h"
 
-// Rows are sorted into a spatial hash of SIDE by SIDE squares, which wraps round. Up to FEW rows
-// are quicker to test one by one.
-static const f64 SQUARE = 16;
-enum { SIDE = 64, FEW = 64 };
-
-View *gar_view_new(bool packed, FieldMask fields) {
-    mask_add(&fields, 0, true); // the id
-    View *view = calloc(1, sizeof *view);
-    if (view) view->packed = packed, view->fields = fields, view->full = true;
+View *gar_view_new(const Published *state, u8 encoding) {
+    View *view = encoding < ENCODINGS ? calloc(1, sizeof *view) : NULL;
+    if (view) view->state = state, view->encoding = encoding, view->full = true;
     return view;
 }
 
+void gar_view_reset(View *view) {
+    for (ViewTable *table = view->tables; table < view->tables + STREAMED_TABLES; table++) {
+        free(table->items);
+        table->items = NULL, table->count = table->room = 0;
+    }
+    memset(view->told_by_list, 0, sizeof view->told_by_list);
+    view->words_told = view->slots = 0;
+    view->free_slots.count = 0;
+    view->full = true;
+}
+
 void gar_view_free(View *view) {
-    for (int table = 0; view && table < STREAMED_TABLES; table++) free(view->seen[table].items);
+    if (!view) return;
+    gar_view_reset(view);
+    free(view->windows.items);
+    free(view->free_slots.items);
+    free(view->wanted.items);
+    free(view->extra.items);
     free(view);
 }
 
-void gar_view_reset(View *view) {
-    for (int table = 0; table < STREAMED_TABLES; table++) view->seen[table].count = 0;
-    memset(view->words_told, 0, sizeof view->words_told);
-    view->full = true;
+// From a mask of indexes to the mask that the view's encoding uses.
+static FieldMask encoded_mask(const View *view, u8 number, FieldMask indexes) {
+    const PublishedTable *table = &view->state->tables[number];
+    mask_add(&indexes, 0, true); // the id
+    indexes = mask_and(indexes, mask_first(table->count));
+    FieldMask bits = {0};
+    FOR_BITS(index, indexes) mask_add(&bits, table->fields[index].bit, true);
+    return view->encoding == ENCODING_PLAIN ? indexes : bits;
+}
+
+void gar_view_set_fields(View *view, u8 table, FieldMask fields) {
+    if (table < STREAMED_TABLES) view->tables[table].fields = encoded_mask(view, table, fields);
+}
+
+void gar_view_set_events(View *view, const char *wanted, u32 kinds, u64 seq) {
+    view->wanted.count = 0;
+    bytes_append(&view->wanted, wanted, kinds);
+    view->out_of_memory |= view->wanted.out_of_memory;
+    view->seq = seq;
 }
 
 void gar_view_limit(View *view) { view->limited = true; }
 
 static bool add_window(View *view, Window window) {
-    if (view->window_count > MAX_FOLLOWED) return false;
-    view->windows[view->window_count++] = window;
+    size_t count = view->windows.count;
+    if (count > MAX_FOLLOWED) return false;
+    // Not a LIST_PUSH, which would make room for 64 in each of thousands of views.
+    Window *more = realloc(view->windows.items, (count + 1) * sizeof window);
+    view->out_of_memory |= !more;
+    if (more) view->windows.items = more, more[view->windows.count++] = window;
     return view->limited = true;
 }
 
@@ -46,93 +73,66 @@ bool gar_view_follow(View *view, Handle actor, f64 x, f64 y, f64 radius) {
     return add_window(view, (Window){vec(x, y), vec(x, y), radius, actor});
 }
 
-void view_update_follows(const World *w, View *view) {
-    for (Window *one = view->windows; one < view->windows + view->window_count; one++) {
-        if (is_present(w, one->follows)) one->low = one->high = w->bodies[slot_of(one->follows)].at;
+void gar_view_set_player(View *view, const char *name, FieldMask fields, bool by_senses) {
+    strncpy(view->player_name.text, name, NAME_BYTES - 1);
+    view->player_fields = encoded_mask(view, TABLE_ACTORS, fields);
+    view->by_senses = by_senses;
+    view->limited = true;
+}
+
+void gar_view_set_budget(View *view, f64 per_tick) { view->per_tick = clamp(per_tick, 0, 1e12); }
+
+void gar_view_add_keys(View *view, const char *packed, u32 size, u32 keys) {
+    bytes_append(&view->extra, packed, size);
+    view->out_of_memory |= view->extra.out_of_memory;
+    view->extra_keys += keys;
+}
+
+void view_update_follows(View *view) {
+    const PublishedTable *actors = &view->state->tables[TABLE_ACTORS];
+    if (view->player_name.text[0] && view->windows.count && !published_has(actors, view->player))
+        view->windows.items[0].follows = view->player =
+            published_named(view->state, &view->player_name);
+    for (size_t i = 0; i < view->windows.count; i++) {
+        Window *one = &view->windows.items[i];
+        if (published_has(actors, one->follows))
+            one->low = one->high = actors->places[slot_of(one->follows)];
     }
 }
 
-static Vec place_of(const char *places, const Source *source, u32 row) {
-    return *(const Vec *)(const void *)(places + (size_t)row * source->places->stride);
-}
+static inline void mark(u64 *marks, u32 row) { marks[row / 64] |= 1ull << row % 64; }
 
-static u32 square_of(int column, int row) {
-    return ((u32)row & (SIDE - 1)) * SIDE + ((u32)column & (SIDE - 1));
-}
-
-static u32 square_at(Vec at) {
-    return square_of(floor_int(at.x / SQUARE), floor_int(at.y / SQUARE));
-}
-
-static bool sort_rows(World *w, Source *source, const char *places, u32 rows) {
-    if (source->sorted_in == w->stream->scans) return true;
-    if (!LIST_FIT(w, source->starts, SIDE * SIDE + 2) || !LIST_FIT(w, source->spots, rows))
-        return false;
-    u32 *starts = memset(source->starts.items, 0, (SIDE * SIDE + 2) * sizeof *starts), total = 0;
-    for (u32 row = 0; row < rows; row++) {
-        if (stream_handle(source, row)) starts[square_at(place_of(places, source, row)) + 2]++;
-    }
-    for (u32 i = 2; i < SIDE * SIDE + 2; i++) starts[i] = total += starts[i];
-    for (u32 row = 0; row < rows; row++) {
-        Vec at = place_of(places, source, row);
-        if (stream_handle(source, row))
-            source->spots.items[starts[square_at(at) + 1]++] = (StreamedPlace){at, row};
-    }
-    source->sorted_in = w->stream->scans;
-    return true;
-}
-
-static bool is_small(const View *view) {
-    for (const Window *one = view->windows; one < view->windows + view->window_count; one++) {
-        f64 longest = max(one->high.x - one->low.x, one->high.y - one->low.y);
-        if (!(longest + 2 * one->radius < SQUARE * (SIDE - 2))) return false;
-    }
-    return view->limited;
-}
-
-static void mark_window(u64 *marks, const Source *source, const Window *one) {
-    int x0 = floor_int((one->low.x - one->radius) / SQUARE),
-        x1 = floor_int((one->high.x + one->radius) / SQUARE);
-    int y0 = floor_int((one->low.y - one->radius) / SQUARE),
-        y1 = floor_int((one->high.y + one->radius) / SQUARE);
-    f64 radius2 = square(one->radius);
-    for (int y = y0; y <= y1; y++) {
-        for (int x = x0; x <= x1; x++) {
-            const u32 *start = &source->starts.items[square_of(x, y)];
-            for (const StreamedPlace *spot = source->spots.items + start[0];
-                 spot < source->spots.items + start[1]; spot++) {
-                Vec nearest = vec(clamp(spot->at.x, one->low.x, one->high.x),
-                                  clamp(spot->at.y, one->low.y, one->high.y));
-                marks[spot->row / 64] |= (u64)(distance2(spot->at, nearest) <= radius2)
-                                         << spot->row % 64;
-            }
-        }
+static void mark_perceived(const View *view, u8 number, u64 *marks) {
+    const PublishedTable *table = &view->state->tables[number];
+    if (!published_has(&view->state->tables[TABLE_ACTORS], view->player)) return;
+    if (number == TABLE_ACTORS) mark(marks, slot_of(view->player));
+    const Perceiver *own = published_perception(view->state, view->player);
+    for (size_t i = 0; own && i < own->things.count; i++) {
+        Handle handle = own->things.items[i].handle;
+        if (own->things.items[i].table == number && published_has(table, handle) &&
+            view_contains(view, table->places[slot_of(handle)], EDGE_SLACK))
+            mark(marks, slot_of(handle));
     }
 }
 
-bool view_mark_rows(World *w, const View *view, u8 table) {
-    Source *source = &w->stream->sources[table];
-    u32 rows = w->used[table];
-    if (!LIST_FIT(w, w->stream->marks, rows / 64 + 1)) return false;
-    u64 *marks = memset(w->stream->marks.items, 0, (rows / 64 + 1) * sizeof *marks);
-    const char *places = gar_column_data(w, source->places);
-    if (rows > FEW && is_small(view)) {
-        if (!sort_rows(w, source, places, rows)) return false;
-        for (u32 i = 0; i < view->window_count; i++) mark_window(marks, source, &view->windows[i]);
-    } else {
-        for (u32 row = 0; row < rows; row++) {
-            bool in_view =
-                stream_handle(source, row) && view_contains(view, place_of(places, source, row), 0);
-            marks[row / 64] |= (u64)in_view << row % 64;
-        }
+void view_mark_rows(const View *view, u8 number, u64 *marks) {
+    const PublishedTable *table = &view->state->tables[number];
+    if (view->by_senses && is_hidden_by_walls(number)) {
+        mark_perceived(view, number, marks);
+        return;
     }
-    for (size_t i = 0; i < view->seen[table].count; i++) {
-        const Seen *seen = &view->seen[table].items[i];
-        u64 bit = 1ull << seen->row % 64;
-        if (seen->row < rows && !(marks[seen->row / 64] & bit) &&
-            stream_handle(source, seen->row) == seen->handle &&
-            view_contains(view, place_of(places, source, seen->row), EDGE_SLACK))
-            marks[seen->row / 64] |= bit;
+    for (u32 row = 0; !view->limited && row < table->used; row++)
+        marks[row / 64] |= (u64)(table->handles[row] != 0) << row % 64;
+    for (size_t i = 0; i < view->windows.count; i++) {
+        const Window *one = &view->windows.items[i];
+        published_mark_near(table, one->low, one->high, one->radius, marks);
     }
-    return true;
+    const ViewTable *known = &view->tables[number];
+    for (u32 i = 0; i < known->count; i++) {
+        Handle handle = known->items[i].handle;
+        u32 row = slot_of(handle);
+        if (!(marks[row / 64] >> row % 64 & 1) && table->handles[row] == handle &&
+            view_contains(view, table->places[row], EDGE_SLACK))
+            mark(marks, row);
+    }
 }

@@ -35,14 +35,20 @@ static inline u8 *pack_map(u8 *out, u32 entries) {
     return pack_big_endian(out, 0xDE, entries, 2);
 }
 
+// Of up to 65,535 bytes.
+static inline u8 *pack_str(u8 *out, const void *text, size_t size) {
+    out = size < 32    ? pack_big_endian(out, (u8)(0xA0 | size), 0, 0)
+          : size < 256 ? pack_big_endian(out, 0xD9, size, 1)
+                       : pack_big_endian(out, 0xDA, size, 2);
+    memcpy(out, text, size);
+    return out + size;
+}
+
+static inline u8 *pack_key(u8 *out, const char *key) { return pack_str(out, key, strlen(key)); }
+
 // An empty name is nil.
 static inline u8 *pack_name(u8 *out, const Name *name) {
-    size_t size = strlen(name->text);
-    if (!size) return pack_nil(out);
-    out = size < 32 ? pack_big_endian(out, (u8)(0xA0 | size), 0, 0)
-                    : pack_big_endian(out, 0xD9, size, 1);
-    memcpy(out, name->text, size);
-    return out + size;
+    return name->text[0] ? pack_key(out, name->text) : pack_nil(out);
 }
 
 // The rest are for the packed encoding. Seven bits to a byte, the lowest first.

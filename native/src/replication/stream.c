@@ -3,42 +3,26 @@
 #include <stdlib.h>
 
 #include "core/angle.h"
-#include "core/columns.h"
 #include "core/world.h"
-#include "replication/blackboards.h"
 #include "replication/derived_fields.h"
-#include "replication/msgpack.h"
-#include "replication/string_table.h"
+#include "replication/records.h"
 
-static size_t shown_bytes(const World *w, u8 table) {
-    size_t each = w->stream->sources[table].count + 1;
-    return gar_table_capacity(w, table) * each * sizeof(Shown);
+Stream *stream_new(void) {
+    Stream *stream = calloc(1, sizeof *stream);
+    if (stream && (stream->published = gar_published_new())) return stream;
+    free(stream);
+    return NULL;
 }
 
-static size_t recent_bytes(const World *w, u8 table) {
-    return (size_t)gar_table_capacity(w, table) * RECENT_SCANS * sizeof(u64);
+void stream_free(Stream *stream) {
+    gar_published_free(stream->published);
+    free(stream->out.items);
+    free(stream->listing.items);
+    free(stream->marks.items);
+    free(stream);
 }
 
-static size_t change_bytes(const World *w, u8 table) {
-    return (size_t)gar_table_capacity(w, table) * sizeof(Change);
-}
-
-void stream_free(World *w) {
-    for (u8 table = 0; table < STREAMED_TABLES; table++) {
-        Source *source = &w->stream->sources[table];
-        memory_release(source->shown, shown_bytes(w, table));
-        memory_release(source->recent_low, recent_bytes(w, table));
-        memory_release(source->recent_high, recent_bytes(w, table));
-        memory_release(source->changes, change_bytes(w, table));
-        free(source->spots.items);
-        free(source->starts.items);
-    }
-    for (int part = 0; part < 2 * PARTS; part++) free(w->stream->parts[part].bytes.items);
-    free(w->stream->out.items);
-    free(w->stream->marks.items);
-    free(w->stream->kept.items);
-    free(w->stream->listing.items);
-}
+Published *gar_published(World *w) { return w->stream->published; }
 
 static bool column_suits_kind(u8 kind, const Column *column) {
     if (kind == FIELD_CONSTANT) return true;
@@ -50,50 +34,43 @@ static bool column_suits_kind(u8 kind, const Column *column) {
     case FIELD_ANGLE: return column->format == 'V';
     case FIELD_NUMBER: return column->format == 'f';
     case FIELD_NAME: return column->format == 'S';
-    default: return kind < FIELD_KINDS && strchr("BHI", column->format);
+    default: return kind < FIELD_DATA && strchr("BHI", column->format);
     }
 }
 
 bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *column, u32 list,
-                   u32 word, u8 bit) {
+                   u32 word, u8 bit, bool usual) {
     bool derived =
         table == TABLE_ACTORS && !column && (kind == FIELD_DATA || (kind == FIELD_NUMBER && word));
-    if (table >= STREAMED_TABLES || !(derived || column_suits_kind(kind, column)) ||
-        list >= WORD_LISTS || bit >= MAX_FIELDS)
+    Published *state = w->stream->published;
+    if (!(derived || column_suits_kind(kind, column)) || (column && column->table != table) ||
+        !gar_published_add_field(state, table, gar_table_capacity(w, table), name, kind, list, bit,
+                                 usual))
         return false;
-    Source *source = &w->stream->sources[table];
-    if (source->shown || source->count == MAX_FIELDS || (column && column->table != table))
-        return false;
-    if (!source->count && kind != FIELD_ID) return false;
-    if (kind == FIELD_CONSTANT) column = NULL;
-    mask_add(&source->usual, source->count, true);
-    Field *field = &source->fields[source->count++];
-    source->usual_end = source->count;
+    FieldSource *source = &w->stream->sources[table][state->tables[table].count - 1];
+    *source = (FieldSource){.list = &w->string_table->lists[list], .word = word, .kind = kind};
+    if (column && kind != FIELD_CONSTANT) {
+        source->data = gar_column_data(w, column);
+        source->stride = column->stride, source->size = (u8)column->size;
+    }
     w->string_table->streamed |= 1ull << list;
-    const WordList *words = &w->string_table->lists[list];
-    *field = (Field){.column = column, .list = words, .word = word, .kind = kind, .bit = bit};
-    source->by_bit[bit] = (u8)(source->count - 1);
-    if (column) field->data = gar_column_data(w, column);
-    strncpy(field->name.text, name, NAME_BYTES - 1);
     return true;
 }
 
-void gar_field_on_request(World *w, u8 table) {
-    Source *source = table < STREAMED_TABLES ? &w->stream->sources[table] : NULL;
-    if (!source || source->count < 2) return;
-    source->usual = mask_and(source->usual, mask_first(source->count - 1));
-    FOR_BITS(index, source->usual) source->usual_end = (u32)index + 1;
+static const void *cell_at(const FieldSource *source, u32 row) {
+    return source->data + (size_t)row * source->stride;
 }
 
-bool gar_stream_set_places(World *w, u8 table, const Column *column) {
-    if (table >= STREAMED_TABLES || !column_suits_kind(FIELD_X, column) || column->table != table)
-        return false;
-    w->stream->sources[table].places = column;
-    return true;
+static Handle handle_at(const World *w, u8 table, u32 row) {
+    return *(const Handle *)cell_at(&w->stream->sources[table][0], row);
 }
 
-static const void *cell_at(const Field *field, u32 row) {
-    return field->data + (size_t)row * field->column->stride;
+static const Name *name_at(const World *w, u8 table, u32 row) {
+    const FieldSource *sources = w->stream->sources[table];
+    for (u32 i = 0; i < w->stream->published->tables[table].count; i++) {
+        if (sources[i].kind == FIELD_NAME) return cell_at(&sources[i], row);
+    }
+    return NULL;
 }
 
 static i64 rounded(f64 value, f64 per_unit) {
@@ -102,9 +79,9 @@ static i64 rounded(f64 value, f64 per_unit) {
 }
 
 // Left to itself, GCC may not inline this into the scan, which is then a tenth slower.
-__attribute__((always_inline)) static inline i64 read_field(const World *w, const Field *field,
-                                                            u32 row) {
-    if (!field->column) {
+__attribute__((always_inline)) static inline i64 read_field(const World *w,
+                                                            const FieldSource *field, u32 row) {
+    if (!field->data) {
         if (field->kind == FIELD_NUMBER) return rounded(derived_number(w, field->word, row), 1000);
         if (field->kind == FIELD_CONSTANT) return field->word;
         return blackboard_of(w, row) ? (i64)blackboard_of(w, row)->version : 0;
@@ -120,129 +97,93 @@ __attribute__((always_inline)) static inline i64 read_field(const World *w, cons
     case FIELD_NAME: return 0;
     default: break;
     }
-    u32 size = field->column->size;
+    u32 size = field->size;
     u32 value = size == 1 ? *(const u8 *)cell : size == 2 ? *(const u16 *)cell : *(const u32 *)cell;
     return field->kind == FIELD_WORD ? string_table_code(field->list, value) : value;
 }
 
-static u8 *write_field(const World *w, u8 *out, const Field *field, u32 row, i64 value) {
-    out = pack_name(out, &field->name);
-    switch (field->kind) {
-    case FIELD_ID:
-    case FIELD_OPTIONAL: return value ? pack_whole(out, (u64)value) : pack_nil(out);
-    case FIELD_TICK:
-    case FIELD_WHOLE: return pack_whole(out, (u64)value);
-    case FIELD_ANGLE: return pack_number(out, (f64)value / 100);
-    case FIELD_FLAG: return pack_bool(out, value);
-    case FIELD_SECONDS: return pack_number(out, (f64)rounded((f64)value * w->dt, 1000) / 1000);
-    case FIELD_NAME: return pack_name(out, cell_at(field, row));
-    case FIELD_DATA: return blackboard_pack_plain(w, out, row);
-    case FIELD_WORDS:
-        out = pack_big_endian(out, (u8)(0x90 + __builtin_popcount((u8)value)), 0, 0);
-        for (u32 bit = 0; bit < WORDS_IN_A_SET; bit++) {
-            if (value >> bit & 1) out = pack_name(out, string_table_word(field->list, bit));
-        }
-        return out;
-    case FIELD_CONSTANT:
-    case FIELD_WORD: return pack_name(out, string_table_word(field->list, (u32)value));
-    default: return pack_number(out, (f64)value / 1000);
+static void publish_words(const World *w, Published *state) {
+    const StringTable *strings = w->string_table;
+    published_set_edition(state, strings->edition);
+    for (u32 list = 0; list < WORD_LISTS; list++) {
+        size_t end = strings->streamed >> list & 1 ? strings->code_counts[list] : 0;
+        for (size_t code = state->words[list].count; code < end; code++)
+            published_add_word(state, list, string_table_word(&strings->lists[list], (u32)code));
     }
 }
 
-static void scan_row(const World *w, Source *source, u32 row, u32 count, u32 scan) {
-    Shown *summary = stream_shown(source, row), *shown = summary + 1;
-    u64 coarse = 0;
-    for (u32 i = 0; i < count; i++) {
-        const Field *field = &source->fields[i];
-        i64 value = read_field(w, field, row);
+static void scan_row(const World *w, Published *state, u8 number, u32 row) {
+    PublishedTable *table = &state->tables[number];
+    const FieldSource *sources = w->stream->sources[number];
+    const Shown *shown = published_shown(table, row) + 1;
+    for (u32 i = 1, count = table->count; i < count; i++) {
+        i64 value = read_field(w, &sources[i], row);
         if (value == shown[i].value) continue;
-        if (stream_coarse(field, value) != stream_coarse(field, shown[i].value)) {
-            shown[i].coarse_in = summary->coarse_in = scan;
-            coarse |= (u64)(field->bit < 64) << field->bit % 64;
-        }
-        shown[i].value = value;
-        shown[i].changed_in = summary->changed_in = scan;
+        published_set(table, row, i, value, state->scans);
+        if (sources[i].kind != FIELD_DATA) continue;
+        const Blackboard *data = blackboard_of(w, row);
+        published_set_data(state, row, data ? data->bytes : NULL, data ? data->msgpack_size : 0,
+                           data ? data->json_size : 0);
     }
-    source->recent_low[stream_recent_index(row, scan)] = coarse;
-}
-
-// Apart from scan_row, so that a table of up to 64 fields pays nothing for it.
-static void note_high_changes(Source *source, u32 row, u32 scan) {
-    const Shown *shown = stream_shown(source, row) + 1;
-    u64 coarse = 0;
-    for (u32 bit = 64; bit < source->count; bit++)
-        coarse |= (u64)(shown[source->by_bit[bit]].coarse_in == scan) << (bit - 64);
-    source->recent_high[stream_recent_index(row, scan)] = coarse;
 }
 
 void gar_stream_scan(World *w) {
-    u32 scan = ++w->stream->scans;
-    for (u8 table = 0; table < STREAMED_TABLES; table++) {
-        Source *source = &w->stream->sources[table];
-        if (!source->count) continue;
-        if (!source->shown) source->shown = memory_reserve(shown_bytes(w, table));
-        if (!source->recent_low) source->recent_low = memory_reserve(recent_bytes(w, table));
-        bool wide = source->count > 64;
-        if (wide && !source->recent_high)
-            source->recent_high = memory_reserve(recent_bytes(w, table));
-        if (!source->changes) source->changes = memory_reserve(change_bytes(w, table));
-        w->out_of_memory |= !source->shown || !source->recent_low ||
-                            (wide && !source->recent_high) || !source->changes;
-        u32 count = source->requested ? source->count : source->usual_end;
-        for (u32 row = 0; row < w->used[table] && !w->out_of_memory; row++) {
-            if (stream_handle(source, row)) scan_row(w, source, row, count, scan);
+    Published *state = w->stream->published;
+    published_begin(state, w->clock.tick, w->dt);
+    publish_words(w, state);
+    for (u8 number = 0; number < STREAMED_TABLES; number++) {
+        if (!published_open(state, number, w->used[number])) continue;
+        const PublishedTable *table = &state->tables[number];
+        for (u32 row = 0; row < table->used; row++) {
+            u64 id = row < w->used[number] ? id_of(handle_at(w, number, row)) : 0;
+            if (id != id_of(table->handles[row]))
+                published_set_id(state, number, row, id, name_at(w, number, row));
+            if (id) scan_row(w, state, number, row);
         }
-        for (u32 row = 0; wide && row < w->used[table] && !w->out_of_memory; row++)
-            note_high_changes(source, row, scan);
+        published_close(state, number);
     }
+    w->out_of_memory |= state->out_of_memory;
 }
 
-u8 *stream_room(World *w, Bytes *bytes, u32 fields) {
-    size_t most =
-        ((WORDS_IN_A_SET + 1) * fields + 2) * LONGEST_PACKED_VALUE + blackboards_longest(w);
-    return LIST_FIT(w, *bytes, bytes->count + most) ? bytes->items + bytes->count : NULL;
+static void begin_listing(World *w) {
+    Published *state = w->stream->published;
+    w->stream->out.count = w->stream->listing.count = 0;
+    state->dt = w->dt;
+    publish_words(w, state);
+    state->longest_data = (u32)max(state->longest_data, w->blackboards->longest);
 }
 
-u8 *stream_write_plain(const World *w, u8 *out, const Source *source, u32 row, FieldMask mask,
-                       bool scanned) {
-    const Shown *shown = scanned ? stream_shown(source, row) + 1 : NULL;
-    out = pack_map(out, mask_count(mask));
-    FOR_BITS(index, mask) {
-        const Field *field = &source->fields[index];
-        out =
-            write_field(w, out, field, row, shown ? shown[index].value : read_field(w, field, row));
-    }
-    return out;
-}
-
-static bool write_row(World *w, const Source *source, u32 row, FieldMask fields) {
+static bool write_row(World *w, u8 number, u32 row, FieldMask fields) {
+    const Published *state = w->stream->published;
+    const PublishedTable *table = &state->tables[number];
     Bytes *bytes = &w->stream->out;
-    u8 *out = stream_handle(source, row) ? stream_room(w, bytes, source->count) : NULL;
+    u8 *out = handle_at(w, number, row) ? record_room(state, table, bytes) : NULL;
+    w->out_of_memory |= bytes->out_of_memory;
     if (!out) return false;
-    out = stream_write_plain(w, out, source, row, fields, false);
-    bytes->count = (size_t)(out - bytes->items);
+    out = pack_map(out, mask_count(fields));
+    FOR_BITS(index, fields) {
+        const FieldSource *source = &w->stream->sources[number][index];
+        out = record_plain_field(state, out, &table->fields[index], read_field(w, source, row),
+                                 source->kind == FIELD_NAME ? cell_at(source, row) : NULL,
+                                 source->kind == FIELD_DATA ? blackboard_of(w, row) : NULL);
+    }
+    bytes_end_at(bytes, out);
     return true;
 }
 
 u32 gar_stream_rows(World *w, u8 table, i64 row) {
-    u32 count = 0;
-    w->stream->out.count = 0;
-    if (table >= STREAMED_TABLES || !w->stream->sources[table].count) return 0;
-    const Source *source = &w->stream->sources[table];
-    for (i64 at = row < 0 ? 0 : row; at < w->used[table] && (row < 0 || at == row); at++)
-        count += write_row(w, source, (u32)at, stream_all(source));
+    begin_listing(w);
+    u32 count = 0, fields = table < STREAMED_TABLES ? w->stream->published->tables[table].count : 0;
+    for (i64 at = row < 0 ? 0 : row; fields && at < w->used[table] && (row < 0 || at == row); at++)
+        count += write_row(w, table, (u32)at, mask_first(fields));
     return count;
 }
 
-static bool is_in_box(const Source *source, u32 row, const f64 *box) {
-    Vec at;
-    if (!source->places) return false;
-    for (const Field *field = source->fields; field < source->fields + source->count; field++) {
-        if (field->column != source->places) continue;
-        memcpy(&at, cell_at(field, row), sizeof at);
-        return at.x >= box[0] && at.y >= box[1] && at.x <= box[2] && at.y <= box[3];
-    }
-    return false;
+static bool is_in_box(const World *w, u8 table, u32 row, const f64 *box) {
+    u8 x = w->stream->published->tables[table].x;
+    if (x == NO_FIELD) return false;
+    const Vec *at = cell_at(&w->stream->sources[table][x], row);
+    return at->x >= box[0] && at->y >= box[1] && at->x <= box[2] && at->y <= box[3];
 }
 
 static int by_handle(const void *left, const void *right) {
@@ -252,22 +193,21 @@ static int by_handle(const void *left, const void *right) {
 
 u32 gar_stream_listing(World *w, u32 tables, const f64 *box) {
     Stream *stream = w->stream;
-    stream->out.count = stream->listing.count = 0;
+    const PublishedTable *published = stream->published->tables;
+    begin_listing(w);
     for (u8 table = 0; table < STREAMED_TABLES; table++) {
-        const Source *source = &stream->sources[table];
-        for (u32 row = 0; tables >> table & 1 && source->count && row < w->used[table]; row++) {
-            if (stream_handle(source, row) && (!box || is_in_box(source, row, box)))
-                LIST_PUSH(w, stream->listing, (Listed){stream_handle(source, row), row, table});
+        if (!(tables >> table & 1) || !published[table].count) continue;
+        for (u32 row = 0; row < w->used[table]; row++) {
+            if (handle_at(w, table, row) && (!box || is_in_box(w, table, row, box)))
+                LIST_PUSH(w, stream->listing, (Listed){handle_at(w, table, row), row, table});
         }
     }
     Listed *listed = stream->listing.items;
     if (stream->listing.count) qsort(listed, stream->listing.count, sizeof *listed, by_handle);
     u32 count = 0;
-    for (size_t i = 0; i < stream->listing.count; i++) {
-        // Clients compare a listing with their mirror, so it has the fields that frames have.
-        const Source *source = &stream->sources[listed[i].table];
-        count += write_row(w, source, listed[i].row, source->usual);
-    }
+    // Clients compare a listing with their mirror, so it has the fields that frames have.
+    for (const Listed *one = listed; one < listed + stream->listing.count; one++)
+        count += write_row(w, one->table, one->row, published[one->table].usual);
     return count;
 }
 

@@ -116,7 +116,7 @@ World *gar_world_new(u32 capacity, int width, int height, int layers, f64 cell, 
     if (!settings->footstep_ticks || !settings->friend_ticks || !settings->body_ticks) return NULL;
     if (!settings->crowd || layers < 1 || layers > MAX_LAYERS) return NULL;
     World *w = calloc(1, sizeof *w);
-    if (!w || !(w->stream = calloc(1, sizeof *w->stream))) {
+    if (!w || !(w->stream = stream_new())) {
         free(w);
         return NULL;
     }
@@ -156,7 +156,7 @@ World *gar_world_new(u32 capacity, int width, int height, int layers, f64 cell, 
 void gar_world_free(World *w) {
     if (!w) return;
     sliced_paths_detach(w);
-    stream_free(w);
+    stream_free(w->stream);
     blackboards_free(w);
     navigation_free(w);
     for (int worker = 0; worker < MOST_THREADS; worker++) paths_free(w->scratch[worker].paths);
@@ -165,7 +165,6 @@ void gar_world_free(World *w) {
     lights_free(w);
     triangles_free(w->map.triangles);
     visit_memory(w, release);
-    free(w->stream);
     free(w->requests.items);
     free(w->queuers.items);
     free(w->path_jobs.items);

@@ -1,0 +1,85 @@
+#include "replication/frame_events.h"
+
+#include "core/simd.h"
+
+typedef struct {
+    const View *view;
+    const Bytes *known;
+    Bytes *to;
+    u64 seq; // of the last that was written
+    u32 tick, taken;
+} Picker;
+
+void frame_events_note_actors(const View *view, Bytes *known) {
+    for (u32 i = 0; view->by_senses && i < view->tables[0].count; i++)
+        bytes_append(known, &(u64){id_of(view->tables[0].items[i].handle)}, sizeof(u64));
+}
+
+static bool is_known(const Bytes *known, u64 id) {
+    for (size_t at = 0; id && at < known->count; at += sizeof id) {
+        if (!memcmp(known->items + at, &id, sizeof id)) return true;
+    }
+    return false;
+}
+
+static bool is_wanted(const Picker *picker, const LoggedEvent *event, const EventPlaces *at) {
+    const View *view = picker->view;
+    u8 wanted = event->kind < view->wanted.count ? view->wanted.items[event->kind] : WANTED_NONE;
+    if (wanted == WANTED_NONE) return false;
+    u64 player = id_of(view->player);
+    if (player && (event->actor == player || event->other == player)) return true;
+    if (wanted == WANTED_OWN) return false;
+    if (at->x != at->x) return true;
+    if (!view_contains(view, vec(at->x, at->y), EDGE_SLACK) &&
+        !view_contains(view, vec(at->other_x, at->other_y), EDGE_SLACK))
+        return false;
+    if (!view->by_senses || !(event->actor || event->other)) return true;
+    // These tell of their target, so they need no sight of the attacker.
+    bool struck = event->shape == 1 + EVENT_HIT || event->shape == 1 + EVENT_IMPACT;
+    return is_known(picker->known, event->actor) ||
+           (struck && is_known(picker->known, event->other));
+}
+
+static void write_compact(Picker *picker, const EventBlock *block, u32 index) {
+    const LoggedEvent *event = &block->events[index];
+    Reader body = event_body(block, index);
+    u8 *out = bytes_room(picker->to, 32 + bytes_left(&body));
+    if (!out) return;
+    out = pack_varint(out, 2 * event->shape + (event->tick != picker->tick));
+    if (event->tick != picker->tick) out = pack_signed(out, (i64)event->tick - picker->tick);
+    out = pack_varint(out, block->first_seq + index - picker->seq);
+    picker->tick = event->tick, picker->seq = block->first_seq + index;
+    bytes_end_at(picker->to, (u8 *)memcpy(out, body.at, bytes_left(&body)) + bytes_left(&body));
+}
+
+u32 frame_events_write(const View *view, const EventBlock *const *blocks, u32 count, Bytes *known,
+                       Bytes *to) {
+    f32 far = view->limited ? INFINITY : -INFINITY, x0 = far, y0 = far, x1 = -far, y1 = -far;
+    for (size_t i = 0; i < view->windows.count; i++) {
+        const Window *one = &view->windows.items[i];
+        f64 reach = one->radius + 2 * EDGE_SLACK;
+        x0 = (f32)min(x0, one->low.x - reach), x1 = (f32)max(x1, one->high.x + reach);
+        y0 = (f32)min(y0, one->low.y - reach), y1 = (f32)max(y1, one->high.y + reach);
+    }
+    Floats low = {x0, y0, x0, y0}, high = {x1, y1, x1, y1};
+    Picker picker = {view, known, to, 0, view->state->tick, 0};
+    u32 first = count;
+    while (first && blocks[first - 1]->first_seq + blocks[first - 1]->count > view->seq + 1)
+        first--;
+    for (; first < count && view->wanted.count; first++) {
+        const EventBlock *block = blocks[first];
+        const EventPlaces *places = block->places;
+        u32 i = view->seq < block->first_seq ? 0 : (u32)(view->seq + 1 - block->first_seq);
+        for (u32 end = block->count; i < end; i++) {
+            // Nearly all events are far away. This tests both of an event's positions at once.
+            Floats both = floats_at(&places[i].x);
+            u32 outside = lanes_true((both < low) | (both > high));
+            if (__builtin_expect(0xEEE0 >> outside & 1, 1)) continue;
+            if (!is_wanted(&picker, &block->events[i], &places[i])) continue;
+            if (view->encoding == ENCODING_COMPACT) write_compact(&picker, block, i);
+            else event_write_plain(to, block, i);
+            picker.taken++;
+        }
+    }
+    return picker.taken;
+}

@@ -1,0 +1,87 @@
+"""The commands for players' machines: gateway and token."""
+
+import json
+import os
+import ssl
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...protocol.client import TLS, split_address
+from ..net.access import SECRET_VARIABLE, AccessError, player_secret
+from ..net.catalog import MAIN_WORLD
+from ..net.loop import run
+from ..net.ports import ListenError, Ports
+from . import common
+from .common import BAD_INPUT, Finite, exit_with_error
+from .serving import listening, ports_of, read_environment
+
+
+@click.command()
+@click.argument("address", default="127.0.0.1:7700")
+@listening
+@click.option(
+    "--world-token",
+    help="The token to give the server. By default, it tries its own, the highest first.",
+)
+@common.ca
+@common.threads
+def gateway(
+    address: str, world_token: str | None, ca: Path | None, as_json: bool, **given: Any
+) -> None:
+    """Serve the clients of the world at ADDRESS, until SIGINT or SIGTERM.
+
+    Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
+    """
+    from ..gateway.hub import WorldAddress
+    from ..gateway.serve import serve
+    from ..gateway.upstream import LinkError
+
+    ports = ports_of(Ports, given)
+    tls = common.tls_context(ca) or (
+        ssl.create_default_context() if address.startswith(TLS) else None
+    )
+
+    def ready(opened: dict[str, int]) -> None:
+        if as_json:
+            click.echo(json.dumps(opened))
+            return
+        host = f"[{ports.host}]" if ":" in ports.host else ports.host
+        click.echo(f"A gateway to {address} is on {host}:{opened['port']}. Ctrl-C stops it.")
+        click.echo(f"Viewer: http{'s' * bool(ports.tls_cert)}://{host}:{opened['http_port']}/")
+
+    try:
+        split_address(address)
+    except ValueError as error:
+        exit_with_error(str(error), BAD_INPUT)
+    try:
+        run(serve(WorldAddress(address, world_token, tls), ports, ready))
+    except (ListenError, AccessError) as error:
+        exit_with_error(str(error), BAD_INPUT)
+    except LinkError as error:
+        hint = "; give the gateway one of its tokens" * (error.code == "unauthorized")
+        exit_with_error(f"{address} refused the gateway: {error}{hint}", BAD_INPUT)
+
+
+read_environment(gateway)
+
+
+@click.command()
+@click.option("--actor", required=True, metavar="NAME", help="The name of the player's actor.")
+@click.option("--world", default=MAIN_WORLD, metavar="NAME", help="The name of its world.")
+@click.option("--seconds", default=3600.0, type=Finite(-1e9, 1e9), help="How long the token lasts.")
+def token(actor: str, world: str, seconds: float) -> None:
+    """Print a token of the role `player`, signed with GARRISON_PLAYER_SECRET."""
+    from ..net import player_tokens
+
+    for option, name in (("--actor", actor), ("--world", world)):
+        if not player_tokens.is_name(name):
+            raise click.BadParameter("should be a name of 1 to 63 bytes", param_hint=option)
+    try:
+        secret = player_secret(os.environ)
+    except AccessError as error:
+        exit_with_error(str(error), BAD_INPUT)
+    if secret is None:
+        exit_with_error(f"set {SECRET_VARIABLE} to the secret that the server has", BAD_INPUT)
+    click.echo(player_tokens.make(secret, actor, world, seconds))

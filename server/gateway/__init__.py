@@ -1,0 +1,1 @@
+"""Gateways: processes that take the clients off a world's process."""

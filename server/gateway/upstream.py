@@ -1,0 +1,257 @@
+"""The gateway's end of its link: a copy of the published state, and its clients' requests."""
+
+import asyncio
+from collections.abc import Callable
+from itertools import count
+from typing import Any, cast
+
+import msgpack
+import structlog
+
+from ...config.schema.players import PlayerSettings
+from ...config.schema.settings import Limits
+from ...native.logged_events import EventBlock
+from ...native.published import RELAY_VERSION, FieldLayout, Published
+from ...protocol.framing import VERSION, Decoder, Message, with_length
+from ..net.access import Identity
+from ..net.audience import Audience
+from ..net.catalog import Catalog
+from ..net.counters import Counters
+from ..net.event_log import EventLog
+from ..net.hub import Peer, pack
+from ..net.subscription import Source
+from ..net.tcp import KEEPALIVE
+from ..platforms import keep_alive, monotonic
+from . import link
+
+# The least seconds between two batches: one with a request that waits for its answer, and one that
+# has only reports, which wait for the world's next tick anyway.
+REQUEST_GAP, REPORT_GAP = 0.002, 0.008
+MAX_BATCH_BYTES = 256 * 1024
+# How many commands of one client may be on their way. Any other request goes by itself, since its
+# answer may be large, and a client that does not read must not make answers pile up.
+MAX_UNANSWERED = 256
+BATCH_HEAD = pack({"op": "relayed", "items": None})[:-1]
+DAMAGE = ValueError, TypeError, LookupError, OverflowError, MemoryError
+log = structlog.get_logger()
+
+
+class LinkError(Exception):
+    """The server refused the gateway, or is not one that it can serve."""
+
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Forwarder:
+    """The backend of one of the gateway's clients."""
+
+    __slots__ = ("_link", "_number", "_settling", "_then", "_unanswered", "peer")
+
+    def __init__(self, upstream: "Upstream", number: int, peer: Peer, identity: Identity) -> None:
+        self._link, self._number, self.peer = upstream, number, peer
+        self._unanswered = 0
+        self._settling: list[Callable[[], None]] = []
+        self._then: Callable[[Any], None] | None = None
+        upstream.post(number, link.OPEN, None, identity)
+
+    def greet(self, then: Callable[[Message], None]) -> None:
+        self._then = then
+        self._link.post(self._number, link.GREET, None, None)
+
+    def change_role(self, identity: Identity) -> None:
+        self._link.post(self._number, link.ROLE, None, identity)
+
+    def request(self, ref: object, op: object, message: Message) -> None:
+        self._link.post(self._number, link.REQUEST, ref, (op, message))
+        self._unanswered += 1
+        if op != "command" or self._unanswered >= MAX_UNANSWERED:
+            self.peer.hold()
+            self._settling.append(self.peer.release)
+
+    def report(self, ref: object, rows: list[Any]) -> None:
+        self._link.post(self._number, link.REPORT, ref, rows)
+        if self._link.blocked is not None:
+            self.peer.hold()
+            self._link.blocked.append(self.peer)
+
+    def settle(self, then: Callable[[], None]) -> None:
+        if self._unanswered and not self._link.lost.done():
+            self._settling.append(then)
+        else:
+            then()
+
+    def refresh(self, then: Callable[[], None], patient: bool) -> None:
+        self._then = lambda _: then()
+        self._link.post(self._number, link.REFRESH, None, patient)
+
+    def close(self) -> None:
+        self._link.clients.pop(self._number, None)
+        self._link.post(self._number, link.CLOSE, None, None)
+
+    def take(self, kind: int, payload: Any) -> None:
+        if kind == link.ANSWER:
+            self.peer.answer(payload)
+            self._unanswered -= 1
+            if self._settling and not self._unanswered:
+                settling, self._settling = self._settling, []
+                for then in settling:
+                    then()
+        elif kind == link.SEND:
+            self.peer.send(payload)
+        elif kind == link.FRAME:
+            self.peer.send_frame(payload)
+        elif done := self._then:
+            self._then = None
+            done(payload)
+
+
+class Upstream(asyncio.Protocol):
+    """One connection to the world. `ready` resolves once it has an audience, or raises."""
+
+    audience: Audience
+
+    def __init__(self, token: str | None, counters: Counters) -> None:
+        self.token, self._counters, self._loop = token, counters, asyncio.get_running_loop()
+        self.ready: asyncio.Future[None] = self._loop.create_future()
+        self.lost: asyncio.Future[None] = self._loop.create_future()
+        self.role, self.http_port = "", None
+        self.clients: dict[int, Forwarder] = {}
+        # While the world is not reading: the clients whose reports wait for it.
+        self.blocked: list[Peer] | None = None
+        self._decoder, self._numbers = Decoder(), count(1)
+        self._items: list[bytes] = []
+        self._bytes, self._sent_at, self._due_at = 0, 0.0, 0.0
+        self._timer: asyncio.Handle | None = None
+        # Whether the state has been through a tick whose frames are not yet written.
+        self._ticked = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(high=8 * MAX_BATCH_BYTES)
+        keep_alive(transport.get_extra_info("socket"), *KEEPALIVE)
+        hello = {"op": "hello", "version": VERSION, "token": self.token}
+        for message in (hello, {"op": "relay", "version": RELAY_VERSION}):
+            self._transport.write(with_length(pack(message)))
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._fail(ConnectionError("the server closed the connection"))
+        self.lost.set_result(None)
+
+    def _fail(self, error: Exception) -> None:
+        if not self.ready.done():
+            self.ready.set_exception(error)
+        self.close()
+
+    def close(self) -> None:
+        self._transport.abort()
+
+    def finish(self) -> None:
+        """Sends what waits, and then closes."""
+        self._flush()
+        self._transport.close()
+
+    def pause_writing(self) -> None:
+        self.blocked = []
+
+    def resume_writing(self) -> None:
+        blocked, self.blocked = self.blocked or [], None
+        for peer in blocked:
+            self._loop.call_soon(peer.release)
+
+    # From the gateway to the world
+
+    def open(self, peer: Peer, identity: Identity) -> Forwarder:
+        number = next(self._numbers)
+        self.clients[number] = Forwarder(self, number, peer, identity)
+        return self.clients[number]
+
+    def post(self, client: int, kind: int, ref: object, payload: object) -> None:
+        self._items.append(item := pack((client, kind, ref, payload)))
+        self._bytes += len(item)
+        if self._bytes > MAX_BATCH_BYTES:
+            self._flush()
+        elif self._timer is None or kind != link.REPORT:
+            self._send_by(self._sent_at + (REPORT_GAP if kind == link.REPORT else REQUEST_GAP))
+
+    def _send_by(self, due_at: float) -> None:
+        if self._timer and self._due_at <= due_at:
+            return
+        if self._timer:
+            self._timer.cancel()
+        self._due_at = due_at
+        self._timer = self._loop.call_later(max(due_at - monotonic(), 0), self._flush)
+
+    def _flush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        items, self._items, self._bytes, self._timer = self._items, [], 0, None
+        self._sent_at = monotonic()
+        if items and not self._transport.is_closing():
+            header = msgpack.Packer(buf_size=8).pack_array_header(len(items))  # type: ignore[call-arg]
+            self._transport.write(with_length(b"".join([BATCH_HEAD, header, *items])))
+
+    # From the world to the gateway
+
+    def data_received(self, data: bytes) -> None:
+        self._decoder.feed(data)
+        try:
+            while (message := self._decoder.next()) is not None:
+                self._take(message)
+        except DAMAGE as error:
+            if self.ready.done():
+                log.error("the server sent what cannot be read", exc_info=error)
+            self._fail(LinkError(f"it does not speak as Garrison does: {error}", "bad_frame"))
+        else:
+            # Later, so that a gateway that is behind reads all that has come, and catches up.
+            if self._ticked:
+                self._loop.call_soon(self._publish_tick)
+
+    def _take(self, message: Message) -> None:
+        op = message["op"]
+        if op == "state":
+            self._take_state(message)
+        elif op == "answers":
+            for number, kind, payload in message["items"]:
+                if client := self.clients.get(number):
+                    client.take(kind, payload)
+        elif op == "welcome":
+            self.role = message["role"]
+        elif op == "error":
+            if self.ready.done():
+                log.error("the server refused the gateway", error=message["message"])
+            self._fail(LinkError(message["message"], message["code"]))
+
+    def _take_state(self, message: Message) -> None:
+        news, world, first = message["news"], message.get("world"), not self.ready.done()
+        if world:
+            state = Published.empty([FieldLayout(*field) for field in world["layout"]])
+            source = Source(state, Catalog(*world["catalog"]), PlayerSettings(**world["players"]))
+            limits, self.http_port = Limits(**world["limits"]), world["http_port"]
+            if first:
+                self.audience = Audience(source, EventLog(0), limits, self._counters)
+            self.audience.limits = limits
+        else:
+            source = self.audience.source
+        audience = self.audience
+        if "rewound" in news:
+            audience.log = EventLog(0)
+        if "changes" in message:
+            source.state.read_relay(message["changes"])
+            audience.log.copy([EventBlock(*parts) for parts in message["blocks"]], *message["span"])
+        if world:
+            audience.switch(source, "loaded" in news, "rewound" in news)
+        audience.set_ticking(message["ticking"])
+        if "forced" in news or not audience.ticking:
+            self._ticked = False
+            audience.publish(source.state.tick, "forced" in news, "ticked" in news)
+        else:
+            self._ticked |= "ticked" in news
+        if first:
+            self.ready.set_result(None)
+
+    def _publish_tick(self) -> None:
+        if self._ticked:
+            self._ticked = False
+            self.audience.publish(self.audience.source.state.tick, forced=False, ticked=True)

@@ -1,0 +1,91 @@
+"""The reports of where players are, kept until the next tick and then applied in bulk."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ...protocol.framing import with_length
+from ...systems.core.players import is_own, not_own
+from ..storage.idempotency import Answer
+from .hub import Peer, pack
+
+if TYPE_CHECKING:
+    from .host import Host
+
+# More rows than this do not wait for the tick.
+MAX_WAITING = 4096
+ROW_WORK = 3  # microseconds
+# A row, and whom to tell under which `ref` if it is refused.
+Reported = tuple[Any, Peer, object]
+
+
+class Reports:
+    def __init__(self, host: "Host") -> None:
+        self._host = host
+        # A game's, by actor: only the latest counts. A player's are all kept, so that each step of
+        # a way round a corner is checked, but no tick sees any but the last.
+        self._trusted: dict[object, Reported] = {}
+        self._checked: list[Reported] = []
+        # Counts the times that they have been applied.
+        self.round = 0
+        self._call_soon: Callable[..., object] = asyncio.get_running_loop().call_soon
+
+    def add(self, peer: Peer, ref: object, rows: list[Any], player: str | None) -> None:
+        host, trusted, checked = self._host, self._trusted, self._checked
+        if not (host.audience.ticking or trusted or checked):
+            self._call_soon(self.apply)
+        host.counters.reports += len(rows)
+        for row in rows:
+            who = row[0] if type(row) is list and row else None
+            if player is None:
+                key = who if type(who) is int or type(who) is str else len(trusted) + 0.5
+                trusted.pop(key, None)  # it may also be there by its name, and this must come later
+                trusted[key] = row, peer, ref
+            elif who is None or is_own(host.game, player, who):
+                checked.append((row, peer, ref))
+            else:
+                error = not_own("actor", player)
+                self._refuse((row, peer, ref), error.code, error.message)
+        if len(trusted) + len(checked) > MAX_WAITING:
+            self.apply()
+
+    def forbid(self, peer: Peer, ref: object, role: str) -> None:
+        self._refuse(
+            (None, peer, ref), "forbidden", f"needs the role game, and this token has {role}"
+        )
+
+    def apply(self) -> None:
+        """Hands all that wait to the host, as commands."""
+        if not (self._trusted or self._checked):
+            return
+        groups = (list(self._trusted.values()), False), (self._checked, True)
+        self._trusted, self._checked, self.round = {}, [], self.round + 1
+        for reported, checked in groups:
+            if rows := [one[0] for one in reported]:
+                entry = {"command": {"do": "place_all", "places": rows, "checked": checked}}
+                self._host.submit(entry, partial(self._applied, reported), ROW_WORK * len(rows))
+
+    def _applied(self, reported: list[Reported], answer: Answer) -> None:
+        """Tells each client of its first row that was refused, and of no other."""
+        code, _, outcome = answer
+        if code is None:
+            refused = [(one["index"], one["code"], one["message"]) for one in outcome["refused"]]
+        else:
+            refused = [(index, code, outcome) for index in range(len(reported))]
+        told = set()
+        for index, code, message in refused:
+            if reported[index][1] not in told:
+                told.add(reported[index][1])
+                self._refuse(reported[index], code, message, known=True)
+
+    def _refuse(self, reported: Reported, code: str, message: str, known: bool = False) -> None:
+        """If the actor is `known` to the client, the error says where it is."""
+        (row, peer, ref), actors = reported, self._host.game.actors
+        error = {"op": "error", "ref": "report" if ref is None else ref, "code": code}
+        who = row[0] if known and type(row) is list and row else None
+        by_id = actors.by_id.get(who) if type(who) in (int, float) else None  # type: ignore[arg-type]
+        if actor := actors.by_name.get(who) if type(who) is str else by_id:
+            error |= {"actor": actor.id, "at": [*actor.position, actor.z]}
+        self._host.counters.refusals[code] += 1
+        peer.send(with_length(pack(error | {"message": f"report: {message}"})))

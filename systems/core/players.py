@@ -1,0 +1,149 @@
+"""What a player's token may do and see. Whatever is not allowed here, or by a command's or query's
+FOR_PLAYERS, is refused."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ...config.loading.faults import ValidationIssue, quote, unknown
+from ...native import separation
+from .commands import COMMANDS, CommandError, Request, Result, apply_command, parse
+from .events import EVENTS
+from .fields import FIELDS
+from .queries import QUERIES, apply_query
+
+if TYPE_CHECKING:
+    from .actor import Actor
+    from .game import Game
+
+R = TypeVar("R", bound=Request)
+# By table: the fields that players are sent. They show bodies, and never minds or orders.
+PUBLIC_FIELDS = {
+    "actors": "id name type side x y z heading look health alive gait aimed mode action action_tick"
+    " action_seconds weapon_ready hidden weapon guard shielded cloaked attachment attached_to model"
+    " level stance unconscious torch velocity_x velocity_y pitch teleports",
+    "doors": "id kind name x y z width height state",
+    "projectiles": "id kind x y z heading by side weapon",
+    "drops": "id kind x y z weapon item",
+    "pieces": "id kind x y heading depth width height health full_health state",
+    "obstacles": "id kind name x y z heading length width height velocity_x velocity_y",
+    "lights": "id kind name x y z height radius brightness on",
+}
+# The fields that a player is sent of its own actor alone.
+OWN_FIELDS = "rounds exposure data"
+# The events that players are sent from within their view, and those only of their own actor.
+PUBLIC_EVENTS = (
+    "attack hit shot impact pushed technique blocked dodged thrown landed door cells talk sound"
+    " weather light attached detached died removed knocked_out woke type_changed spawned ability"
+    " cast context_action piece oil loaded"
+)
+OWN_EVENTS = "arrived stuck move_replaced way_blocked buff item"
+# A target counts as in view this many metres beyond `players.radius`, since frames lag.
+VIEW_SLACK = 2.0
+
+
+def public_fields(game: "Game", table: str) -> set[str]:
+    more = game.scenario.players.fields if table == "actors" else ()
+    return {*PUBLIC_FIELDS.get(table, "").split(), *more}
+
+
+def public_events(game: "Game") -> set[str]:
+    return {*PUBLIC_EVENTS.split(), *game.scenario.players.events}
+
+
+def player_issues(game: "Game") -> Iterator[ValidationIssue]:
+    rules, fields = game.scenario.players, [field.name for field in FIELDS["actors"]]
+    for what, given, known in (("field", rules.fields, fields), ("event", rules.events, EVENTS)):
+        for index, name in enumerate(given):
+            if name not in known:
+                yield ("players", f"{what}s", index), unknown(what, name, known)
+
+
+def allowed_fields(model: type[Request]) -> tuple[str, ...] | None:
+    allowed: tuple[str, ...] | None = vars(model).get("FOR_PLAYERS")
+    return allowed
+
+
+def is_own(game: "Game", player: str, who: object) -> bool:
+    own = game.actors.by_name.get(player)
+    return who == player or (own is not None and type(who) in (int, float) and who == own.id)
+
+
+def not_own(field: str, player: str) -> CommandError:
+    return CommandError(f"{field}: this token is for {quote(player)} alone", "forbidden")
+
+
+def check_allowed(
+    game: "Game", table: Mapping[str, type[Request]], key: str, message: Any, player: str
+) -> None:
+    """Raises CommandError unless a player may send this command or query, whatever the world is
+    like. The message has not been validated."""
+    verb = message.get(key)
+    if not isinstance(verb, str) or verb not in table:
+        parse(table, key, message, "command" if table is COMMANDS else "query")
+    model = table[verb]
+    if (allowed := allowed_fields(model)) is None:
+        raise CommandError(f"{verb}: is not for the role player", "forbidden")
+    for name in message:
+        if name != key and name not in allowed:
+            may = ", ".join(allowed) or "no field"
+            raise CommandError(f"{verb}: {quote(name)}: a player may give {may}", "forbidden")
+    if (who := message.get(model.ACTS_AS)) is not None and not is_own(game, player, who):
+        raise not_own(f"{verb}: {model.ACTS_AS}", player)
+
+
+def find_player(game: "Game", name: str) -> "Actor":
+    if (player := game.actors.by_name.get(name)) is None:
+        raise CommandError(f"actor: {quote(name)} is not in the world", "not_found")
+    if not player.type.player:
+        raise CommandError(f"actor: {quote(name)} is an NPC, and not a player", "forbidden")
+    return player
+
+
+def _is_in_view(game: "Game", player: "Actor", who: Any) -> bool:
+    actors, rules = game.actors, game.scenario.players
+    other = actors.by_name.get(who) if isinstance(who, str) else actors.by_id.get(who)
+    if other is None or separation(other.position, player.position) > rules.radius + VIEW_SLACK:
+        return False
+    return rules.sees == "near" or game.core.replication.perceives(player.handle, other.handle)
+
+
+def _check_others(game: "Game", player: "Actor", parsed: Request) -> None:
+    """One answer for an actor that is absent or out of view, so that a player learns nothing."""
+    for name, field in type(parsed).model_fields.items():
+        extra, who = field.json_schema_extra, getattr(parsed, name)
+        names_actor = name == "target" or (
+            isinstance(extra, dict) and extra.get("names") == "actor"
+        )
+        if name == parsed.ACTS_AS or not names_actor or not isinstance(who, str | int):
+            continue
+        if not _is_in_view(game, player, who):
+            raise CommandError(f"{name}: there is no such actor in view", "not_found")
+
+
+def _as_player(game: "Game", table: Mapping[str, type[R]], key: str, message: Any, name: str) -> R:
+    check_allowed(game, table, key, message, name)
+    verb = message[key]
+    try:
+        player, model = find_player(game, name), table[verb]
+        if table is COMMANDS and not player.conscious:
+            raise CommandError(f"actor: {quote(name)} is dead or unconscious", "refused")
+    except CommandError as error:
+        raise CommandError(f"{verb}: {error.message}", error.code) from None
+    own = {model.ACTS_AS: name} if model.ACTS_AS in model.model_fields else {}
+    parsed = parse(table, key, message | own, key)
+    try:
+        _check_others(game, player, parsed)
+        return parsed.for_player(game, player)
+    except CommandError as error:
+        raise CommandError(f"{verb}: {error.message}", error.code) from None
+
+
+def run_as_player(game: "Game", name: str, message: Any) -> Result:
+    """Applies a command that came with the token of this player. Raises CommandError."""
+    parsed = _as_player(game, COMMANDS, "do", message, name)
+    return apply_command(game, message["do"], parsed)
+
+
+def answer_for_player(game: "Game", name: str, message: Any) -> Any:
+    parsed = _as_player(game, QUERIES, "what", message, name)
+    return apply_query(game, message["what"], parsed)
