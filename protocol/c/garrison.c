@@ -6,9 +6,9 @@
 //   tapes                        values in a form that is quick to walk
 //   msgpack, JSON                bytes to tapes, and back
 //   axes
-//   schema, words, records       what the welcome and `packed` frames describe
-//   the drawn tick, notices, frames
-//   the connection, requests
+//   schema, words, records       what the welcome and the frames describe
+//   the drawn tick, notices, moves, events, frames
+//   the connection, requests, reports
 #include "garrison.h"
 
 #include <stdarg.h>
@@ -36,6 +36,8 @@
 
 #include "parts/schema.inc"
 
+#include "parts/shapes.inc"
+
 #include "parts/words.inc"
 
 #include "parts/fields.inc"
@@ -46,6 +48,10 @@
 
 #include "parts/notices.inc"
 
+#include "parts/moves.inc"
+
+#include "parts/events.inc"
+
 #include "parts/frames.inc"
 
 #include "parts/sending.inc"
@@ -55,5 +61,7 @@
 #include "parts/receiving.inc"
 
 #include "parts/requests.inc"
+
+#include "parts/reports.inc"
 
 #include "parts/lifetime.inc"

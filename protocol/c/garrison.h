@@ -6,7 +6,7 @@
 //   2. garrison_receive takes the bytes that have arrived.
 //   3. garrison_poll gives what is due: answers, actors that enter or leave, and events.
 //   4. garrison_pose says where to draw each actor.
-//   5. garrison_place and the other requests say what your players did.
+//   5. garrison_report and the requests say what your players did.
 //   6. garrison_outgoing gives the bytes to send.
 //
 // Time     `now` is in seconds, from any one clock that never goes back.
@@ -111,7 +111,7 @@ bool garrison_receive(GarrisonClient *client, const void *bytes, size_t size, do
 
 // Returns the bytes that wait to be sent, and sets `size`, which is 0 if there are none. They are
 // valid until the next call that is given this client.
-const void *garrison_outgoing(const GarrisonClient *client, size_t *size);
+const void *garrison_outgoing(GarrisonClient *client, size_t *size);
 
 // Tells the client how many of those bytes your socket took.
 void garrison_sent(GarrisonClient *client, size_t size);
@@ -224,6 +224,8 @@ typedef struct GarrisonNotice {
     GarrisonNoticeKind kind;
     GarrisonRequest request;
     GarrisonRecord *actor;
+    // For a refused report, this is the server's error. If the actor is known, it has its id in
+    // "actor", and in "at" where the server has it: see garrison_point.
     GarrisonValue value;
     // For an error, a code to compare and a message to show; otherwise "". The code is the
     // server's, or one of these:
@@ -258,6 +260,18 @@ GarrisonRequest garrison_spawn(GarrisonClient *client, const char *type, const c
 GarrisonRequest garrison_place(GarrisonClient *client, int64_t actor, GarrisonVec at, double yaw,
                                GarrisonVec velocity);
 
+// Says the same as garrison_place at far less cost to the server, so call it in every frame. It is
+// not a request: it has no answer, is never resent, and is dropped unless the client is online. Of
+// each actor only the latest is sent, and before any later request. If the server refuses one, you
+// get a GARRISON_ERROR of no request.
+void garrison_report(GarrisonClient *client, int64_t actor, GarrisonVec at, double yaw,
+                     GarrisonVec velocity);
+
+// Gives a player's new token, before the old one expires. The result has when it "expires", in
+// seconds since 1970. Later connections use this token, unless the server has refused it. A closed
+// client fails the request, but keeps the token for garrison_connected.
+GarrisonRequest garrison_renew(GarrisonClient *client, const char *token);
+
 // Hurts `target`. `by` is the attacker, or 0. The result has the "health" that is left.
 GarrisonRequest garrison_damage(GarrisonClient *client, int64_t target, double amount, int64_t by);
 
@@ -280,7 +294,8 @@ GarrisonRequest garrison_subscribe(GarrisonClient *client, int64_t follow, doubl
 void garrison_begin_command(GarrisonClient *client, const char *name);
 void garrison_begin_query(GarrisonClient *client, const char *what);
 // Any other message, such as "batch", "own", "subscribe", "step" or "save". The client adds "ref",
-// the idempotency "key" if you give none, and a subscription's "encoding".
+// the idempotency "key" if you give none, and a subscription's "encoding". A "report" is sent as
+// garrison_report's are, so its number is 0.
 void garrison_begin_request(GarrisonClient *client, const char *op);
 
 // Add a value under `key`. In a list, `key` must be NULL. Text that is NULL is sent as nil.

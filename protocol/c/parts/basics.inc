@@ -62,6 +62,8 @@ static bool fail(Fault *fault, const char *code, const char *format, ...) {
 static const char BAD_FRAME[] = "bad_frame", DISCONNECTED[] = "disconnected", INVALID[] = "invalid";
 static const char OUT_OF_MEMORY[] = "out_of_memory", NO_MEMORY[] = "the client is out of memory";
 
+static const char *encoding_name(bool is_compact) { return is_compact ? "compact" : "packed"; }
+
 static bool no_memory(GarrisonClient *client) {
     return fail(&client->fault, OUT_OF_MEMORY, NO_MEMORY);
 }

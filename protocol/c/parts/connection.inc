@@ -13,6 +13,8 @@ static void end_connection(GarrisonClient *client) {
     buffer_free(&client->memory, &client->input);
     buffer_free(&client->memory, &client->output);
     client->output_sent = 0;
+    client->output_offered = false;
+    forget_places(client);
     forget_encoding(client);
     for (Notice *before = NULL, *next, *request = client->unanswered.first; request;
          request = next) {

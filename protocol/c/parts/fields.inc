@@ -84,8 +84,9 @@ static bool read_cell(GarrisonClient *client, Reader *in, Fields *fields, unsign
     }
     if (in->failed) {
         const Buffer *names = &client->schema->names;
-        return fail(&client->fault, BAD_FRAME, "frame: packed: %s: %s: is cut short, or not valid",
-                    text_at(names, fields->table->name), text_at(names, field->name));
+        return fail(&client->fault, BAD_FRAME, "frame: %s: %s: %s: is cut short, or not valid",
+                    encoding_name(client->is_compact), text_at(names, fields->table->name),
+                    text_at(names, field->name));
     }
     *cell = fresh;
     fields->present[index / 64] |= UINT64_C(1) << (index % 64);
@@ -93,29 +94,51 @@ static bool read_cell(GarrisonClient *client, Reader *in, Fields *fields, unsign
 }
 
 static bool bad_record(GarrisonClient *client, const Table *table, const char *reason) {
-    return fail(&client->fault, BAD_FRAME, "frame: packed: %s: %s",
+    return fail(&client->fault, BAD_FRAME, "frame: %s: %s: %s", encoding_name(client->is_compact),
                 text_at(&client->schema->names, table->name), reason);
 }
 
-// Reads a mask, and the fields that it names.
-static bool read_fields(GarrisonClient *client, Reader *in, Fields *fields) {
-    Byte indexes[MAX_FIELDS];
-    unsigned count = 0, byte = 128;
-    for (size_t first = 0; byte & 128; first += 7) {
+// Reads a mask whose bit 0 is the field `first`.
+static bool read_mask(GarrisonClient *client, Reader *in, const Table *table, size_t first,
+                      Mask *mask) {
+    mask->count = 0;
+    for (unsigned byte = 128; byte & 128; first += 7) {
         byte = read_byte(in);
         size_t index = first;
         for (unsigned bits = byte & 127; bits; bits >>= 1, index++) {
             if (!(bits & 1)) continue;
-            if (index >= fields->table->count)
-                return bad_record(client, fields->table, "a field is not in the welcome");
-            indexes[count++] = (Byte)index;
+            if (index >= table->count)
+                return bad_record(client, table, "a field is not in the welcome");
+            mask->indexes[mask->count++] = (Byte)index;
         }
     }
-    if (in->failed) return bad_record(client, fields->table, "a record is cut short");
-    if (count && !fit_cells(&client->memory, fields, indexes[count - 1] + 1u))
-        return no_memory(client);
-    for (unsigned i = 0; i < count; i++) {
-        if (!read_cell(client, in, fields, indexes[i])) return false;
+    return !in->failed || bad_record(client, table, "a record is cut short");
+}
+
+static bool fit_mask(GarrisonClient *client, Fields *fields, const Mask *mask) {
+    unsigned count = mask->count ? mask->indexes[mask->count - 1] + 1u : 0;
+    return fit_cells(&client->memory, fields, count) || no_memory(client);
+}
+
+// Reads a mask, and the fields that it names.
+static bool read_fields(GarrisonClient *client, Reader *in, Fields *fields, size_t first) {
+    Mask mask;
+    if (!read_mask(client, in, fields->table, first, &mask) || !fit_mask(client, fields, &mask))
+        return false;
+    for (unsigned i = 0; i < mask.count; i++) {
+        if (!read_cell(client, in, fields, mask.indexes[i])) return false;
+    }
+    return true;
+}
+
+// Reads a new record. An `implied` field that it lacks has the value of a single byte of 0.
+static bool read_new_fields(GarrisonClient *client, Reader *in, Fields *fields,
+                            const Mask *implied) {
+    if (!fit_mask(client, fields, implied) || !read_fields(client, in, fields, 0)) return false;
+    for (unsigned i = 0; i < implied->count; i++) {
+        Reader zero = reader_of("", 1);
+        unsigned index = implied->indexes[i];
+        if (!has_field(fields, index) && !read_cell(client, &zero, fields, index)) return false;
     }
     return true;
 }

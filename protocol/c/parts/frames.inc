@@ -74,7 +74,7 @@ static GarrisonRecord *admit(GarrisonClient *client, RecordSet *set, GarrisonRec
 }
 
 static bool read_entered(GarrisonClient *client, Reader *in, RecordSet *set, const Table *table,
-                         uint64_t row, double due_tick) {
+                         uint64_t row, const Mask *implied, double due_tick) {
     if (!map_reserve(&client->memory, &client->rows, client->rows.count + 1))
         return no_memory(client);
     GarrisonRecord *fresh = (GarrisonRecord *)take_zeroed(&client->memory, sizeof *fresh);
@@ -82,11 +82,13 @@ static bool read_entered(GarrisonClient *client, Reader *in, RecordSet *set, con
     fresh->fields.table = table;
     fresh->fields.words = client->words;
     client->words->references++;
-    GarrisonRecord *record =
-        read_fields(client, in, &fresh->fields) ? admit(client, set, fresh, due_tick) : NULL;
+    GarrisonRecord *record = read_new_fields(client, in, &fresh->fields, implied)
+                                 ? admit(client, set, fresh, due_tick)
+                                 : NULL;
     if (record != fresh) record_free(&client->memory, fresh);
     if (!record) return false;
     map_put(&client->rows, row, record);
+    record->move[0] = record->move[1] = 0;
     take_sample(&client->timeline, record);
     return true;
 }
@@ -100,7 +102,13 @@ static bool read_section(GarrisonClient *client, Reader *in, uint64_t tag, uint6
     const Table *table = &client->schema->tables[number];
     if (number && table->roles[ROLE_ID] == MAX_FIELDS) return true; // a newer table, not of things
     RecordSet *set = number ? &client->things : &client->actors;
+    Mask implied = {{0}, 0};
+    if (client->is_compact) {
+        if (!number && part == PART_CHANGED) return read_moves(client, in, table, count);
+        if (part == PART_ENTERED && !read_mask(client, in, table, 0, &implied)) return false;
+    }
     for (; count; count--) {
+        if (client->is_compact) row = 0; // its rows do not count from the last
         uint64_t step = read_varint(in);
         if (in->failed || step > MAX_ROW - row)
             return bad_record(client, table, "a row is cut short, or is too large");
@@ -109,65 +117,51 @@ static bool read_section(GarrisonClient *client, Reader *in, uint64_t tag, uint6
         GarrisonRecord *record = map_find(&client->rows, key);
         if (part == PART_ENTERED) {
             if (record) return bad_record(client, table, "a row enters twice");
-            if (!read_entered(client, in, set, table, key, previous_tick)) return false;
+            if (!read_entered(client, in, set, table, key, &implied, previous_tick)) return false;
         } else if (!record) {
             return bad_record(client, table, "a row changes or leaves, but has not entered");
         } else if (part == PART_LEFT) {
             map_remove(&client->rows, key);
             set_leaving(set, record, true);
         } else {
-            if (!read_fields(client, in, &record->fields)) return false;
+            if (!read_fields(client, in, &record->fields, 0)) return false;
             take_sample(&client->timeline, record);
         }
     }
     return true;
 }
 
-static bool read_packed(GarrisonClient *client, GarrisonValue packed, double previous_tick) {
-    Reader in = reader_of(packed.text, packed.size);
+static bool read_sections(GarrisonClient *client, GarrisonValue bytes, double previous_tick) {
+    Reader in = reader_of(bytes.text, bytes.size);
     if (!read_new_words(client, &in)) return false;
     while (bytes_left(&in)) {
         uint64_t tag = read_varint(&in);
         uint64_t count = read_varint(&in);
         Reader section = read_span(&in, read_varint(&in));
-        if (in.failed)
-            return fail(&client->fault, BAD_FRAME, "frame: packed: a section is cut short");
+        if (in.failed) {
+            return fail(&client->fault, BAD_FRAME, "frame: %s: a section is cut short",
+                        encoding_name(client->is_compact));
+        }
         if (!read_section(client, &section, tag, count, previous_tick)) return false;
     }
     return true;
 }
 
-// Queues all of a frame's events or none, so that none comes twice after a reconnection.
-static bool queue_events(GarrisonClient *client, GarrisonValue events) {
-    Queue queue = {NULL, NULL};
-    for (GarrisonValue event = garrison_first(events); event.type; event = garrison_next(event)) {
-        GarrisonValue tick = garrison_get(event, "tick");
-        Notice *notice = is_count(tick) ? notice_with(client, GARRISON_EVENT, event) : NULL;
-        if (!notice) {
-            queue_free(client, &queue);
-            if (is_count(tick)) return no_memory(client);
-            return fail(&client->fault, BAD_FRAME, "frame: events: each should have a tick");
-        }
-        notice->due_tick = smaller(tick.number, client->timeline.ticks[0]);
-        enqueue(&queue, notice);
-    }
-    while (queue.first) enqueue(&client->timed, dequeue(&queue, NULL));
-    return true;
-}
-
 static bool check_frame(GarrisonClient *client, GarrisonValue frame) {
     const char *wrong = NULL;
+    bool is_compact = client->is_compact;
     if (!is_count(garrison_get(frame, "tick"))) wrong = "tick: should be a whole number";
     else if (!is_count(garrison_get(frame, "seq"))) wrong = "seq: should be a whole number";
     else if (garrison_get(frame, "full").type != GARRISON_BOOL) wrong = "full: should be a boolean";
-    else if (garrison_get(frame, "packed").type != GARRISON_BYTES)
-        wrong = "packed: should be bytes";
-    else if (garrison_get(frame, "events").type != GARRISON_LIST)
-        wrong = "events: should be a list";
+    else if (garrison_get(frame, encoding_name(is_compact)).type != GARRISON_BYTES)
+        wrong = is_compact ? "compact: should be bytes" : "packed: should be bytes";
+    else if (garrison_get(frame, "events").type != (is_compact ? GARRISON_BYTES : GARRISON_LIST))
+        wrong = is_compact ? "events: should be bytes" : "events: should be a list";
     return !wrong || fail(&client->fault, BAD_FRAME, "frame: %s", wrong);
 }
 
 static bool apply_frame(GarrisonClient *client, GarrisonValue frame) {
+    client->is_compact = garrison_get(frame, "compact").type != GARRISON_NONE;
     if (!check_frame(client, frame)) return false;
     bool is_full = garrison_get(frame, "full").integer != 0;
     bool has_ref = garrison_get(frame, "ref").type > GARRISON_NIL;
@@ -178,7 +172,8 @@ static bool apply_frame(GarrisonClient *client, GarrisonValue frame) {
         if (!start_words(client)) return false;
         set_all_leaving(client, true);
     }
-    if (!read_packed(client, garrison_get(frame, "packed"), previous_tick)) return false;
+    GarrisonValue sections = garrison_get(frame, encoding_name(client->is_compact));
+    if (!read_sections(client, sections, previous_tick)) return false;
 
     GarrisonValue count = garrison_get(frame, "missed");
     Notice *missed = count.integer ? notice_with(client, GARRISON_MISSED, count) : NULL;

@@ -22,12 +22,10 @@ GarrisonClient *garrison_create(uint64_t seed, const GarrisonConfig *config) {
     if (gap(settings.reconnect_seconds, 0) <= 0) client->reconnect_seconds = RECONNECT_SECONDS;
     client->seed = seed;
     client->random = scramble(seed);
-    client->rows.salt = client->shown.salt = client->random;
+    client->rows.salt = client->shown.salt = client->place_numbers.salt = client->random;
     client->actors.by_id.salt = client->things.by_id.salt = client->random;
     client->state = GARRISON_CONNECT;
-    if (settings.token)
-        append_text(&client->memory, &client->token, settings.token, strlen(settings.token));
-    if (!client->token.failed) return client;
+    if (!settings.token || keep_token(client, settings.token)) return client;
     garrison_destroy(client);
     return NULL;
 }

@@ -87,13 +87,22 @@ static void pack_text(Memory *memory, Buffer *out, const char *text) {
     append(memory, out, text, size);
 }
 
+static void pack_real(Memory *memory, Buffer *out, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    pack_coded(memory, out, 0xCB, bits, 8);
+}
+
+static void pack_header(Memory *memory, Buffer *out, bool is_map, size_t count) {
+    if (count < 16) append_byte(memory, out, (is_map ? 0x80 : 0x90) + (unsigned)count);
+    else pack_coded(memory, out, is_map ? 0xDF : 0xDD, count, 4);
+}
+
 // Packs a value of a request, which never has bytes.
 static void pack(Memory *memory, Buffer *out, GarrisonValue value) {
     bool is_map = value.type == GARRISON_MAP;
     if (is_map || value.type == GARRISON_LIST) {
-        if (value.size < 16)
-            append_byte(memory, out, (is_map ? 0x80 : 0x90) + (unsigned)value.size);
-        else pack_coded(memory, out, is_map ? 0xDF : 0xDD, value.size, 4);
+        pack_header(memory, out, is_map, value.size);
         for (GarrisonValue item = garrison_first(value); item.type; item = garrison_next(item)) {
             if (is_map) pack_text(memory, out, item.key);
             pack(memory, out, item);
@@ -103,9 +112,7 @@ static void pack(Memory *memory, Buffer *out, GarrisonValue value) {
     } else if (value.type != GARRISON_NUMBER) {
         append_byte(memory, out, value.type == GARRISON_NIL ? 0xC0 : value.integer ? 0xC3 : 0xC2);
     } else if (*value.internal.at == TAG_REAL) {
-        uint64_t bits;
-        memcpy(&bits, &value.number, sizeof bits);
-        pack_coded(memory, out, 0xCB, bits, 8);
+        pack_real(memory, out, value.number);
     } else {
         pack_integer(memory, out, value.integer);
     }

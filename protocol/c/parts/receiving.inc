@@ -32,6 +32,7 @@ static bool on_welcome(GarrisonClient *client, Buffer *tape) {
     if (!client->schema) return no_memory(client);
     client->schema->references = 1;
     if (!read_schema(client, client->schema, welcome)) return false;
+    if (!read_shapes(client, client->schema, garrison_get(welcome, "shapes"))) return false;
 
     Notice *notice = notice_new(client, GARRISON_WELCOME);
     if (!notice) return no_memory(client);
@@ -98,6 +99,8 @@ static bool on_result(GarrisonClient *client, Buffer *tape) {
     Notice *before, *request = find_request(client, garrison_get(message, "ref"), &before);
     if (!request) return true;
     GarrisonValue body = tape_value(request->tape.bytes);
+    if (has_text(body, "op", "renew") && !keep_token(client, garrison_get(body, "token").text))
+        return no_memory(client);
     int64_t id = garrison_get(result, "id").integer;
     if (id > 0 && (has_text(body, "op", "own") || garrison_get(body, "own").type == GARRISON_MAP)) {
         Notice *owned = notice_new(client, GARRISON_RESULT);
@@ -135,6 +138,7 @@ static bool on_error(GarrisonClient *client, Buffer *tape) {
     const char *code = garrison_get(message, "code").text;
     bool is_greeting = client->state == GARRISON_GREETING;
     bool is_unreadable = ref.type <= GARRISON_NIL && index_of(code, UNREADABLE, 3) < 3;
+    bool is_report = same(ref.text, "report");
     if (!*code) return fail(&client->fault, BAD_FRAME, "error: code: should be text");
 
     Notice *before = NULL, *notice = NULL;
@@ -146,7 +150,7 @@ static bool on_error(GarrisonClient *client, Buffer *tape) {
         // The server answers in order, so what it could not read is the oldest request.
         if (is_unreadable || find_request(client, ref, &before))
             notice = dequeue(&client->unanswered, before);
-        else if (ref.type > GARRISON_NIL && !same(ref.text, AGAIN)) return true;
+        else if (ref.type > GARRISON_NIL && !same(ref.text, AGAIN) && !is_report) return true;
         if (same(ref.text, AGAIN) && same(code, "not_found")) stop_following(client);
         check_recovered(client);
     }
@@ -154,6 +158,7 @@ static bool on_error(GarrisonClient *client, Buffer *tape) {
     if (!notice) return no_memory(client);
     buffer_free(&client->memory, &notice->tape);
     notice->tape = buffer_move(tape);
+    if (is_report) notice->value = notice->tape.bytes;
     fail_request(client, notice, code, garrison_get(message, "message").text);
     if (is_greeting && index_of(code, FINAL, 2) < 2) client->state = GARRISON_CLOSED;
     return !is_greeting && !is_unreadable && restore_view(client);

@@ -99,10 +99,6 @@ void garrison_begin_request(GarrisonClient *client, const char *op) {
     client->draft.base = 1;
     garrison_put_text(client, "op", op);
     if (same(op, "hello")) fail(&client->draft_fault, INVALID, "op: the client sends hello itself");
-    if (!same(op, "subscribe")) return;
-    tape_text(&client->memory, &client->draft.tape, TAG_TEXT, "encoding", strlen("encoding"));
-    tape_text(&client->memory, &client->draft.tape, TAG_TEXT, "packed", strlen("packed"));
-    client->draft.open[0].count++;
 }
 
 static void open_command(GarrisonClient *client, const char *name) {
@@ -136,8 +132,14 @@ static Notice *finish_draft(GarrisonClient *client) {
     }
     while (draft->depth) close_container(draft);
     request->tape = buffer_move(&draft->tape);
-    request->request = ++client->last_request;
     return request;
+}
+
+// A report has no number, and does not wait for a connection or an answer.
+static void send_once(GarrisonClient *client, Notice *request) {
+    if (client->state == GARRISON_ONLINE) send_request(client, request);
+    notice_free(client, request);
+    if (client->fault.code) drop(client);
 }
 
 GarrisonRequest garrison_send(GarrisonClient *client) {
@@ -145,6 +147,11 @@ GarrisonRequest garrison_send(GarrisonClient *client) {
     if (!request) report(client, client->draft_fault.code, client->draft_fault.message);
     discard_draft(client);
     if (!request) return 0;
+    if (has_text(tape_value(request->tape.bytes), "op", "report")) {
+        send_once(client, request);
+        return 0;
+    }
+    request->request = ++client->last_request;
     enqueue(&client->unanswered, request);
     if (client->state == GARRISON_CLOSED) give_up(client);
     if (client->state == GARRISON_ONLINE) send_request(client, request);
@@ -176,6 +183,14 @@ GarrisonRequest garrison_place(GarrisonClient *client, int64_t actor, GarrisonVe
     garrison_put_point(client, "at", at);
     garrison_put_number(client, "heading", garrison_from_yaw(client->axes, yaw));
     put_vector(client, "velocity", velocity, false);
+    return garrison_send(client);
+}
+
+GarrisonRequest garrison_renew(GarrisonClient *client, const char *token) {
+    garrison_begin_request(client, "renew");
+    garrison_put_text(client, "token", token);
+    if (client->state == GARRISON_CLOSED && !client->draft_fault.code && !keep_token(client, token))
+        fail(&client->draft_fault, OUT_OF_MEMORY, NO_MEMORY);
     return garrison_send(client);
 }
 

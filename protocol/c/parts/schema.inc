@@ -7,6 +7,8 @@ static void schema_release(Memory *memory, Schema *schema) {
     give_back(memory, schema->tables, schema->table_count * sizeof(Table));
     buffer_free(memory, &schema->names);
     buffer_free(memory, &schema->list_numbers);
+    buffer_free(memory, &schema->shapes);
+    buffer_free(memory, &schema->shape_starts);
     give_back(memory, schema, sizeof *schema);
 }
 

@@ -48,20 +48,72 @@ static void send_items(GarrisonClient *client, OpenContainer *message, GarrisonV
     }
 }
 
+// That of the latest `renew` with no answer, since the one before it may have expired; or NULL.
+static const char *newest_token(const GarrisonClient *client) {
+    const char *token = client->token.size ? text_at(&client->token, 0) : NULL;
+    for (const Notice *request = client->unanswered.first; request; request = request->next) {
+        GarrisonValue body = tape_value(request->tape.bytes);
+        if (has_text(body, "op", "renew")) token = garrison_get(body, "token").text;
+    }
+    return token;
+}
+
+static bool keep_token(GarrisonClient *client, const char *token) {
+    Buffer copy = EMPTY_BUFFER;
+    append_text(&client->memory, &copy, token, strlen(token));
+    bool is_kept = !copy.failed;
+    buffer_free(&client->memory, is_kept ? &client->token : &copy);
+    if (is_kept) client->token = copy;
+    return is_kept;
+}
+
 static void send_hello(GarrisonClient *client) {
+    const char *token = newest_token(client);
     OpenContainer message = begin_message(client);
     send_text(client, &message, "op", "hello");
     send_integer(client, &message, "version", PROTOCOL_VERSION);
-    if (client->token.size) send_text(client, &message, "token", text_at(&client->token, 0));
+    if (token) send_text(client, &message, "token", token);
     end_message(client, message);
+}
+
+static void forget_places(GarrisonClient *client) {
+    buffer_free(&client->memory, &client->places);
+    map_free(&client->memory, &client->place_numbers);
+}
+
+static void send_places(GarrisonClient *client) {
+    Memory *memory = &client->memory;
+    size_t count = client->places.size / sizeof(Place);
+    if (!count) return;
+    OpenContainer message = begin_message(client);
+    send_text(client, &message, "op", "report");
+    send_key(client, &message, "places");
+    pack_header(memory, &client->output, false, count);
+    for (size_t i = 0; i < count; i++) {
+        Place place;
+        memcpy(&place, client->places.bytes + i * sizeof place, sizeof place);
+        const size_t numbers = sizeof place.numbers / sizeof *place.numbers;
+        pack_header(memory, &client->output, false, 1 + numbers);
+        pack_integer(memory, &client->output, place.actor);
+        for (size_t at = 0; at < numbers; at++)
+            pack_real(memory, &client->output, place.numbers[at]);
+    }
+    end_message(client, message);
+    forget_places(client);
+}
+
+static void send_encoding(GarrisonClient *client, OpenContainer *message) {
+    send_text(client, message, "encoding", encoding_name(client->schema->has_shapes));
 }
 
 static void send_request(GarrisonClient *client, Notice *request) {
     static const char *const KEYED[] = {"command", "batch", "load"};
     GarrisonValue body = tape_value(request->tape.bytes);
+    send_places(client);
     OpenContainer message = begin_message(client);
     send_items(client, &message, body, NULL, 0);
-    send_integer(client, &message, "ref", request->request);
+    if (has_text(body, "op", "subscribe")) send_encoding(client, &message);
+    if (request->request) send_integer(client, &message, "ref", request->request);
     if (index_of(garrison_get(body, "op").text, KEYED, 3) < 3 && !garrison_get(body, "key").type) {
         char key[40];
         snprintf(key, sizeof key, "%016llx%llx", (unsigned long long)client->seed,
@@ -96,14 +148,10 @@ static void send_subscription(GarrisonClient *client) {
         append(&client->memory, &client->output, &empty_list, 1);
     }
     client->lacks_view = false;
+    send_encoding(client, &message);
     send_integer(client, &message, "since", client->seq);
     send_text(client, &message, "ref", AGAIN);
     end_message(client, message);
-}
-
-const void *garrison_outgoing(const GarrisonClient *client, size_t *size) {
-    *size = client->output.size - client->output_sent;
-    return *size ? text_at(&client->output, (uint32_t)client->output_sent) : "";
 }
 
 void garrison_sent(GarrisonClient *client, size_t size) {
@@ -116,6 +164,7 @@ void garrison_sent(GarrisonClient *client, size_t size) {
         out->size = waiting - size;
     } else {
         buffer_free(&client->memory, out);
+        client->output_offered = false;
     }
     client->output_sent = 0;
 }

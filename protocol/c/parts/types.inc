@@ -8,13 +8,15 @@
 #define MAX_TABLES 256u
 #define MAX_FIELDS 128u
 #define MAX_WORD_LISTS 128u
-#define MAX_WORD_BYTES 1024u // a word is sent once but read often, so a long one is costly
+#define MAX_WORD_BYTES 1024u     // a word is sent once but read often, so a long one is costly
+#define MAX_SHAPE_NAME_BYTES 64u // likewise: each event gets a copy
 #define MAX_ROW UINT32_MAX
 #define MAX_EXACT (INT64_C(1) << 53) // a double holds every integer up to this
 
 #define SMALLEST_BLOCK 32u
 #define BLOCK_SIZES 18u // powers of two, so the largest that is kept is 4 MiB
 #define TRIM_SECONDS 10.0
+#define USUAL_EVENT_BYTES 256u
 
 #define WELCOME_SECONDS 10.0
 #define RECONNECT_SECONDS 30.0
@@ -97,7 +99,13 @@ typedef struct {
     Byte roles[ROLES]; // each one's field, or MAX_FIELDS
 } Table;
 
-// What one welcome says of `packed`. A record may outlive its connection, so this is counted.
+// A set of a table's fields.
+typedef struct {
+    Byte indexes[MAX_FIELDS]; // rising
+    unsigned count;
+} Mask;
+
+// What one welcome says of frames. A record may outlive its connection, so this is counted.
 typedef struct {
     size_t references;
     double rate;
@@ -105,6 +113,9 @@ typedef struct {
     unsigned table_count, list_count;
     Buffer names;
     Buffer list_numbers; // the server's uint64_t for each word list that a field uses
+    bool has_shapes;     // and so the server can send `compact`
+    Buffer shapes;       // see shapes.inc
+    Buffer shape_starts; // a uint32_t offset into `shapes` for each
 } Schema;
 
 // The word lists since one full frame. An actor that has left keeps the words that it had.
@@ -139,10 +150,11 @@ struct GarrisonRecord {
     // Newest first, as of `sampled_in`. A frame that does not change the record does not touch it.
     Sample samples[KEPT_FRAMES];
     uint64_t sampled_in, entered_in;
+    int8_t move[2]; // the last, in hundredths, from which `compact` predicts the next
+    bool is_leaving;
     int64_t id;
     GarrisonRecord *previous, *next;
     void *user_data;
-    bool is_leaving;
 };
 
 typedef struct {
@@ -194,6 +206,12 @@ typedef struct {
     unsigned depth, base; // `base` containers were opened by the client, and not by the game
 } Draft;
 
+// A row of a report, in the server's axes.
+typedef struct {
+    int64_t actor;
+    double numbers[6]; // x, y, z, heading, and the velocity's x and y
+} Place;
+
 // The first thing that went wrong in a message or a draft. `code` is NULL if nothing has.
 typedef struct {
     const char *code;
@@ -213,6 +231,9 @@ struct GarrisonClient {
     bool recovering; // `give_up_at` is set
     Buffer input, output;
     size_t output_sent;
+    bool output_offered;   // the game has seen `output`, and its socket has not yet taken it all
+    Buffer places;         // each Place that waits to be reported
+    HashMap place_numbers; // by actor: a number from 1, in place of a record
     Fault fault;
 
     Draft draft;
@@ -226,8 +247,9 @@ struct GarrisonClient {
     int64_t seq;
 
     Schema *schema;
-    Words *words; // NULL until a connection's first frame
-    HashMap rows; // by table and row
+    bool is_compact; // of the frame that is being read
+    Words *words;    // NULL until a connection's first frame
+    HashMap rows;    // by table and row
     RecordSet actors, things;
     HashMap shown;      // the actors that the game has seen enter, and not yet leave
     size_t actor_count; // with those that have left, until they are freed

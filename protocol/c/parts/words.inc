@@ -47,6 +47,7 @@ static bool read_new_words(GarrisonClient *client, Reader *in) {
             if (words->lists[list].failed) return no_memory(client);
         }
     }
-    return !in->failed || fail(&client->fault, BAD_FRAME,
-                               "frame: packed: a word is cut short, too long or not UTF-8");
+    return !in->failed ||
+           fail(&client->fault, BAD_FRAME, "frame: %s: a word is cut short, too long or not UTF-8",
+                encoding_name(client->is_compact));
 }

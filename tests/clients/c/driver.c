@@ -187,6 +187,23 @@ static GarrisonRequest request_for(const char *verb, const char *name, char **wo
     return garrison_send(client);
 }
 
+static void report(const char *name, GarrisonVec at) {
+    int64_t id = id_of(name);
+    if (id) {
+        garrison_report(client, id, at, 0, (GarrisonVec){0});
+        return;
+    }
+    garrison_begin_request(client, "report");
+    garrison_begin_list(client, "places");
+    garrison_begin_list(client, NULL);
+    garrison_put_text(client, NULL, name);
+    garrison_put_number(client, NULL, at.x);
+    garrison_put_number(client, NULL, at.y);
+    garrison_end(client);
+    garrison_end(client);
+    garrison_send(client);
+}
+
 static void run(char **words) {
     const char *verb = *words++;
     if (is(verb, "open")) {
@@ -217,6 +234,10 @@ static void run(char **words) {
         print_state(client);
     } else if (is(verb, "spawn")) {
         await(garrison_spawn(client, "player", "players", words[0], point(words + 1), 0, 2), "id");
+    } else if (is(verb, "report")) {
+        report(words[0], point(words + 1));
+    } else if (is(verb, "renew")) {
+        await(garrison_renew(client, words[0]), NULL);
     } else if (is(verb, "health")) {
         garrison_begin_query(client, "actor");
         garrison_put_text(client, "actor", words[0]);

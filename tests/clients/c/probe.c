@@ -49,6 +49,7 @@ static void poll_all(bool prints) {
         } else if (notice.kind == GARRISON_ERROR) {
             printf("{\"request\": %" PRId64 ", \"error\": ", notice.request);
             print_text(notice.code), printf(", \"message\": "), print_text(notice.message);
+            if (notice.value.type) printf(", \"value\": "), print_value(notice.value);
             puts("}");
         } else {
             if (notice.kind == GARRISON_MISSED) printf("{\"missed\": ");
@@ -92,6 +93,9 @@ static bool write_request(const char *verb, char **words) {
     else if (is(verb, "place"))
         print_request(garrison_place(client, integer(key), point(words + 1), number(words[4]),
                                      point(words + 5)));
+    else if (is(verb, "report"))
+        garrison_report(client, integer(key), point(words + 1), number(words[4]), point(words + 5));
+    else if (is(verb, "renew")) print_request(garrison_renew(client, key));
     else if (is(verb, "damage"))
         print_request(garrison_damage(client, integer(key), number(words[1]), integer(words[2])));
     else if (is(verb, "subscribe"))
