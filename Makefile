@@ -6,7 +6,9 @@ C_HEADERS := $(wildcard native/src/*/*.h)
 C_TESTS := $(wildcard tests/native/*.c)
 C_PATTERNS := native/src/*/*.[ch] tests/native/*.[ch]
 C_FILES := $(wildcard $(C_PATTERNS))
-C_CLIENT_PATTERNS := protocol/c/*.[ch] protocol/c/parts/*.inc tests/clients/c/*.[ch]
+C_CLIENT_PATTERNS := protocol/c/*.[ch] protocol/c/parts/*.inc tests/clients/c/*.[ch] \
+	native/reader/*
+READER_FILES := $(wildcard native/reader/* protocol/c/*.[ch] protocol/c/parts/*)
 C_FLAGS := -std=c11 -g -pthread -ffp-contract=off -iquote native/src \
 	-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
 SANITIZERS := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -126,7 +128,8 @@ clean: ## Remove all that is built
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/built: pyproject.toml constraints.txt setup.py native/build.py native/compilers.py $(C_SOURCES) $(C_HEADERS) | $(BIN)/python
+.venv/built: pyproject.toml constraints.txt setup.py native/build.py native/compilers.py $(C_SOURCES) $(C_HEADERS) \
+		$(READER_FILES) | $(BIN)/python
 	PYTHONWARNINGS=ignore $(PIP) --editable .
 	touch $@
 

@@ -20,7 +20,7 @@ from setuptools.modified import newer_group
 
 COMPILERS = runpy.run_path("native/compilers.py")
 WINDOWS_PYTHON = sys.base_prefix if sys.platform == "win32" else os.environ.get("WINDOWS_PYTHON")
-INCLUDES = ["-iquote", "native/src"]
+INCLUDES = ["-iquote", "native/src", "-iquote", "native/reader"]
 
 
 def words(variable: str, default: str = "") -> list[str]:
@@ -77,7 +77,7 @@ class BuildLibrary(build_ext):
 
 
 setup(
-    cffi_modules=["native/build.py:builder"],
+    cffi_modules=["native/build.py:builder", "native/build.py:reader_builder"],
     cmdclass={"build_ext": BuildLibrary},
     options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

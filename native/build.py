@@ -28,3 +28,19 @@ builder.set_source(
     depends=[(SOURCE / name).as_posix() for name in headers],
     py_limited_api=True,
 )
+
+# The load test's reader is a library of its own, so that a server does not load it.
+READER = Path("native/reader")
+reader_builder = FFI()
+reader_builder.cdef("".join(BOUND.findall((READER / "reader.h").read_text("utf-8"))))
+reader_builder.set_source(
+    "garrison.native._reader",
+    '#include "reader.h"\n',
+    sources=[(READER / "reader.c").as_posix()],
+    depends=sorted(
+        path.as_posix()
+        for path in (*READER.iterdir(), *Path("protocol/c").rglob("*"))
+        if path.is_file()
+    ),
+    py_limited_api=True,
+)

@@ -1,4 +1,4 @@
-"""The commands that talk to a running server: watch, send and loadtest."""
+"""The commands that talk to a running server: watch and send."""
 
 import itertools
 import json
@@ -20,7 +20,7 @@ from ...protocol.messages import REQUESTS
 from ...systems.core import COMMANDS, QUERIES
 from ..tools.floor_view import ViewError
 from . import common
-from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, progress_bar
+from .common import BAD_INPUT, FAILED, exit_with_error, print_json
 
 DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
@@ -184,106 +184,3 @@ def watch(
         for frame in itertools.islice(client.frames(), count):
             frame.pop("ref", None)
             print_json(frame)
-
-
-@click.command()
-@click.argument("address", default=DEFAULT_ADDRESS)
-@click.option(
-    "--clients",
-    default=100,
-    type=click.IntRange(1, 100_000),
-    help="The number of clients. Each has a player.",
-)
-@click.option("--seconds", default=10.0, type=Finite(0.5, 86_400), help="How long to measure.")
-@click.option(
-    "--rate", default=10.0, type=Finite(0.1, 1000), help="Frames a second for each client."
-)
-@click.option(
-    "--commands", default=10.0, type=Finite(0, 1000), help="Commands a second from each client."
-)
-@click.option(
-    "--radius",
-    default=50.0,
-    type=Finite(0, 1e6),
-    help="How far each client sees around its player, in metres.",
-)
-@click.option(
-    "--encoding",
-    default="packed",
-    type=click.Choice(["packed", "plain"]),
-    help="The encoding of frames.",
-)
-@click.option(
-    "--mirrors",
-    default=4,
-    type=click.IntRange(0),
-    help="How many clients keep a mirror, and check it against the server.",
-)
-@click.option(
-    "--stalled",
-    default=0,
-    type=click.IntRange(0, 100_000),
-    help="Extra clients that subscribe to everything and never read.",
-)
-@click.option(
-    "--churn",
-    default=0.0,
-    type=Finite(0, 1000),
-    help="How many clients disconnect and come back each second.",
-)
-@click.option(
-    "--max-p99",
-    type=Finite(0, 1e9),
-    help="Fail if the 99th percentile of command latency is above this many milliseconds.",
-)
-@click.option(
-    "--min-frames",
-    type=Finite(0, 1e9),
-    help="Fail if the clients average fewer frames a second than this.",
-)
-@common.token
-@common.ca
-@common.as_json
-def loadtest(
-    address: str,
-    token: str | None,
-    ca: Path | None,
-    max_p99: float | None,
-    min_frames: float | None,
-    as_json: bool,
-    **load: Any,
-) -> None:
-    """Play many clients against a server, and report how it kept up.
-
-    It fails on a wrong mirror, a dropped client or a missed threshold.
-    """
-    from ..net.loop import run
-    from ..tools.loadtest import LoadSettings, run_load
-
-    with connection(address, token, ca) as client:
-        if client.welcome["role"] == "viewer":
-            exit_with_error(
-                "the load test moves players, so it needs a token with the role game", BAD_INPUT
-            )
-        world_map = client.query("map")
-    with progress_bar(address) as report:
-        results = run(
-            run_load(
-                LoadSettings(address, token, common.tls_context(ca), **load), world_map, report
-            )
-        )
-    if as_json:
-        print_json(results)
-    else:
-        for name, value in results.items():
-            click.echo(f"{name:<26}{json.dumps(value)}")
-    failures = {
-        "a mirror differed from the server's view": results["wrong_mirrors"],
-        "clients were dropped, or never got in": results["dropped"],
-        "commands took longer than --max-p99": max_p99 is not None
-        and results["command_ms"]["p99"] > max_p99,
-        "there were fewer frames than --min-frames": min_frames is not None
-        and results["frames_per_client_s"] < min_frames,
-    }
-    if any(failures.values()):
-        exit_with_error("; ".join(reason for reason, failed in failures.items() if failed), FAILED)

@@ -24,7 +24,7 @@ SUBCOMMANDS = {
     "restore": ("backups", "restore"),
     "recover": ("backups", "recover"),
     "bench": ("running", "bench"),
-    "loadtest": ("remote", "loadtest"),
+    "loadtest": ("loadtest", "loadtest"),
     "client": ("clients", "client"),
     "bundle": ("bundling", "bundle"),
 }
