@@ -1,11 +1,16 @@
+#define _DEFAULT_SOURCE // for madvise
 #include "reader.h"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#define GARRISON_KEEPS_POSES 0
 // As source, since counting needs its tapes and sections.
 #include "../../protocol/c/garrison.c"
 
 // The client's clock moves on by this much for each frame, so that all notices are due at once.
 #define FRAME_SECONDS 100.0
-#define CACHE_LINE 64u
 
 struct FrameReader {
     GarrisonClient *client;
@@ -18,10 +23,14 @@ struct FrameReader {
 };
 
 #include "check.inc"
+#include "pool.inc"
 
 FrameReader *reader_new(Tally *tally) {
-    // One allocator for all is warmer than thousands of free lists.
-    GarrisonConfig config = {.welcome_seconds = 1e18, .release_at_once = true};
+    // One pool for all is warmer than thousands of free lists.
+    GarrisonConfig config = {.welcome_seconds = 1e18,
+                             .allocate = pool_allocate,
+                             .release = pool_release,
+                             .release_at_once = true};
     FrameReader *reader = calloc(1, sizeof *reader);
     if (!reader) return NULL;
     *reader = (FrameReader){.client = garrison_create(0, &config), .tally = tally, .seq = -1};
@@ -50,14 +59,16 @@ void reader_follow(FrameReader *reader, int64_t actor, double radius, bool is_pl
 
 static void prefetch(const void *start, size_t size) {
     for (size_t at = 0; at < size; at += CACHE_LINE) __builtin_prefetch((const char *)start + at);
+    __asm__ volatile(""); // or GCC drops the call, as having no effect
 }
 
 // Thousands of mirrors do not fit in the cache, and a frame would wait for each record in turn.
 static void warm_mirror(const GarrisonClient *client) {
     const Slot *first = client->rows.slots;
     size_t count = client->rows.capacity;
+    prefetch(first, count * sizeof *first);
     for (size_t i = 0; i < count; i++) {
-        if (first[i].record) prefetch(first[i].record, sizeof(GarrisonRecord));
+        if (first[i].record) prefetch(first[i].record, sizeof(Fields));
     }
     for (size_t i = 0; i < count; i++) {
         if (first[i].record) prefetch(first[i].record->fields.cells, 2 * CACHE_LINE);

@@ -1,4 +1,5 @@
 // The load test's reader: the C client of protocol/c, with counters and a check of its mirror.
+// All readers must be used on one thread.
 #pragma once
 
 #include <stdbool.h>

@@ -44,6 +44,7 @@ static const Sample *sample_at(const Timeline *line, const GarrisonRecord *recor
 }
 
 static void take_sample(const Timeline *line, GarrisonRecord *record) {
+    if (!GARRISON_KEEPS_POSES) return;
     const Fields *fields = &record->fields;
     const Byte *roles = fields->table->roles;
     Sample *samples = record->samples;

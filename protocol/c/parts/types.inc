@@ -27,6 +27,9 @@
 #define FRAMES_BEHIND 1.5
 #define CUT_SECONDS 2.0
 #define KEPT_FRAMES 3u
+#ifndef GARRISON_KEEPS_POSES
+#define GARRISON_KEEPS_POSES 1 // the load test, which draws nothing, makes this 0
+#endif
 
 typedef unsigned char Byte;
 
@@ -147,10 +150,10 @@ typedef struct {
 
 struct GarrisonRecord {
     Fields fields;
+    int8_t move[2]; // the last, in hundredths, from which `compact` predicts the next
     // Newest first, as of `sampled_in`. A frame that does not change the record does not touch it.
     Sample samples[KEPT_FRAMES];
     uint64_t sampled_in, entered_in;
-    int8_t move[2]; // the last, in hundredths, from which `compact` predicts the next
     bool is_leaving;
     int64_t id;
     GarrisonRecord *previous, *next;

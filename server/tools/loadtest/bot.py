@@ -73,7 +73,7 @@ class Bot(Connection):
         elif failed:
             self.fail(f"{message['code']}: {message['message']}")
         elif ref in ("own", "spawn"):
-            self._subscribe(message["result"]["id"])
+            self._take_player(message["result"]["id"])
 
     def _take_outcome(self, answer: Message) -> None:
         if self.unanswered:
@@ -94,7 +94,7 @@ class Bot(Connection):
     def _join(self, is_new: bool) -> None:
         terms = {"on_close": "remove", "grace": GRACE if self.load.churn else 0}
         if self.keeper and self.player:
-            self._subscribe(self.player)
+            self._take_player(self.player)
         elif is_new:
             self.walker.start_anywhere()
             spawn = PLAYER | {"at": (self.walker.x, self.walker.y)}
@@ -102,8 +102,14 @@ class Bot(Connection):
         else:
             self._write(framed({"op": "own", "ref": "own", "actor": self.player, **terms}))
 
-    def _subscribe(self, player: int) -> None:
-        load, self.player, self.playing = self.load, player, True
+    def _take_player(self, player: int) -> None:
+        is_back, self.player, self.joined = self.joined, player, True
+        if is_back:
+            self.subscribe()
+
+    def subscribe(self) -> None:
+        load, player, self.playing = self.load, self.player, True
+        assert player
         self.reader.follow(player, load.radius, self.keeper is not None)
         self._strike = self._command(do="strike")
         self._prepare_report()

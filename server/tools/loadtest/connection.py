@@ -20,7 +20,11 @@ class Connection(asyncio.Protocol):
     def __init__(self, load: LoadSettings, stats: Stats, endpoint: Endpoint) -> None:
         self.load, self.stats, self.endpoint, self.token = load, stats, endpoint, load.token
         self.transport: asyncio.Transport | None = None
-        self.playing = self.lost = self._leaving = False
+        # It has joined once it could subscribe, and is playing once it has.
+        self.joined = self.playing = self.lost = self._leaving = False
+
+    def subscribe(self) -> None:
+        raise NotImplementedError
 
     async def connect(self) -> None:
         try:
@@ -55,6 +59,9 @@ class Stalled(Connection):
         assert self.transport
         own = self.transport.get_extra_info("socket")
         own.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, STALLED_BUFFER)
-        self._write(framed({"op": "subscribe", "encoding": self.load.encoding}))
         self.transport.pause_reading()
+        self.joined = True
+
+    def subscribe(self) -> None:
+        self._write(framed({"op": "subscribe", "encoding": self.load.encoding}))
         self.playing = True

@@ -7,7 +7,7 @@ import random
 from collections.abc import AsyncIterator, Callable, Sequence
 from itertools import cycle
 from time import perf_counter, process_time
-from typing import Any
+from typing import Any, TypeVar
 
 from .bot import Bot
 from .connection import Connection, Stalled
@@ -24,31 +24,42 @@ JOIN_TIMEOUT, ANSWER_TIMEOUT, CHECK_TIMEOUT = 60.0, 2.0, 30.0
 JOIN_AT_ONCE, CHECKS_AT_ONCE = 25, 25
 # Is told the hundredths of the measuring that are done: 0 at its start, and 100 at its end.
 Progress = Callable[[int, int], None]
+C = TypeVar("C", bound=Connection)
 
 
-async def _until(is_done: Callable[[], bool], seconds: float) -> bool:
+async def _all(clients: Sequence[C], is_done: Callable[[C], bool], seconds: float) -> bool:
+    """Waits until each client is done or lost. Returns whether that was in time."""
     end = perf_counter() + seconds
-    while not (done := is_done()) and perf_counter() < end:
-        await asyncio.sleep(POLL_SECONDS)
-    return done
+    for one in clients:
+        while not (one.lost or is_done(one)):
+            if perf_counter() > end:
+                return False
+            await asyncio.sleep(POLL_SECONDS)
+    return True
 
 
 async def _connect_all(clients: Sequence[Connection]) -> None:
+    """All join before any subscribes, since a busy server is slow to let clients in."""
+    groups = [clients[at : at + JOIN_AT_ONCE] for at in range(0, len(clients), JOIN_AT_ONCE)]
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(JOIN_TIMEOUT):
-            for first in range(0, len(clients), JOIN_AT_ONCE):
-                joining = clients[first : first + JOIN_AT_ONCE]
-                await asyncio.gather(*(one.connect() for one in joining))
+            for group in groups:
+                await asyncio.gather(*(one.connect() for one in group))
+                await _all(group, lambda one: one.joined, JOIN_TIMEOUT)
+            for group in groups:
+                for one in group:
+                    if not one.lost:
+                        one.subscribe()
                 # Spread over several ticks, as real clients' frames would be.
                 await asyncio.sleep(POLL_SECONDS * 3)
-            await _until(lambda: all(map(_has_settled, clients)), JOIN_TIMEOUT)
+            await _all(clients, _has_started, JOIN_TIMEOUT)
     for one in clients:
-        if not _has_settled(one):
+        if not (one.lost or _has_started(one)):
             one.fail(f"a client had no frame within {JOIN_TIMEOUT:g} s")
 
 
-def _has_settled(one: Connection) -> bool:
-    return one.lost or (one.playing and (not isinstance(one, Bot) or one.reader.seq is not None))
+def _has_started(one: Connection) -> bool:
+    return one.playing and (not isinstance(one, Bot) or one.reader.seq is not None)
 
 
 async def _reconnect(bot: Bot) -> None:
@@ -90,13 +101,9 @@ async def _check_all(bots: list[Bot], stats: Stats) -> None:
         asked = [bot for bot in bots[first : first + CHECKS_AT_ONCE] if bot.playing]
         for bot in asked:
             bot.ask_for_check()
-        if not await _answered(asked):
+        if not await _all(asked, lambda bot: not bot.awaits_check, CHECK_TIMEOUT):
             break
     stats.counts["unanswered_checks"] = sum(bot.awaits_check for bot in bots)
-
-
-async def _answered(bots: list[Bot]) -> bool:
-    return await _until(lambda: not any(bot.awaits_check for bot in bots), CHECK_TIMEOUT)
 
 
 @contextlib.asynccontextmanager
@@ -134,10 +141,7 @@ async def run_load(
         await _play(load, bots, stats, progress)
         measured = stats.totals() - before, perf_counter() - began, process_time() - cpu
 
-        await _until(
-            lambda: all(bot.lost or (bot.playing and not bot.unanswered) for bot in bots),
-            ANSWER_TIMEOUT,
-        )
+        await _all(bots, lambda bot: bot.playing and not bot.unanswered, ANSWER_TIMEOUT)
         for bot in bots:
             bot.count_unanswered()
         await _check_all(bots[: load.mirrors], stats)
