@@ -47,6 +47,17 @@ def started(*arguments, verb="serve", waits=True, **options):
     return server
 
 
+def gateway(server, *arguments, **options):
+    return serving(server.address, *arguments, verb="gateway", **options)
+
+
+@contextlib.contextmanager
+def reached(server, through_gateway, **options):
+    """The server, or a gateway to it."""
+    with gateway(server, **options) if through_gateway else contextlib.nullcontext(server) as front:
+        yield front
+
+
 @contextlib.contextmanager
 def serving(*arguments, killed=False, failing=False, **options):
     with started(*arguments, **options) as server:
@@ -81,7 +92,7 @@ class Wire:
         if not prefix:
             return None
         message = msgpack.unpackb(self.stream.read(int.from_bytes(prefix, "big")))
-        if message["op"] == "frame" and "packed" not in message:
+        if message["op"] == "frame" and "things" in message:
             self.frames.append(message)
             for known, changes in ((self.actors, message), (self.things, message["things"])):
                 if message["full"]:

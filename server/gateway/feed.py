@@ -85,8 +85,6 @@ class Feed:
     def __init__(
         self, maintenance: Maintenance, session: Session, identity: Identity, message: Message
     ) -> None:
-        if identity.role == PLAYER:
-            raise CommandError("relay: is not for the role player", "forbidden")
         if message.get("version") != RELAY_VERSION:
             text = "relay: the gateway and the server should be the same version of Garrison"
             raise CommandError(text, "unsupported_version")
@@ -146,6 +144,13 @@ class Feed:
         }
 
     def send_state(self, always: bool = False) -> None:
+        try:
+            self._send_state(always)
+        except Exception:  # it may be called in a tick, which must not fail for one gateway
+            log.exception("the state could not be relayed, and its gateway is dropped")
+            self._session.abort()
+
+    def _send_state(self, always: bool) -> None:
         host = self._host
         host.ready_for_frames()
         events = host.log

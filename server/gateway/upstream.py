@@ -27,6 +27,8 @@ from . import link
 # The least seconds between two batches: one with a request that waits for its answer, and one that
 # has only reports, which wait for the world's next tick anyway.
 REQUEST_GAP, REPORT_GAP = 0.002, 0.008
+# After so long on the ticks that have come at once, it passes over all but the last.
+CATCH_UP_SECONDS = 0.01
 MAX_BATCH_BYTES = 256 * 1024
 # How many commands of one client may be on their way. Any other request goes by itself, since its
 # answer may be large, and a client that does not read must not make answers pile up.
@@ -124,8 +126,9 @@ class Upstream(asyncio.Protocol):
         self._items: list[bytes] = []
         self._bytes, self._sent_at, self._due_at = 0, 0.0, 0.0
         self._timer: asyncio.Handle | None = None
-        # Whether the state has been through a tick whose frames are not yet written.
-        self._ticked = False
+        # When it began on the ticks that have come at once, and whether it has passed any over.
+        self._busy_since: float | None = None
+        self._behind = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -203,10 +206,6 @@ class Upstream(asyncio.Protocol):
             if self.ready.done():
                 log.error("the server sent what cannot be read", exc_info=error)
             self._fail(LinkError(f"it does not speak as Garrison does: {error}", "bad_frame"))
-        else:
-            # Later, so that a gateway that is behind reads all that has come, and catches up.
-            if self._ticked:
-                self._loop.call_soon(self._publish_tick)
 
     def _take(self, message: Message) -> None:
         op = message["op"]
@@ -243,15 +242,20 @@ class Upstream(asyncio.Protocol):
         if world:
             audience.switch(source, "loaded" in news, "rewound" in news)
         audience.set_ticking(message["ticking"])
-        if "forced" in news or not audience.ticking:
-            self._ticked = False
+        if "forced" in news or not audience.ticking or ("ticked" in news and self._has_time()):
             audience.publish(source.state.tick, "forced" in news, "ticked" in news)
-        else:
-            self._ticked |= "ticked" in news
         if first:
             self.ready.set_result(None)
 
-    def _publish_tick(self) -> None:
-        if self._ticked:
-            self._ticked = False
+    def _has_time(self) -> bool:
+        """A gateway that is behind writes no frames until it has read all that has come."""
+        if self._busy_since is None:
+            self._busy_since = monotonic()
+            self._loop.call_soon(self._catch_up)
+        self._behind = monotonic() - self._busy_since > CATCH_UP_SECONDS
+        return not self._behind
+
+    def _catch_up(self) -> None:
+        behind, self._behind, self._busy_since = self._behind, False, None
+        if behind:
             self.audience.publish(self.audience.source.state.tick, forced=False, ticked=True)

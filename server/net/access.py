@@ -101,6 +101,10 @@ class Tokens:
     def __bool__(self) -> bool:
         return bool(self._roles or self._secret)
 
+    @property
+    def admits_players(self) -> bool:
+        return self._secret is not None
+
     def role_of(self, token: str | None) -> str | None:
         """Compares with every token, in constant time. With no tokens, every client is an admin."""
         given = _digest(token or "")

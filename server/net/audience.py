@@ -81,8 +81,13 @@ class Audience:
             and (forced or tick >= own.due_at)
             and member.takes_frame(own, tick)
         ]
-        if due:
-            self.send_frames(due, whole=forced)
+        try:
+            if due:
+                self.send_frames(due, whole=forced)
+        except Exception:
+            log.exception("frames could not be made, and their clients are dropped")
+            for member, _ in due:
+                member.abort()
         if ticked:
             self._send_held()
 

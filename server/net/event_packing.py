@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import msgpack
+import structlog
 
 from ...config.schema.alertness import LEVELS
 from ...native.events import EVENT, EVENT_PLACES
@@ -12,6 +13,7 @@ from ...systems.core.events import DAMAGE_KINDS, EVENTS, NATIVE_KINDS, Batch, Ev
 # A block takes at most about a millisecond: C packs an event this many times as fast as Python.
 BLOCK_WORK, PYTHON_WORK = 8192, 20
 MAX_ID = (1 << 64) - 1
+log = structlog.get_logger()
 
 
 def _varint(number: int) -> bytes:
@@ -48,7 +50,11 @@ class BatchPacker:
     def _add(self, event: Event, logged: bytearray, bodies: bytearray) -> None:
         rest = event.copy()
         del rest["seq"], rest["tick"]
-        packed = self._pack(rest)
+        try:
+            packed = self._pack(rest)
+        except (TypeError, ValueError, OverflowError):
+            log.exception("an event is sent without its fields", kind=event["kind"])
+            packed = self._pack({"kind": event["kind"], "actor": _id(event["actor"]) or None})
         bodies += _varint(len(packed)) + packed
         ids = _id(event["actor"]), _id(event.get("target"))
         logged += LOGGED.pack(*ids, event["tick"], len(bodies), self._kinds[event["kind"]], 0)

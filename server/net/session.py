@@ -22,7 +22,7 @@ from ...protocol.framing import (
 from ...systems.core import CommandError
 from ...systems.core.commands import validate_fields
 from ..platforms import monotonic, thread_time
-from .access import HELLO_FIRST, PLAYER, Identity, identify
+from .access import HELLO_FIRST, PLAYER, Identity, check_permission, identify
 from .allowance import Allowance, cost_of
 from .hub import Backend, Hub, pack, packed_answer, refusal
 from .outbox import Connection, Outbox
@@ -64,6 +64,8 @@ class Session:
             self._kick("limit", f"limits.connections is {limits.connections}")
             return
         self._audience.members[self] = None
+        if hub.tokens.admits_players:  # so anyone at all may have connected
+            connection.limit_messages(PLAYER_MESSAGE_BYTES, limits.nesting)
         late = f"no hello within limits.hello_seconds ({limits.hello_seconds:g})"
         self._set_timer(limits.hello_seconds, self._kick, "timeout", late)
 
@@ -138,7 +140,8 @@ class Session:
 
     def release(self) -> None:
         self._holds -= 1
-        self._resume()
+        # Later, since this may be called in the middle of a tick.
+        self._loop.call_soon(self._resume)
 
     def disconnect(self) -> None:
         """Closes the connection once the requests so far are answered."""
@@ -301,8 +304,9 @@ class Session:
             self._identity = identity
             self._backend.change_role(identity)
         self._expire_at(identity.expires)
-        if identity.actor is not None:
-            self._connection.limit_messages(PLAYER_MESSAGE_BYTES, self._audience.limits.nesting)
+        if identity.actor is None and not self._is_link:
+            limits = self._audience.limits
+            self._connection.limit_messages(limits.message_bytes, limits.nesting)
         self.hold()
         self._backend.greet(lambda news: self._go_on(ref, partial(self._welcome, ref, news)))
 
@@ -330,6 +334,7 @@ class Session:
         self._after_answers(partial(self.send, packed_answer(ref, answer, self._hub.counters)))
 
     def _become_link(self, backend: Backend, message: Message) -> None:
+        check_permission("relay", message, self._identity, frozenset())
         if self._is_link:
             raise CommandError("relay: this is a gateway's link already", "refused")
         self._backend = self._hub.open_feed(self, self._identity, message)

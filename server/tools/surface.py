@@ -89,8 +89,8 @@ MEMBERS: dict[type, tuple[str, ...]] = {
     **_own(facade.Abilities, facade.Mood, facade.Squad, facade.Pack, facade.Riding),
     Game: GAME,
     System: ("game", "process", *(name for name in vars(System) if name.startswith("on_"))),
-    Command: ("apply",),
-    Query: ("apply",),
+    Command: ("apply", "for_player"),
+    Query: ("apply", "for_player"),
 }
 
 
