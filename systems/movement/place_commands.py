@@ -163,7 +163,9 @@ class PlaceAll(Command):
         description=f"The rows. Each is a list of {', '.join(f'`{name}`' for name in ROW)}. It may"
         " end anywhere after `y`, and nil leaves a value out."
     )
-    checked: bool = Field(False, description="As for `place`.")
+    checked: bool = Field(
+        False, description="Refuse each move that its player could not have made."
+    )
 
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
