@@ -80,8 +80,8 @@ class BlockingClient:
 
         self._run(in_the_loop())
 
-    def renew(self, token: str) -> None:
-        self._run(self._client.renew(token))
+    def renew(self, token: str) -> Any:
+        return self._run(self._client.renew(token))
 
     def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
         return self._run(self._client.batch(commands))

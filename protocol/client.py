@@ -18,6 +18,7 @@ from .frames import Mirror
 from .framing import VERSION, Message, pack, with_length
 from .incoming import Incoming
 from .map_mirror import MapMirror
+from .reports import Reports
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7700
 READ_BYTES = 1 << 18
@@ -29,6 +30,8 @@ FIRST_RETRY, LAST_RETRY = 0.1, 3.0
 WELCOME_SECONDS = 30.0
 # The turns of the event loop between bytes at the socket and a message in the mirror.
 LOOP_TURNS = 3
+# What the server says, with no `ref`, of a request that it could not read.
+UNREADABLE = "bad_frame", "too_large", "too_deep"
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -81,8 +84,10 @@ class Client:
         self._reader: asyncio.Task[None] | None = None
         # Whether it is reconnecting. New requests then wait, and are sent after the older ones.
         self._resuming = False
-        # The refusals of commands that were given to `send`, for `poll` to raise.
+        self._polled = False
+        # The refusals of reports, and of commands that were given to `send`, for `poll` to raise.
         self._refusals: deque[ServerError] = deque(maxlen=MAX_WAITING_REFUSALS)
+        self._reports = Reports(self._send)
         self._refs, self._name = itertools.count(1), secrets.token_urlsafe(12)
         self._answers: dict[int | None, Message | None] = {}
         self._unanswered: dict[int, Message] = {}
@@ -133,8 +138,13 @@ class Client:
             # Jitter, so that clients do not all reconnect at once after a restart.
             await asyncio.sleep(pause * random.uniform(0.75, 1.25))
             pause = min(2 * pause, LAST_RETRY)
-            with contextlib.suppress(OSError):
+            try:
                 await asyncio.wait_for(self._handshake(), max(deadline - loop.time(), LAST_RETRY))
+            except OSError:
+                pass
+            except ServerError as refusal:
+                if refusal.code != "limit":
+                    raise
         if self.welcome["world"] != world:
             await self._disconnect()
             raise ConnectionError("the server now has another world")
@@ -153,6 +163,7 @@ class Client:
 
     async def close(self) -> None:
         """Closes the connection. Does nothing if the client is not connected."""
+        self._reports.flush()
         if reader := self._reader:
             self._reader = None
             reader.cancel()
@@ -160,6 +171,7 @@ class Client:
         await self._disconnect()
 
     async def _disconnect(self) -> None:
+        self._reports.clear()
         if self._stream is not None:
             (_, writer), self._stream = self._stream, None
             writer.close()
@@ -194,16 +206,28 @@ class Client:
 
     def report(self, *rows: Sequence[Any]) -> None:
         """Says where players are, and waits for nothing. Each row is a list of actor, x, y, z,
-        heading, velocity_x, velocity_y and more, as for the command `place_all`. A report that
-        cannot be sent is dropped, since the next replaces it. If one is refused, a later `poll`
-        raises that."""
-        if not self._resuming:
-            self._send({"op": "report", "places": rows})
+        heading, velocity_x, velocity_y and more, as for the command `place_all`. With no connection
+        it is dropped. If it is refused, a later `poll` raises that.
 
-    async def renew(self, token: str) -> None:
-        """Gives a player's new token, before the old one expires."""
-        self._token = token
-        await self.request({"op": "renew", "token": token})
+        Once the client is polled, only the latest row of each actor is sent: at most once a tick,
+        and before any later request. Until then, each call sends at once."""
+        if self._resuming or self._stream is None:
+            return
+        if not self._polled:
+            self._send({"op": "report", "places": rows})
+            return
+        for row in rows:
+            self._reports.add(row, self.welcome["rate"])
+
+    async def renew(self, token: str) -> Any:
+        """Gives a new token for the same player, and returns when that `expires`. Unless it is
+        refused, later connections use it too."""
+        old, self._token = self._token, token
+        try:
+            return await self.request({"op": "renew", "token": token})
+        except ServerError:
+            self._token = old if self._token == token else self._token
+            raise
 
     async def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:
         """Sends several commands, and returns `{result}` or `{code, message}` for each."""
@@ -299,6 +323,7 @@ class Client:
     async def poll(self, seconds: float = 0) -> None:
         """Reads what has arrived into `mirror`, and goes on for `seconds`. A game that draws calls
         this in each of its frames: it waits for nothing, not even for a reconnection."""
+        self._polled = True
         reader = self._reader = self._reader or asyncio.create_task(self._read_all())
         await asyncio.wait([reader], timeout=seconds)
         for _ in range(LOOP_TURNS):
@@ -328,6 +353,7 @@ class Client:
         keyed = self._reconnect and request.get("op") in ("command", "batch", "load")
         request = ({"key": f"{self._name}{ref}"} if keyed else {}) | request | {"ref": ref}
         if not self._resuming:
+            self._reports.flush()
             self._send(request)
         self._unanswered[ref] = request
         return ref
@@ -398,15 +424,24 @@ class Client:
         elif message["op"] == "error":
             error = ServerError(message["code"], message["message"])
             error.actor, error.at = message.get("actor"), message.get("at")
-            self._on_error(error, ref, request)
+            if ref is None and error.code == "unauthorized":
+                await self._on_expired(error)
+            else:
+                self._on_error(error, ref, request)
+
+    async def _on_expired(self, error: ServerError) -> None:
+        """The server closes the connection next. A token that came too late is for the next one."""
+        if all(request["op"] != "renew" for request in self._unanswered.values()):
+            await self._disconnect()
+            raise error
 
     def _on_error(self, error: ServerError, ref: object, request: Message | None) -> None:
         """Deals with an error that no call is waiting for."""
         if request or ref == "report":
             self._refusals.append(error)
         elif ref is None:
-            # The server could not read the next request. Resending it would never end.
-            self._unanswered.pop(min(self._unanswered, default=0), None)
+            if error.code in UNREADABLE:  # resending that request would never end
+                self._unanswered.pop(min(self._unanswered, default=0), None)
             raise error
         elif ref == "again":
             if error.code == "not_found" and (asked := self._subscription) and asked.get("follow"):

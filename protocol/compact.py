@@ -26,6 +26,8 @@ class CompactUnpacker(Unpacker):
     def expand(self, frame: Message) -> Message:
         if "compact" not in frame:
             return super().expand(frame)
+        if not isinstance(frame["events"], bytes):
+            raise ValueError("events is of the wrong type")
         reader = self._begin(frame, "compact")
         for table, part, count, _ in reader.sections():
             if table >= len(self._tables):
@@ -94,7 +96,7 @@ class CompactUnpacker(Unpacker):
                 for field in shape["fields"]:
                     event[field["name"]] = _event_value(reader, field)
             else:
-                event |= msgpack.unpackb(reader.span())
+                event = event | msgpack.unpackb(reader.span())
             events.append(event)
         return events
 

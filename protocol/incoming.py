@@ -69,6 +69,7 @@ class Incoming:
 
     def _apply(self, frame: Message, now: float | None) -> None:
         # All is checked first, so that a bad frame leaves the mirror as it was.
+        _check(frame, {"events": list})
         for event in frame["events"]:
             _check(event, NEEDED_IN_EVENTS)
         mirror = self._mirror

@@ -1,9 +1,10 @@
 // The error that the client gives.
 
 export class ServerError extends Error {
-  constructor(code, message) {
+  constructor(code, message, { actor = null, at = null } = {}) {
     super(message);
     this.name = "ServerError";
     this.code = code;
+    if (actor !== null) Object.assign(this, { actor, at });
   }
 }

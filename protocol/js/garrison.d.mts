@@ -116,6 +116,9 @@ export interface Frame extends Changes<Actor> {
   things: Changes<Thing>;
   events: WorldEvent[];
   missed?: number;
+  /** In a subscription's first frame, if the server rounded the `rate` or capped the `radius`. */
+  rate?: number;
+  radius?: number;
 }
 
 export interface Welcome {
@@ -126,7 +129,11 @@ export interface Welcome {
   paused: boolean;
   seq: number;
   sides: string[];
-  role: "viewer" | "game" | "admin";
+  role: "viewer" | "game" | "admin" | "player";
+  /** With a player's token, the name of its actor. */
+  actor?: string;
+  /** A server that has these can send `compact` frames. */
+  shapes?: { kind: string; fields: { name: string; kind: string; scale?: number }[] }[];
   fields: string[];
   packed: { name: string; fields: { name: string; kind: string; list?: number; json?: boolean }[] }[];
 }
@@ -136,11 +143,13 @@ export interface Subscription {
   follow?: Who | Who[];
   radius?: number;
   rate?: number;
+  /** Bytes a second. Within it, near and fighting actors are sent more often than far and idle ones. */
+  budget?: number;
   events?: string[];
   fields?: (keyof Actor)[];
   extra_fields?: (keyof Actor)[];
-  /** Frames have the same shape in both. `packed` rounds numbers to 0.01, and angles to 1/256 of a turn. */
-  encoding?: "plain" | "packed";
+  /** Frames have the same shape in all. `packed` and the smaller `compact` round numbers to 0.01, and angles to 1/256 of a turn. */
+  encoding?: "plain" | "packed" | "compact";
   since?: number;
 }
 
@@ -152,6 +161,22 @@ export interface Command {
   do: string;
   [field: string]: unknown;
 }
+
+/** Where a player is. A null leaves a value out. A player's token may give no `visibility` or `teleport`. */
+export type Report = [
+  actor: Who,
+  x: number,
+  y: number,
+  z?: number | null,
+  heading?: number | null,
+  velocity_x?: number | null,
+  velocity_y?: number | null,
+  gait?: Actor["gait"] | null,
+  stance?: Actor["stance"] | null,
+  pitch?: number | null,
+  visibility?: number | null,
+  teleport?: boolean | null,
+];
 
 export interface Ownership {
   /** What becomes of the actor when the connection ends. By default it is removed. */
@@ -169,17 +194,21 @@ export interface Options {
   patience?: number;
 }
 
-/** Decodes packed frames, if you manage the connection yourself. It must be given every frame, in order. */
+/** Decodes packed and compact frames, if you manage the connection yourself. It must be given every frame, in order. */
 export class Unpacker {
   constructor(welcome: Welcome);
-  /** Decodes in place. `packed` is bytes, or base64 over JSON. A plain frame is left as it is. */
+  /** Decodes in place. The bytes may be base64, as they are over JSON. A plain frame is left as it is. */
   expand(frame: Frame | { tick: number; full: boolean; packed: Uint8Array | string }): Frame;
+  expand(frame: { tick: number; full: boolean; compact: Uint8Array | string; events: Uint8Array | string }): Frame;
 }
 
 /** A refusal by the server, or with the code "disconnected", a request that could not be answered. docs/clients.md has the others. */
 export class ServerError extends Error {
   constructor(code: string, message?: string);
   code: string;
+  /** For a refused report: the id of its actor, and where the server has that. */
+  actor?: number;
+  at?: [x: number, y: number, z: number];
 }
 
 export class Mirror {
@@ -309,7 +338,7 @@ export interface Listeners {
   /** Also called after each reconnection. If the server has a different world, `mirror` is a new object, whose `due` begins with the old actors leaving. */
   connected(welcome: Welcome, sameWorld: boolean): void;
   disconnected(): void;
-  /** An error that answers none of your requests. After "unauthorized" the client stops reconnecting. */
+  /** An error that answers none of your requests, such as a refused report. After "unauthorized" the client stops reconnecting. */
   error(error: ServerError): void;
 }
 
@@ -337,6 +366,13 @@ export class Client {
   loadMap(): Promise<MapMirror>;
   /** `own` is for a `spawn`. */
   command(command: Command, own?: Ownership): Promise<any>;
+  /**
+   * Says where players are. The latest row of each actor is sent, at most once a tick and before any later request.
+   * Nothing answers it, and it is dropped while there is no connection. A refusal comes as the event `error`.
+   */
+  report(...rows: Report[]): void;
+  /** Gives a new token for the same player. Unless it is refused, later connections use it too. `expires` is in seconds since 1970. */
+  renew(token: string): Promise<{ expires: number | null }>;
   /** Applies commands in order, between the same two ticks. A refused command does not stop the rest. */
   batch(commands: Iterable<Command>): Promise<({ result: any } | { code: string; message: string })[]>;
   own(actor: Who, terms?: Ownership): Promise<void>;

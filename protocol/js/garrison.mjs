@@ -9,6 +9,7 @@ import { Mirror } from "./mirror.mjs";
 import { encode } from "./msgpack.mjs";
 import { Unpacker } from "./packed.mjs";
 import { plain } from "./plain.mjs";
+import { Reports } from "./reports.mjs";
 import { open } from "./transports.mjs";
 
 export { Axes, LocalServer, MapMirror, Mirror, ServerError, Unpacker };
@@ -44,6 +45,7 @@ export class Client {
   #token;
   #resend;
   #resendTimer;
+  #reports = new Reports((message) => this.#transport.send(encode(message)));
   // The map's mirror, which is `map` once it has loaded, and the promise of its fetch in progress.
   #map = null;
   #fetchingMap = null;
@@ -111,7 +113,7 @@ export class Client {
     }
     const unanswered = [...this.#waiting.values()];
     for (const id of this.#owned.keys()) this.#ownAgain(id);
-    if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#report(error));
+    if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#complain(error));
     for (const { bytes } of unanswered) transport.send(bytes);
     this.#mendMap();
     this.#resetSilenceTimer();
@@ -119,14 +121,14 @@ export class Client {
     return this;
   }
 
-  #report(error) {
+  #complain(error) {
     if (error.code !== "disconnected") this.#emit("error", error);
   }
 
   #ownAgain(actor) {
     this.#exchange({ ...this.#owned.get(actor), op: "own", actor, again: true }, false).catch((error) => {
       if (error.code === "not_found") this.#owned.delete(actor);
-      this.#report(error);
+      this.#complain(error);
     });
   }
 
@@ -143,11 +145,12 @@ export class Client {
       if (error.code !== "not_found" || options !== this.#subscription) throw error;
       options.follow = [];
       await send();
-      this.#report(error);
+      this.#complain(error);
     }
   }
 
   close() {
+    this.#reports.flush();
     this.#closed = true;
     clearTimeout(this.#retryTimer);
     clearTimeout(this.#resendTimer);
@@ -166,6 +169,7 @@ export class Client {
     const [transport, was] = [this.#transport, this.connected];
     this.#transport = null;
     this.connected = false;
+    this.#reports.clear();
     transport?.close();
     const returning = this.#reconnect && !this.#closed;
     this.#rejectPending("the connection was lost", ({ resent }) => resent && returning);
@@ -183,7 +187,7 @@ export class Client {
     const failed = (error) => {
       if (error.code === "unauthorized") this.close();
       if (!this.#closed) this.#retry(Math.min(delay * 2, MAX_RETRY_MS));
-      this.#report(error);
+      this.#complain(error);
     };
     // Jitter, so that clients do not all reconnect at once after a restart.
     this.#retryTimer = setTimeout(() => this.connect().catch(failed), delay * (0.75 + Math.random() / 2));
@@ -223,7 +227,8 @@ export class Client {
       this.#emit("frame", message);
       for (const event of message.events) this.#emit("event", event);
     }
-    const error = message.op === "error" && new ServerError(message.code, message.message);
+    const error = message.op === "error" && new ServerError(message.code, message.message, message);
+    if (error.code === "unauthorized" && this.connected && (message.ref ?? null) === null) return this.#onExpired(error);
     // The server could not read the next request, and so its `ref`. Resending it would never end.
     const ref = message.ref ?? (UNREADABLE.includes(error.code) ? this.#waiting.keys().next().value : null);
     const waiter = this.#waiting.get(ref);
@@ -234,6 +239,14 @@ export class Client {
     else waiter?.resolve(message);
   }
 
+  // The server closes the connection next. A token that came too late is for the next one.
+  #onExpired(error) {
+    if ([...this.#waiting.values()].some(({ op }) => op === "renew")) return;
+    this.close();
+    this.#emit("disconnected");
+    this.#emit("error", error);
+  }
+
   #exchange(message, resent = !NEVER_RESENT.includes(message.op)) {
     return new Promise((resolve, reject) => {
       if (!this.#transport || !(this.connected || message.op === "hello")) {
@@ -242,8 +255,9 @@ export class Client {
       const ref = ++this.#lastRef;
       const key = message.key ?? (this.#reconnect && KEYED.includes(message.op) ? `${this.#keyPrefix}:${ref}` : undefined);
       const bytes = encode({ ...message, key, ref });
+      this.#reports.flush();
       this.#transport.send(bytes);
-      this.#waiting.set(ref, { resolve, reject, bytes, resent });
+      this.#waiting.set(ref, { resolve, reject, bytes, resent, op: message.op });
       if (this.#waiting.size === 1 || !this.connected) this.#resetSilenceTimer();
     });
   }
@@ -282,7 +296,7 @@ export class Client {
   }
 
   #mendMap() {
-    if (this.#map?.stale && !this.#fetchingMap) this.loadMap().catch((error) => this.#report(error));
+    if (this.#map?.stale && !this.#fetchingMap) this.loadMap().catch((error) => this.#complain(error));
   }
 
   async #fetchMap(map) {
@@ -311,6 +325,23 @@ export class Client {
     const result = await this.request({ op: "command", command, own });
     if (own) this.#owned.set(result.id, plain(own));
     return result;
+  }
+
+  report(...rows) {
+    const { places } = plain({ places: rows });
+    if (!places.every(Array.isArray)) throw new TypeError("a row of a report is a list, such as [actor, x, y]");
+    if (this.connected) for (const row of places) this.#reports.add(row, this.welcome.rate);
+  }
+
+  async renew(token) {
+    const old = this.#token;
+    this.#token = token;
+    try {
+      return await this.request({ op: "renew", token });
+    } catch (error) {
+      if (error.code !== "disconnected" && this.#token === token) this.#token = old;
+      throw error;
+    }
   }
 
   batch(commands) {

@@ -7,7 +7,7 @@ import { Unpacker } from "./packed.mjs";
 // The keys that the client relies on, by `op`.
 const NEEDED = new Map([
   ["welcome", { world: "string", rate: "number", seq: "number", packed: "list" }],
-  ["frame", { tick: "number", seq: "number", full: "boolean", events: "list" }],
+  ["frame", { tick: "number", seq: "number", full: "boolean" }],
   ["result", {}],
   ["error", { code: "string", message: "string" }],
 ]);
@@ -47,6 +47,7 @@ export class Incoming {
         throw new Error(`a ${message.op} came before the welcome`);
       } else if (message.op === "frame") {
         this.#unpacker.expand(message);
+        check(message, { events: "list" });
         for (const event of message.events) check(event, NEEDED_IN_EVENTS);
         checkIds(mirror.actors, message, message.full);
         checkIds(mirror.things, message.things, message.full);

@@ -1,5 +1,6 @@
 """Streams that a real server sent. In tests/, `python -m clients.recordings` records them anew."""
 
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,21 +10,23 @@ import zstandard
 from wire import Wire, serving
 
 FOLDER = Path(__file__).with_name("streams")
+ENCODINGS = "packed", "compact"
 
 
 class Recorder(Wire):
     """Keeps every message. The server is paused, so that a stream is the same each time."""
 
-    def __init__(self, server):
-        self.messages = []
+    def __init__(self, server, encoding):
+        self.messages, self.encoding = [], encoding
         super().__init__(server)
 
     def read(self):
-        self.messages.append(message := super().read())
+        size = int.from_bytes(self.stream.read(4), "big")
+        self.messages.append(message := msgpack.unpackb(self.stream.read(size)))
         return message
 
     def watch(self, **options):
-        self.subscribe(encoding="packed", ref=7, **options)
+        self.subscribe(encoding=self.encoding, ref=7, **options)
 
     def run(self, ticks, each=1):
         for _ in range(ticks // each):
@@ -63,18 +66,23 @@ def _siege(wire):
 SCENES = {"keep": (_keep, "keep"), "siege": (_siege, "siege", "--npcs=120")}
 
 
-def record(play, *arguments):
+def record(play, *arguments, encoding="packed"):
     with TemporaryDirectory() as data, serving(*arguments, "--paused", "--data", data) as server:
-        play(wire := Recorder(server))
+        play(wire := Recorder(server, encoding))
         wire.close()
     return wire.messages
 
 
-def stored(name):
-    return msgpack.unpackb(zstandard.decompress((FOLDER / f"{name}.msgpack.zst").read_bytes()))
+def _path(name, encoding):
+    return FOLDER / f"{name}{'.compact' * (encoding == 'compact')}.msgpack.zst"
+
+
+def stored(name, encoding="packed"):
+    return msgpack.unpackb(zstandard.decompress(_path(name, encoding).read_bytes()))
 
 
 if __name__ == "__main__":
-    for name, scene in SCENES.items():
-        packed = zstandard.compress(msgpack.packb(record(*scene)), 19)
-        (FOLDER / f"{name}.msgpack.zst").write_bytes(packed)
+    for encoding in sys.argv[1:] or ENCODINGS:
+        for name, scene in SCENES.items():
+            messages = record(*scene, encoding=encoding)
+            _path(name, encoding).write_bytes(zstandard.compress(msgpack.packb(messages), 19))

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from garrison.protocol.packed import Unpacker
+from garrison.protocol.compact import CompactUnpacker
 
 POSE = "x", "y", "z", "heading", "look"
 ACTOR_FIELDS = (
@@ -21,7 +21,7 @@ class Reference:
 
     def receive(self, message, now):
         if message["op"] == "welcome":
-            self.rate, self.unpacker = message["rate"], Unpacker(message)
+            self.rate, self.unpacker = message["rate"], CompactUnpacker(message)
         elif message["op"] == "frame":
             self._apply(self.unpacker.expand(copy.deepcopy(message)), now)
 

@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import zlib
 from contextlib import closing
 from itertools import count
 
@@ -15,19 +16,39 @@ from wire import field, serving, until
 
 from .drivers import KINDS, recipe
 from .relay import Cut, Relay
+from .tokens import TOKEN, WITH_TOKENS, players_token
 from .writing import framed
 
-TOKEN = "a-token-for-the-suite"
 NUMBERS = count()
 SERVE = sys.executable, "-m", "garrison.server", "serve"
+WAYS = "direct", "gateway"
+# Seconds: for a change to be sent and drawn at a rate of 10, and for a client to reconnect too.
+DRAWN, RECONNECTED = 0.7, 1
+EXPIRED = framed({"op": "error", "ref": None, "code": "unauthorized", "message": "has expired"})
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder, env = tmp_path_factory.mktemp("live"), os.environ | {"GARRISON_TOKEN": TOKEN}
-    (folder / "field.toml").write_text(scene_text(open_ground(40, 200)))
-    with serving(folder / "field.toml", "--data", folder / "data", env=env) as server:
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("live")
+    (folder / "field.toml").write_text(scene_text(open_ground(40, 240)))
+    with serving(folder / "field.toml", "--data", folder / "data", env=WITH_TOKENS) as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def gateway(world):
+    with serving(world.address, verb="gateway", env=WITH_TOKENS) as gateway:
+        yield gateway
+
+
+@pytest.fixture
+def server(request, driver):
+    """The clients take turns to go through a gateway in each test, unless CONFORMANCE says."""
+    turn = zlib.crc32(request.node.originalname.encode()) + KINDS.index(driver.kind)
+    way = os.environ.get("CONFORMANCE") or WAYS[turn % 2]
+    assert way in WAYS, f"CONFORMANCE should be one of {WAYS}"
+    print(f"The way is {way}.")
+    return request.getfixturevalue("gateway" if way == "gateway" else "world")
 
 
 @pytest.fixture
@@ -42,6 +63,23 @@ def at(hero, x):
 
 def joining(port, hero, patience=20):
     return ("connect", port, patience, TOKEN), ("spawn", *at(hero, 5)), ("subscribe", hero, 10)
+
+
+@pytest.fixture
+def players_hero(server, hero):
+    """A hero that the game's own server has spawned, for a client with a player's token."""
+    with BlockingClient(server.address, token=TOKEN) as game:
+        spawn = {"type": "player", "side": "players", "name": hero, "at": at(hero, 5)[1:]}
+        game.command({"do": "spawn", **spawn}, own={"on_close": "remove"})
+        yield hero
+
+
+def problems(printed):
+    return [line["problem"] for line in printed if "problem" in line]
+
+
+def sent(relay, op):
+    return [one for asked in relay.asked for one in asked if one["op"] == op]
 
 
 def answers(printed):
@@ -63,7 +101,7 @@ def shown(printed, hero):
 def test_a_player_joins_moves_is_hurt_and_is_removed_after_it_has_gone(driver, server, hero):
     printed = driver.run([
         *joining(server.port, hero), ("place", *at(hero, 6.5)), ("damage", hero, 7),
-        ("damage", "nobody", 1), ("health", hero), ("wait", 1), ("show",), ("stop",),
+        ("damage", "nobody", 1), ("health", hero), ("wait", DRAWN), ("show",), ("stop",),
     ])  # fmt: skip
     rate, id, *rest = answers(printed)
     assert [rate, *rest] == [30, True, True, True, "not_found", 93, True]
@@ -85,6 +123,99 @@ def test_a_load_puts_the_player_back(driver, server, hero):
     assert printed.count({"entered": actor["id"]}) == 1 and {"left": actor["id"]} not in printed
 
 
+@pytest.mark.parametrize("encoding", ["compact", "packed"])
+def test_reports_move_a_player_in_the_best_encoding_that_there_is(driver, server, hero, encoding):
+    def meddle(relay, message):
+        if message["op"] == "welcome" and encoding == "packed":
+            return framed({key: message[key] for key in message if key != "shapes"})
+        return None
+
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([
+            *joining(relay.port, hero), ("report", *at(hero, 9)), ("report", *at(hero, 6.5)),
+            ("health", hero), ("report", "nobody", 1, 1), ("wait", DRAWN), ("show",),
+        ])  # fmt: skip
+    assert answers(printed)[2:] == [True, 100] and problems(printed) == ["not_found"]
+    assert shown(printed, hero)[0]["pose"][:2] == [*at(hero, 6.5)[1:]]
+    assert [one["encoding"] for one in sent(relay, "subscribe")] == [encoding]
+    *_, before, query, after = relay.asked[0]
+    assert [one["op"] for one in (before, query, after)] == ["report", "query", "report"]
+    assert before.keys() == {"op", "places"} and before["places"][-1][1] == 6.5
+
+
+def test_a_players_token_may_report_but_not_too_fast(driver, server, players_hero):
+    hero = players_hero
+    printed = driver.run([
+        ("connect", server.port, 20, players_token(hero)), ("subscribe", hero, 10),
+        ("report", *at(hero, 5.25)), ("health", hero), ("report", *at(hero, 35)),
+        ("wait", DRAWN), ("show",), ("damage", hero, 1),
+    ])  # fmt: skip
+    assert answers(printed) == [30, True, 100, "forbidden"] and problems(printed) == ["refused"]
+    assert shown(printed, hero)[0]["pose"][0] == 5.25
+
+
+def test_a_renewed_token_is_used_to_reconnect_past_a_server_that_is_full(
+    driver, server, players_hero
+):
+    def meddle(relay, message):
+        if len(relay.asked) == 1 and relay.request_of(message) == "query":
+            raise Cut
+        if len(relay.asked) == 2:
+            raise Cut(framed({"op": "error", "ref": None, "code": "limit", "message": "full"}))
+        if len(relay.asked) == 3:
+            raise Cut
+
+    hero = players_hero
+    first, second = players_token(hero), players_token(hero, 900)
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([
+            ("connect", relay.port, 20, first), ("renew", second), ("renew", "not-a-token"),
+            ("renew", players_token("another")), ("health", hero),
+        ])  # fmt: skip
+    assert answers(printed) == [30, True, "unauthorized", "forbidden", 100]
+    assert [one["token"] for one in sent(relay, "hello")] == [first, second, second, second]
+
+
+def test_a_token_that_has_expired_is_not_tried_again(driver, server, players_hero):
+    def meddle(relay, message):
+        if message["op"] == "frame":
+            raise Cut(framed(message) + EXPIRED)
+
+    hero = players_hero
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([
+            ("connect", relay.port, 20, players_token(hero)), ("subscribe", hero, 10),
+            ("wait", 0.5), ("report", *at(hero, 5)), ("health", hero),
+        ])  # fmt: skip
+    assert problems(printed).count("unauthorized") == 1 and len(relay.asked) == 1
+    assert answers(printed)[-1] == "disconnected"
+
+
+but_c = pytest.mark.parametrize("driver", [kind for kind in KINDS if kind != "c"], indirect=True)
+
+
+@but_c
+def test_a_token_that_was_renewed_too_late_is_used_to_reconnect(driver, server, players_hero):
+    def meddle(relay, message):
+        if len(relay.asked) == 1 and relay.request_of(message) == "renew":
+            raise Cut(EXPIRED)
+
+    first, second = players_token(players_hero), players_token(players_hero, 900)
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([("connect", relay.port, 20, first), ("renew", second)])
+    assert answers(printed) == [30, True] and problems(printed) == []
+    assert [one["token"] for one in sent(relay, "hello")] == [first, second]
+
+
+@but_c
+def test_only_the_latest_of_a_burst_of_reports_is_sent(driver, server, hero):
+    burst = [("report", *at(hero, 6 + step / 64)) for step in range(65)]
+    with closing(Relay(server.port)) as relay:
+        driver.run([*joining(relay.port, hero), ("wait", 0.01), *burst, ("wait", 0.2)])
+    rows = [row for one in sent(relay, "report") for row in one["places"]]
+    assert len(rows) < 20 and rows[-1][1] == 7
+
+
 def test_a_wrong_token_is_refused_once(driver, server):
     with closing(Relay(server.port)) as relay:
         printed = driver.run([("connect", relay.port, 20, "not-the-token-at-all")])
@@ -97,14 +228,14 @@ def test_a_command_whose_answer_is_lost_is_applied_once_and_no_event_is_lost(dri
             raise Cut(framed(message)[:9])
         if len(relay.asked) == 2 and relay.request_of(message) == "step":
             raise Cut
-        if len(relay.asked) == 1 and any("hit" in str(one) for one in message.get("events", ())):
+        if len(relay.asked) == 1 and message.get("events") and len(sent(relay, "command")) > 1:
             return b""
         return None
 
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
             *joining(relay.port, hero), ("damage", hero, 7), ("health", hero), ("step", 1),
-            ("wait", 3), ("health", hero),
+            ("wait", 2.5), ("health", hero),
         ])  # fmt: skip
     _, id, *rest = answers(printed)
     # The last answer comes after the `grace`, so the player was owned again.
@@ -117,20 +248,21 @@ def test_a_command_whose_answer_is_lost_is_applied_once_and_no_event_is_lost(dri
 def test_it_reports_a_broken_frame_and_mends_itself(driver, server, hero, code):
     def meddle(relay, message):
         if len(relay.asked) == 1 and message["op"] == "frame" and not message["full"]:
-            return framed(message | {"packed": b"\xff"}) if code == "bad_frame" else b"\xff" * 4
+            encoding = "compact" if "compact" in message else "packed"
+            return framed(message | {encoding: b"\xff"}) if code == "bad_frame" else b"\xff" * 4
         return None
 
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run(
             [
                 *joining(relay.port, hero),
-                ("wait", 1.5),
+                ("wait", RECONNECTED),
                 ("place", *at(hero, 6)),
-                ("wait", 1),
+                ("wait", DRAWN),
                 ("show",),
             ]
         )
-    assert [line["problem"] for line in printed if "problem" in line].count(code) == 1
+    assert problems(printed).count(code) == 1
     assert len(relay.asked) == 2 and shown(printed, hero)[0]["pose"][0] == 6
 
 
@@ -142,7 +274,7 @@ def test_nothing_stale_stays_in_view_if_the_followed_actor_has_gone(driver, serv
             raise Cut(framed(message))
 
     with closing(Relay(server.port, meddle)) as relay:
-        script = *joining(relay.port, hero), ("damage", hero, 7), ("wait", 2), ("show",)
+        script = *joining(relay.port, hero), ("damage", hero, 7), ("wait", 1.5), ("show",)
         printed = driver.run(script)
     assert "not_found" in [line.get("problem") for line in printed]
     assert {"left": answers(printed)[1]} in printed and printed[-1]["actors"] == []
@@ -154,7 +286,12 @@ def test_a_request_that_the_server_cannot_read_fails_and_is_not_resent(driver, s
             raise Cut(framed({"op": "error", "ref": None, "code": "too_large", "message": "large"}))
 
     with closing(Relay(server.port, meddle)) as relay:
-        script = *joining(relay.port, hero), ("damage", hero, 7), ("wait", 1), ("health", hero)
+        script = (
+            *joining(relay.port, hero),
+            ("damage", hero, 7),
+            ("wait", RECONNECTED),
+            ("health", hero),
+        )
         assert answers(driver.run(script, seconds=30))[2:] == [True, "too_large", 93]
 
 

@@ -6,9 +6,24 @@ import random
 import msgpack
 import pytest
 
-from .recordings import SCENES, stored
+from .recordings import ENCODINGS, SCENES, stored
 from .reference import Reference, assert_drawn
-from .writing import Writer, framed, section, text, varint
+from .writing import Writer, framed, section, text, varint, zigzag
+from .writing_compact import CompactWriter
+
+both_encodings = pytest.mark.parametrize("writer", [Writer, CompactWriter], ids=ENCODINGS)
+# A shape with every kind of field, and an event that has it.
+OMEN_FIELDS = {
+    "actor": ("optional", 1), "target": ("optional", None), "count": ("whole", 1 << 40),
+    "dire": ("flag", True), "told": ("flag", False), "words": ("text", "été"),
+    "none": ("text", None), "share": ("number", -0.125), "at": ("point", [1.5, -2, 0.001]),
+    "from": ("point", None), "glow": ("hologram", 300),
+}  # fmt: skip
+OMEN = {"kind": "omen"} | {name: value for name, (_, value) in OMEN_FIELDS.items()}
+OMEN_SHAPE = {
+    "kind": "omen",
+    "fields": [{"name": name, "kind": one[0], "scale": 1000} for name, one in OMEN_FIELDS.items()],
+}
 
 
 def play(driver, *steps):
@@ -49,10 +64,11 @@ def story(printed):
     return " ".join(words)
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize("name", SCENES)
-def test_a_recorded_stream_is_drawn_as_the_manual_says_however_it_arrives(driver, name):
+def test_a_recorded_stream_is_drawn_as_the_manual_says_however_it_arrives(driver, name, encoding):
     rng, now, tick, steps = random.Random(name), 100.0, 0, []
-    for message in stored(name):
+    for message in stored(name, encoding):
         if message["op"] == "frame":
             span, tick = min(abs(message["tick"] - tick), 6) / 30, message["tick"]
             # Mostly with some jitter, but also in bursts and after stalls.
@@ -105,8 +121,34 @@ def test_a_move_is_blended_unless_it_is_a_teleport(driver, change, half_way):
     assert poses(printed)[1][0] == pytest.approx(change.get("x", 0))
 
 
-def test_a_full_frame_brings_only_real_changes_and_a_load_cuts(driver):
-    out = Writer()
+def test_each_form_of_a_compact_change_and_event_is_read(driver):
+    out, ids = CompactWriter(), (1, 2, 5, 9, 300)
+    out.welcome["shapes"].append(OMEN_SHAPE)
+    # Small, the same again, none, the same, large, too long to keep, and small again.
+    xs = 0.05, 0.1, 0.1, 0.15, 1.42, 2.69, 3.97, 4, 2.72, 2.7
+    turns = {"heading": 90, "look": 90}, {"look": 45}, {"heading": 180, "look": 0}, {"health": 5}
+    steps = [(1, out.welcome, out.frame(0, entered={id: {} for id in ids}, full=True))]
+    for n, x in enumerate(xs, 1):
+        changed = {id: {"x": x, "y": -x * (id % 2)} | turns[(n + id) % 4] for id in ids}
+        events = [OMEN | {"tick": 3 * n - 2}, {"kind": "odd", "tick": 3 * n - 2}, OMEN]
+        steps += [(n + 1, out.frame(3 * n, changed, events=events)), (n + 1.9,)]
+    # A row that enters again has no last move, and nor has one after a full frame.
+    steps += [
+        (20, out.frame(33, left=[1]), out.frame(36, entered={1: {}})),
+        (21, out.frame(39, {1: {"x": 0.01}})),
+        (22,),
+        (23, out.frame(42, entered={1: {}}, full=True, ref=5), out.frame(45, {1: {"x": 0.03}})),
+        (24,),
+    ]
+    printed = play(driver, *steps)
+    assert [pose[0] for pose in poses(printed)] == pytest.approx([*xs, 0.01, 0.03], abs=1e-4)
+    first = next(line["event"] for line in printed if "event" in line)
+    assert first == OMEN | {"seq": 1, "tick": 1}
+
+
+@both_encodings
+def test_a_full_frame_brings_only_real_changes_and_a_load_cuts(driver, writer):
+    out = writer()
     printed = play(
         driver,
         (1, out.welcome, out.frame(90, entered={1: {}, 2: {}, 3: {}}, full=True)),
@@ -123,14 +165,16 @@ def test_a_full_frame_brings_only_real_changes_and_a_load_cuts(driver):
     assert [pose[0] for pose in poses(printed)] == pytest.approx([0, 0.5, 3], abs=2e-3)
 
 
-def test_what_a_newer_server_adds_is_passed_over(driver):
-    out = Writer()
+@both_encodings
+def test_what_a_newer_server_adds_is_passed_over(driver, writer):
+    out = writer()
     tables = out.welcome["packed"]
     kinds = "number", "step", "angle", "text", "word", "words", "whole", "hologram"
     values = 1.5, 2.5, 90, "été", "new", ["a", "b"], 1 << 40, 300
     # Enough to pass 64 bits of mask, with known fields on both sides.
     added = [{"name": f"new{n}", "kind": kinds[n % 8], "list": 90 + n} for n in range(64)]
-    tables[0]["fields"][2:2] = added
+    at = 2 if writer is Writer else 5  # compact has the first four in their places
+    tables[0]["fields"][at:at] = added
     ship = [*tables[1]["fields"][:4], {"name": "sails", "kind": "whole"}]
     tables.append({"name": "ships", "fields": ship, "afloat": True})
     ships = len(tables) - 1
@@ -138,7 +182,7 @@ def test_what_a_newer_server_adds_is_passed_over(driver):
     deep = {"a": [{"b": [1, -2.5, None, "c"]}], "bytes": b"\xc1", "ext": msgpack.ExtType(5, b"abc")}
     first = out.frame(0, entered={1: news | {"name": "old", "context": ["x"]}}, full=True)
     second = out.frame(3, {1: news | {"x": 1, "health": 5, "teleports": 2}}, weather=deep)
-    second["packed"] += section(len(tables) + 3, "entered", 2, b"\xff" * 9)
+    second[out.encoding] += section(len(tables) + 3, "entered", 2, b"\xff" * 9)
     third = out.frame(6, events=[{"kind": "eclipse", "moons": [1, {"full": True}]}])
     printed = play(
         driver,
@@ -221,14 +265,71 @@ def test_each_kind_of_damage_gives_a_clear_error(driver):
     assert dict(zip(streams, outcomes(driver, streams.values()), strict=True)) == expected
 
 
-def test_random_damage_never_crashes_or_hangs_it(driver):
-    rng, out = random.Random(3), Writer()
+def test_each_kind_of_damage_to_a_compact_frame_gives_a_clear_error(driver):
+    out = CompactWriter()
+    kinds = "whole", "text", "point"
+    fields = [{"name": kind, "kind": kind, "scale": 100} for kind in kinds]
+    out.welcome["shapes"] = [{"kind": "omen", "fields": fields}]
+    start = framed(out.welcome) + framed(out.frame(0, entered={1: {}}, full=True))
+    good = out.frame(3, {1: {"x": 1}}, events=[{"kind": "omen"}])
+
+    def records(part, body, count=1, table=0):
+        return {"compact": b"\0" + section(table, part, count, body)}
+
+    def unshaped(body):
+        return {"events": b"\0\1" + varint(len(body)) + body}
+
+    # The head 0x40 is of row 1.
+    damage = {
+        "no bytes": {"compact": b""},
+        "cut short": {"compact": good["compact"][:-1]},
+        "compact that is a number": {"compact": 3},
+        "too many changes": records("changed", b"\x40", 1 << 30),
+        "too many that enter": records("entered", b"\0", 1 << 30),
+        "a row that changes unseen": records("changed", b"\x80"),
+        "a skip far past the rows": records("changed", b"\xc0" + varint(1 << 40)),
+        "a row that leaves unseen": records("left", varint(9)),
+        "a thing that changes unseen": records("changed", b"\1\0", table=1),
+        "no small move": records("changed", b"\x41"),
+        "half a large move": records("changed", b"\x42" + zigzag(500)),
+        "no heading": records("changed", b"\x44"),
+        "no look": records("changed", b"\x50"),
+        "no mask": records("changed", b"\x60"),
+        "a field past the table": records("changed", b"\x60" + varint(1 << 100) + b"\1"),
+        "an implied field past the table": records("entered", varint(1 << 100) + b"\2\0"),
+        "events that are a number": {"events": 3},
+        "an event cut short": {"events": good["events"][:-1]},
+        "an event with no tick": {"events": b"\3"},
+        "an event with no seq": {"events": b"\2"},
+        "an endless varint": {"events": b"\xff" * 3000},
+        "a shape past the list": {"events": b"\4\1"},
+        "a shape with no values": {"events": b"\2\1"},
+        "a text past the end": {"events": b"\2\1\1" + varint(1 << 30) + b"a"},
+        "a point past the end": {"events": b"\2\1\1\0" + varint(1 << 30) + b"\1"},
+        "a map past the end": {"events": b"\0\1" + varint(1 << 30) + b"\x80"},
+        "an empty event": unshaped(b""),
+        "an event that is not msgpack": unshaped(b"\xc1"),
+        "an event that is a number": unshaped(b"\3"),
+        "an event with no kind": unshaped(msgpack.packb({"actor": 1})),
+    }
+    streams = {name: start + framed(good | keys) for name, keys in damage.items()}
+    expected = dict.fromkeys(streams, "bad_frame") | {"good": None}
+    streams["good"] = start + framed(good | {"events": b"\2\1\1\0\0"})
+    assert dict(zip(streams, outcomes(driver, streams.values()), strict=True)) == expected
+
+
+@both_encodings
+def test_random_damage_never_crashes_or_hangs_it(driver, writer):
+    rng, out = random.Random(3), writer()
+    if writer is CompactWriter:
+        out.welcome["shapes"] = [OMEN_SHAPE]
     cast = {id: {"name": f"n{id}", "context": ["a"], "data": {"k": 1}} for id in range(1, 4)}
     hit = {"kind": "hit", "actor": 1, "target": 2, "damage": 1.5, "at": [1, 2, 3], "weapon": "axe"}
+    events = [hit, OMEN] if writer is CompactWriter else [hit]
     messages = [
         out.welcome,
         out.frame(0, entered=cast, full=True),
-        out.frame(3, {1: {"x": 1, "action": "move"}}, entered={5: {}}, left=[3], events=[hit]),
+        out.frame(3, {1: {"x": 1, "action": "move"}}, entered={5: {}}, left=[3], events=events),
         out.frame(6, entered={1: {"x": 1, "y": 2, "kind": "door", "state": "open"}}, table=1),
     ]
     streams = []

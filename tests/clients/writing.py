@@ -1,4 +1,4 @@
-"""Writes packed frames from docs/protocol.md alone, for streams that no server of ours sends."""
+"""Writes frames from docs/protocol.md alone, for streams that no server of ours sends."""
 
 import copy
 import json
@@ -39,8 +39,10 @@ def section(table, part, count, body):
 class Writer:
     """A record's row is its id."""
 
+    encoding = "packed"
+
     def __init__(self):
-        self.welcome, self.seq = copy.deepcopy(stored("keep")[0]), 0
+        self.welcome, self.seq = copy.deepcopy(stored("keep", self.encoding)[0]), 0
 
     def _word(self, field, word):
         words = self.words.setdefault(field["list"], [])
@@ -97,5 +99,8 @@ class Writer:
         ]
         self.seq += len(events)
         packed = self.new_words + varint(0) + b"".join(sections)
-        frame = {"op": "frame", "tick": tick, "seq": self.seq, "full": False, "packed": packed}
-        return frame | {"events": events} | keys
+        frame = {"op": "frame", "tick": tick, "seq": self.seq, "full": False}
+        return frame | {self.encoding: packed, "events": self._events(events, tick)} | keys
+
+    def _events(self, events, tick):
+        return events

@@ -68,6 +68,7 @@ def in_javascript(welcome, frames):
         ("packed", in_python),
         ("compact", in_python),
         ("packed", in_javascript),
+        ("compact", in_javascript),
     ],
 )
 def test_every_extra_field_keeps_up_with_its_original(

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import msgpack
 import pytest
+from clients.tokens import WITH_TOKENS, players_token
 
 from garrison.systems.core.fields import FIELDS
 from tools import need
-from wire import serving
+from wire import field, serving
 
 HERE = Path(__file__).parent
 
@@ -25,10 +26,16 @@ def test_it_mirrors_packed_frames_and_reconnects_without_losing_or_repeating_any
         assert subprocess.check_output(command, text=True, timeout=60, env=env) == "mirrored\n"
 
 
+def test_it_keeps_reports_within_a_players_limit_and_says_where_a_refused_actor_is(tmp_path):
+    with serving(field(tmp_path), env=WITH_TOKENS) as server:
+        command = [need("node"), HERE / "reports_check.mjs", str(server.port), players_token("p")]
+        assert subprocess.check_output(command, text=True, timeout=60) == "reported\n"
+
+
 def test_its_declarations_have_every_field_of_an_actor():
     text = (HERE.parents[1] / "protocol" / "js" / "garrison.d.mts").read_text()
     declared = re.findall(r"^  (\w+)\??:", text[: text.index("interface Thing")], re.MULTILINE)
-    assert sorted(declared) == sorted(field.name for field in FIELDS["actors"])
+    assert sorted(declared) == sorted(one.name for one in FIELDS["actors"])
 
 
 def encoded(*more):

@@ -1,15 +1,17 @@
 """What the Python client does beyond the conformance suite, and how clients are written out."""
 
 import asyncio
+import time
 import tomllib
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from clients.relay import Cut, Relay
+from clients.tokens import WITH_TOKENS, players_token
 
 from garrison.protocol import Axes, BlockingClient, Client, Mirror, ServerError
-from wire import garrison, serving, until
+from wire import field, garrison, serving, until
 
 ROOT = Path(__file__).parents[2]
 NO_THINGS = {"entered": [], "changed": [], "left": []}
@@ -27,6 +29,24 @@ def test_a_game_that_only_polls_gets_frames_and_is_not_held_up_by_a_lost_server(
         for _ in range(5):
             client.send({"do": "set_hour", "hour": 1})
             client.poll(0.05)
+
+
+def test_a_refused_report_says_where_its_actor_is_and_a_token_that_expires_ends_it(tmp_path):
+    with serving(field(tmp_path), env=WITH_TOKENS) as server:
+        with BlockingClient(server.address, token=players_token("p")) as client:
+            me = client.query("actor", actor="p")
+            client.report(["p", 50, 1])
+            with pytest.raises(ServerError, match="too far") as refused:
+                until(client.poll)
+            assert (refused.value.actor, refused.value.at) == (me["id"], [me["x"], me["y"], 0])
+            with pytest.raises(TypeError):
+                client.report(["p", object(), 1])
+            assert client.renew(players_token("p", 1))["expires"] < time.time() + 2
+            with pytest.raises(ServerError, match="has expired"):
+                until(client.poll)
+            client.report(["p", 1, 1])
+            with pytest.raises(ConnectionError):
+                client.query("actors")
 
 
 def test_what_is_sent_is_applied_in_order_through_a_reconnection_and_refusals_reach_poll():

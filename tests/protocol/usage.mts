@@ -7,6 +7,10 @@ const client: Client = await new Client(new URL("ws://127.0.0.1:7701/ws"), optio
 const { id }: { id: number } = await client.command({ do: "spawn", at: new Float32Array(2) }, { grace: 10 });
 await client.own(id, { on_close: "stay" });
 await client.subscribe({ follow: [id, "sentry"], radius: 30, fields: ["x", "y"], encoding: "packed" });
+await client.subscribe({ encoding: "compact", budget: 4000 });
+client.report([id, 1, 2], ["hero", 1, 2, null, 90, 0, 1, "run", "crouch"]);
+client.on("error", ({ actor, at }) => actor === id && at?.[2]);
+(await client.renew("a-new-token")).expires satisfies number | null;
 await client.query("actor", { actor: id });
 await client.request({ op: "speed", speed: 2 });
 (await client.step(3)).tick satisfies number;
@@ -55,6 +59,8 @@ refusal.code satisfies string;
 await client.command({ actor: id });
 // @ts-expect-error: no such field of an actor
 await client.subscribe({ fields: ["helth"] });
+// @ts-expect-error: a report needs x and y
+client.report([id, 1]);
 // @ts-expect-error: no such event
 client.on("frames", () => {});
 // @ts-expect-error: there is no welcome before it connects

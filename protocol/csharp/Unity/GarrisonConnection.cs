@@ -37,6 +37,7 @@ namespace Garrison
         // Unity would carry even private fields over a domain reload, but the client does not survive one.
         [NonSerialized] private double connectAt, steadyAt;
         [NonSerialized] private int failures;
+        [NonSerialized] private string? givenToken;
         [NonSerialized] private bool active, updating, warned;
 
         /// <summary>
@@ -56,7 +57,7 @@ namespace Garrison
 
         private void OnEnable()
         {
-            Client.Problem += Log;
+            Client.Problem += OnProblem;
             Client.Disconnected += Retry;
             // Not until Update, so that a script's Awake or Start can set the address.
             (connectAt, failures, active, warned) = (0, 0, true, false);
@@ -84,7 +85,7 @@ namespace Garrison
         private void OnDisable()
         {
             active = false;
-            Client.Problem -= Log;
+            Client.Problem -= OnProblem;
             Client.Disconnected -= Retry;
             var closed = Client.CloseAsync();
             if (updating)
@@ -101,7 +102,11 @@ namespace Garrison
 
         private async void Connect()
         {
-            Client.Options.Token = token.Length > 0 ? token : Client.Options.Token;
+            // Only if it has changed, since the client may have a token that was renewed.
+            if (token.Length > 0 && token != givenToken)
+            {
+                Client.Options.Token = givenToken = token;
+            }
             try
             {
                 await (serverProgram.Length > 0
@@ -130,7 +135,7 @@ namespace Garrison
             }
             double now = Time.unscaledTimeAsDouble;
             failures = now >= steadyAt ? 1 : failures + 1;
-            bool mayPass = error.Code is "disconnected" or "start_failed";
+            bool mayPass = error.Code is "disconnected" or "start_failed" or "limit";
             if (!mayPass || (serverProgram.Length > 0 && failures >= MostFailures))
             {
                 Debug.LogError($"Garrison has given up: {error.Code}: {error.Message}", this);
@@ -157,6 +162,16 @@ namespace Garrison
                 {
                     Debug.LogException(error);
                 }
+            }
+        }
+
+        // A player deals with a move that is refused.
+        private void OnProblem(GarrisonException error)
+        {
+            if (error is not { Code: "refused", Actor: int id }
+                || !Players.Contains(Client.Mirror.FindActor(id)?.Name ?? ""))
+            {
+                Log(error);
             }
         }
 

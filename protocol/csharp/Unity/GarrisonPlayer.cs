@@ -13,12 +13,16 @@ namespace Garrison
     {
         // In metres a second. Anything faster was a teleport, and has no velocity.
         private const float FastestRun = 80;
+        // With a player's token: how often it looks for an actor that is not in the world.
+        private const double RejoinSeconds = 1;
+        // With a player's token the view is always round its actor, and the server caps this.
+        private const double WidestRadius = 1e9;
 
         /// <summary>The connection to use.</summary>
         public GarrisonConnection connection = null!;
 
-        /// <summary>The actor's name, which no other player may have.</summary>
-        [Tooltip("The actor's name, which no other player may have.")]
+        /// <summary>The actor's name, which no other player may have. A player's token sets it.</summary>
+        [Tooltip("The actor's name, which no other player may have. A player's token sets it.")]
         public string actorName = "hero";
 
         /// <summary>The actor's character type.</summary>
@@ -41,15 +45,22 @@ namespace Garrison
         [Tooltip("Frames from the server, and reports to it, in each second.")]
         public float rate = 30;
 
+        /// <summary>The most bytes for the server to send in each second. 0 is no limit.</summary>
+        [Tooltip("The most bytes for the server to send in each second. 0 is no limit.")]
+        public float budget;
+
         [NonSerialized] private Point reported;
-        [NonSerialized] private double reportedAt;
+        [NonSerialized] private double reportedAt, rejoinAt = double.PositiveInfinity;
         [NonSerialized] private int joins;
         // Whether the object has joined this world. From then on, it says where the actor is.
         [NonSerialized] private bool leads;
         [NonSerialized] private bool quitting;
 
-        /// <summary>The object was moved to its actor: one that it took over, or that a load moved.</summary>
+        /// <summary>The object was moved to its actor: by taking it over, a load, or a refused move.</summary>
         public event Action? Placed;
+
+        /// <summary>The server refused a report. If it refused the move, the object is now back at its actor.</summary>
+        public event Action<GarrisonException>? Refused;
 
         /// <summary>The actor's id, or null while it has none.</summary>
         [field: NonSerialized]
@@ -58,28 +69,77 @@ namespace Garrison
         /// <summary>The actor as the server has it, or null.</summary>
         public Actor? Actor => connection.Client.Mirror.FindActor(Id);
 
-        /// <summary>The command that reports the player. Set its <c>Stance</c>, <c>Gait</c> and the like.</summary>
-        public PlaceCommand Report { get; } = new(default, default);
+        /// <summary>What it reports of the player. Set its <c>Stance</c>, <c>Gait</c> and the like.</summary>
+        public PlayerReport Report { get; } = new(default, default);
 
         private Point Feet => UnityAxes.ToPoint(transform.position - new Vector3(0, pivotHeight, 0));
 
         private float Heading => Axes.Unity.FromYaw(transform.eulerAngles.y);
 
-        /// <summary>Owns the actor of this name, or spawns one. Call it to come back after being removed.</summary>
-        public async void Join()
+        // The actor of a player's token, or null for any other token.
+        private string? TokensActor => connection.Client.Mirror.Welcome["actor"] is { Kind: ValueKind.Text } actor
+            ? actor.AsString()
+            : null;
+
+        /// <summary>
+        /// Owns the actor of this name, or spawns one. Call it to come back after being removed. With a
+        /// player's token it takes over that token's actor, and waits for it if there is none.
+        /// </summary>
+        public void Join()
+        {
+            (Id, rejoinAt) = (null, double.PositiveInfinity);
+            if (TokensActor is string named)
+            {
+                connection.Players.Add(actorName = named);
+                TakeOver(++joins);
+            }
+            else
+            {
+                OwnOrSpawn(++joins);
+            }
+        }
+
+        private Task Subscribe()
+        {
+            var view = viewRadius > 0
+                ? new Subscription { Follow = new NameOrId[] { actorName }, Radius = viewRadius }
+                : new Subscription { Radius = WidestRadius };
+            (view.Rate, view.Budget) = (rate, budget > 0 ? budget : (double?)null);
+            return viewRadius < 0 ? Task.CompletedTask : connection.Client.SubscribeAsync(view);
+        }
+
+        private async void TakeOver(int join)
+        {
+            var found = connection.Client.QueryAsync(new ActorQuery(actorName));
+            var errors = await Task.WhenAll(ErrorOf(found), ErrorOf(Subscribe()));
+            if (join != joins || this == null)
+            {
+                return;
+            }
+            if ((errors[0] ?? errors[1]) is not { } error)
+            {
+                (Id, reportedAt) = (found.Result["id"].AsInt(), double.NegativeInfinity);
+                MoveTo(found.Result);
+            }
+            else if (error.Code is "not_found" or "rate_limited")
+            {
+                rejoinAt = Time.unscaledTimeAsDouble + RejoinSeconds;
+            }
+            else if (error.Code != "disconnected")
+            {
+                Debug.LogWarning($"Garrison: {actorName} could not join: {error.Message}", this);
+            }
+        }
+
+        private async void OwnOrSpawn(int join)
         {
             var client = connection.Client;
             var terms = new Ownership { Grace = 10 };
-            var view = viewRadius > 0
-                ? new Subscription { Follow = new NameOrId[] { actorName }, Radius = viewRadius, Rate = rate }
-                : new Subscription { Rate = rate };
-            int join = ++joins;
-            Id = null;
             // All at once, so that no load comes between them. The spawn fails if the actor exists.
             var spawn = new SpawnCommand(type, side, Feet) { Name = actorName, Heading = Heading };
             Task<int> spawned = client.SpawnAsync(spawn, terms), owned = client.OwnAsync(actorName, terms);
             var found = client.QueryAsync(new ActorQuery(actorName));
-            var subscribed = viewRadius < 0 ? Task.CompletedTask : client.SubscribeAsync(view);
+            var subscribed = Subscribe();
             var errors = await Task.WhenAll(ErrorOf(spawned), ErrorOf(owned), ErrorOf(found), ErrorOf(subscribed));
             if (join != joins)
             {
@@ -150,6 +210,7 @@ namespace Garrison
             connection.Players.Add(actorName);
             connection.Connected += JoinNewWorld;
             connection.Client.OwnershipLost += OnOwnershipLost;
+            connection.Client.Problem += OnProblem;
             connection.Client.Mirror.Happened += OnHappened;
             if (connection.Client.State is ClientState.Connected or ClientState.Reconnecting)
             {
@@ -159,6 +220,10 @@ namespace Garrison
 
         private void LateUpdate()
         {
+            if (Time.unscaledTimeAsDouble >= rejoinAt && connection.Client.State == ClientState.Connected)
+            {
+                Join();
+            }
             double seconds = Time.timeAsDouble - reportedAt;
             bool due = seconds * rate >= 0.9; // a little early is better than a whole frame late
             if (!due || Id == null || connection.Client.State != ClientState.Connected || Actor is { Alive: false })
@@ -175,7 +240,8 @@ namespace Garrison
             // By name, since a load may have just given the id to another actor.
             (Report.Actor, Report.At, Report.Heading) = (actorName, at, Heading);
             Report.Velocity = x * x + y * y < FastestRun * FastestRun ? (x, y) : (0, 0);
-            connection.Client.Send(Report);
+            connection.Client.Report(Report);
+            connection.Client.SendReports();
             (reported, reportedAt) = (at, Time.timeAsDouble);
         }
 
@@ -185,6 +251,7 @@ namespace Garrison
             {
                 connection.Connected -= JoinNewWorld;
                 connection.Client.OwnershipLost -= OnOwnershipLost;
+                connection.Client.Problem -= OnProblem;
                 connection.Client.Mirror.Happened -= OnHappened;
             }
         }
@@ -194,7 +261,8 @@ namespace Garrison
 
         private void OnDestroy()
         {
-            if (!quitting && Id is int id && connection != null && connection.Client.State != ClientState.Closed)
+            if (!quitting && Id is int id && connection != null && connection.Client.State != ClientState.Closed
+                && TokensActor == null)
             {
                 connection.Client.Send(new RemoveCommand(id));
             }
@@ -208,6 +276,26 @@ namespace Garrison
             }
         }
 
+        private void OnProblem(GarrisonException error)
+        {
+            bool isMine = error.IsAboutReport && Id != null && (error.Actor ?? Id) == Id;
+            if (isMine && error is { Code: "refused", At: Point at })
+            {
+                transform.position = UnityAxes.ToVector(at) + new Vector3(0, pivotHeight, 0);
+                reported = at;
+                GarrisonConnection.Raise(Placed, handler => handler());
+            }
+            if (isMine)
+            {
+                GarrisonConnection.Raise(Refused, handler => handler(error));
+            }
+            // The actor may have gone while the connection was lost.
+            if (error.Code == "not_found" && Id != null && TokensActor != null && (isMine || Actor is not { Alive: true }))
+            {
+                Join();
+            }
+        }
+
         private void OnHappened(GameEvent happened)
         {
             if (happened is LoadedEvent)
@@ -216,7 +304,7 @@ namespace Garrison
             }
             else if (happened is RemovedEvent && happened.Actor == Id)
             {
-                Id = null;
+                (Id, rejoinAt) = (null, TokensActor == null ? double.PositiveInfinity : 0);
             }
         }
     }

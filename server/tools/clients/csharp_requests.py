@@ -195,7 +195,7 @@ class Classes:
 def requests_file() -> str:
     classes = Classes()
     subscription = classes.schema(Subscribe)
-    del subscription["properties"]["encoding"]  # always `packed`
+    del subscription["properties"]["encoding"]  # the client chooses it
     classes.add("Subscription", subscription)
     classes.add("Ownership", classes.schema(Ownership) | {"description": OWNERSHIP})
     # Ours come first, so that a plugin cannot change their names.

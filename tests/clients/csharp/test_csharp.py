@@ -19,6 +19,7 @@ from tools import need
 from wire import GARRISON, field, serving
 
 from ..relay import Cut, Relay
+from ..tokens import TOKEN, WITH_TOKENS, players_token
 from ..writing import Writer, framed
 from .build import BLOCK, NO_PACKAGES, PAGE, PLUGIN, SETTINGS, page_files
 
@@ -230,6 +231,17 @@ def test_a_unity_game_lives_through_a_load_a_new_scene_and_a_server_that_dies(dr
         ["given up", [-12, 1, 20, 45], 3, 3, ["start_failed"]],
     ]
     assert end["errors"][0] == "a bug in the game" and "it is broken" in end["errors"][1]
+
+
+def test_a_unity_player_with_a_players_token_takes_over_its_actor_and_is_put_back(driver, tmp_path):
+    (scenario := tmp_path / "field.toml").write_text(scene_text(open_ground(40, 30)))
+    with serving(scenario, env=WITH_TOKENS) as server:
+        joined, refused, again = check(
+            driver, "unity_token", server.address, players_token("ann"), TOKEN
+        )
+    assert (joined["name"], joined["object"][:3], joined["drawn"]) == ("ann", [-5, 1, 20], 0)
+    assert (refused["refused"], refused["object"][:3]) == ("refused", [-5.25, 1, 20])
+    assert refused["warnings"] == [] and again["object"][:3] == [-9, 1, 20]
 
 
 def test_the_page_leads_from_an_empty_folder_to_a_guard_that_chases(driver, tmp_path):

@@ -193,6 +193,14 @@ func _do_place(words: Array) -> void:
 	_ask(_connection.command({"do": "place", "actor": words[0], "at": at}))
 
 
+func _do_report(words: Array) -> void:
+	_connection.report(words[0], Vector3(float(words[1]), 0, float(words[2])))
+
+
+func _do_renew(words: Array) -> void:
+	_ask(_connection.renew(words[0]))
+
+
 func _do_damage(words: Array) -> void:
 	_ask(_connection.command({"do": "damage", "target": words[0], "amount": float(words[1])}))
 

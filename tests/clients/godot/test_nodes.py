@@ -1,5 +1,6 @@
 """The add-on's nodes and its local server, in Godot 3."""
 
+import os
 import re
 import socket
 import subprocess
@@ -9,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from scenes import open_ground, scene_text
-from wire import until
+from wire import serving, until
 
+from ..tokens import SECRETS, players_token
 from .projects import command, empty_project, run
 
 
@@ -30,6 +32,14 @@ def test_players_and_connections_that_come_and_go(project, monkeypatch):
     assert refusal.startswith("misfit cannot join: ") and "no_such_type" in refusal
     monkeypatch.setenv("SECOND_GAME", "yes")
     assert "keeps its player" in run(project, "--script", "play_lives.gd")
+
+
+def test_a_player_with_a_players_token(project, monkeypatch):
+    for name, value in (SECRETS | {"PLAYER_TOKEN": players_token("ann")}).items():
+        monkeypatch.setenv(name, value)
+    with serving(project / "field.toml", env=dict(os.environ)) as server:
+        monkeypatch.setenv("PORT", str(server.port))
+        assert "forbidden" not in run(project, "--script", "play_token.gd")
 
 
 def is_running(process):

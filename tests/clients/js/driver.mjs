@@ -60,6 +60,7 @@ const unanswered = {
     for (const end = performance.now() + 1000 * seconds; performance.now() < end; deliver()) await sleep(10);
   },
   show: () => show(),
+  report: (actor, ...at) => client.report([actor, ...at.map(Number)]),
 };
 
 const done = async (request) => (await request, true);
@@ -68,10 +69,11 @@ const answered = {
   start: async (program, ...args) => connect((server = await LocalServer.start(program, args)).url, 10),
   stop: () => (client.close(), done(server?.stop())),
   spawn: async (name, ...at) => (await client.command({ do: "spawn", type: "player", side: "players", name, at: at.map(Number) }, { grace: 2 })).id,
-  subscribe: (follow, rate) => done(client.subscribe({ follow, radius: 100, rate: Number(rate), encoding: "packed" })),
+  subscribe: (follow, rate) => done(client.subscribe({ follow, radius: 100, rate: Number(rate), encoding: client.welcome.shapes ? "compact" : "packed" })),
   place: (actor, ...at) => done(client.command({ do: "place", actor, at: at.map(Number) })),
   damage: (target, amount) => done(client.command({ do: "damage", target, amount: Number(amount) })),
   health: async (actor) => (await client.query("actor", { actor })).health,
+  renew: (token) => done(client.renew(token)),
   step: (ticks) => done(client.step(Number(ticks))),
   save: (slot) => done(client.save(slot)),
   load: (slot) => done(client.load(slot)),

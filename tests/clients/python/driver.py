@@ -67,6 +67,7 @@ class Driver:
                 self.client.poll(0.01)
             except (ServerError, OSError) as error:
                 say(problem=getattr(error, "code", "disconnected"), message=str(error))
+                time.sleep(0.01)
             self.deliver()
 
     def connect(self, port, patience, token=None):
@@ -89,7 +90,14 @@ class Driver:
         return self.client.command({"do": "spawn", **player}, own={"grace": 2})["id"]
 
     def subscribe(self, name, rate):
-        self.client.subscribe(follow=name, radius=100, rate=float(rate), encoding="packed")
+        encoding = "compact" if "shapes" in self.client.welcome else "packed"
+        self.client.subscribe(follow=name, radius=100, rate=float(rate), encoding=encoding)
+
+    def report(self, name, *at):
+        self.client.report([name, *map(float, at)])
+
+    def renew(self, token):
+        self.client.renew(token)
 
     def place(self, name, *at):
         self.client.command({"do": "place", "actor": name, "at": list(map(float, at))})
@@ -114,7 +122,7 @@ def main():
     driver = Driver()
     for line in Path(sys.argv[-1]).read_text("utf-8").splitlines():
         verb, *words = line.split("\t")
-        if verb in ("open", "bytes", "draw", "bench", "axes", "wait", "show"):
+        if verb in ("open", "bytes", "draw", "bench", "axes", "wait", "show", "report"):
             getattr(driver, verb)(*words)
             continue
         try:

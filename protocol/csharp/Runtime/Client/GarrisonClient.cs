@@ -45,10 +45,10 @@ namespace Garrison
                 id => ownershipLost.Raise(OwnershipLost, id, Mirror.Thrown));
         }
 
-        /// <summary>An error that no task has: a refusal of <see cref="Send"/>, or a bad frame.</summary>
+        /// <summary>An error that no task has: a refused <see cref="Send"/> or report, or a bad frame.</summary>
         public event Action<GarrisonException>? Problem;
 
-        /// <summary>The server has not come back, or has another world. The client is closed.</summary>
+        /// <summary>It has closed: the token has expired, or the server is gone or has another world.</summary>
         public event Action<GarrisonException>? Disconnected;
 
         /// <summary>After a lost connection, the actor with this id could not be owned again.</summary>
@@ -116,6 +116,7 @@ namespace Garrison
                 {
                     session.Outcomes.Dequeue()();
                 }
+                session.SendDueReports();
                 while (closings.Count > 0 && closings.Peek().Gone.IsCompleted)
                 {
                     closings.Dequeue().Told.SetResult(true);
@@ -150,6 +151,37 @@ namespace Garrison
         {
             session.Requests.Begin("command").Key("command").Write(command);
             session.Submit(null);
+        }
+
+        /// <summary>
+        /// Says where a player is, and makes no garbage. The latest report of each actor is sent, at most
+        /// once a tick and before any later request. It is dropped unless the client is connected. A
+        /// refusal goes to <see cref="Problem"/>.
+        /// </summary>
+        public void Report(PlayerReport report) => session.Add(report);
+
+        /// <summary>Sends the reports that <see cref="Update"/> would, for a game that reports after it.</summary>
+        public void SendReports() => session.SendDueReports();
+
+        /// <summary>
+        /// Gives a new token for the same player. The result has when that <c>expires</c>. Unless it is
+        /// refused, later connections use it too.
+        /// </summary>
+        public Task<Value> RenewAsync(string token)
+        {
+            string? old = Options.Token;
+            Options.Token = token;
+            var task = Promise(out var answered);
+            session.Requests.Begin("renew").Key("token").Write(token);
+            session.Submit((result, error) =>
+            {
+                if (error is { Code: not "disconnected" } && Options.Token == token)
+                {
+                    Options.Token = old;
+                }
+                answered(result, error);
+            });
+            return task;
         }
 
         /// <summary>Sends a command, and gives its result.</summary>
@@ -201,7 +233,6 @@ namespace Garrison
         public Task SubscribeAsync(Subscription? subscription = null)
         {
             var copy = (subscription ?? new Subscription()).Freeze();
-            copy["encoding"] = "packed";
             copy.WriteKeys(session.Requests.Begin("subscribe"));
             return Submit(_ => session.Subscription = copy);
         }

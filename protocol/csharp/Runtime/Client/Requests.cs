@@ -34,6 +34,8 @@ namespace Garrison
         // The server remembers 50,000 keys, so more than that could not be resent safely.
         public const int Most = 50_000;
         private const int MostSpare = 4096, LargestSpare = 1024;
+        // The bytes that BeginMap writes.
+        private const int MapHeader = 5;
 
         private readonly Stack<LinkedListNode<Request>> spare = new();
         private readonly MsgpackWriter writer = new();
@@ -87,6 +89,16 @@ namespace Garrison
             request.Bytes.Append(writer.Buffer.Span);
             Waiting.AddLast(node);
             return request;
+        }
+
+        // Gives a subscription's bytes with its encoding, which only a connection's welcome decides.
+        public static ReadOnlySpan<byte> WithEncoding(Request subscription, string encoding)
+        {
+            var (keys, whole) = (new MsgpackReader(subscription.Bytes.Span).MapSize("a request"), new MsgpackWriter());
+            whole.BeginMapOf(keys + 1);
+            whole.Buffer.Append(subscription.Bytes.Span[MapHeader..]);
+            whole.Key("encoding").Write(encoding);
+            return whole.Buffer.Span;
         }
 
         // Answers come in order, so this is nearly always the first.

@@ -19,6 +19,7 @@ namespace Garrison
         private readonly Action<int> disowned;
         private readonly ByteBuffer stream = new(Link.ReadSize);
         private readonly Backoff backoff = new();
+        private readonly Reports reports = new();
         private Address? address;
         private Link? link;
         private LocalServer? server;
@@ -82,7 +83,28 @@ namespace Garrison
             }
             else if (State == ClientState.Connected)
             {
+                SendReports();
                 Transmit(request);
+            }
+        }
+
+        public void Add(PlayerReport report)
+        {
+            if (State == ClientState.Connected)
+            {
+                reports.Add(report, trusted: mirror.Welcome["role"].Text != "player");
+            }
+            if (reports.IsFull)
+            {
+                SendReports();
+            }
+        }
+
+        public void SendDueReports()
+        {
+            if (reports.IsDue(Link.Now))
+            {
+                SendReports();
             }
         }
 
@@ -127,6 +149,7 @@ namespace Garrison
             {
                 return;
             }
+            SendReports();
             Task unlinked = link?.Close() ?? Task.CompletedTask;
             Gone = Task.WhenAll(Gone, server?.Stop(unlinked) ?? unlinked);
             (link, server, address, State) = (null, null, null, ClientState.Closed);
@@ -231,6 +254,10 @@ namespace Garrison
                 Report(node.Value.Answered, result, null);
                 Requests.Remove(node);
             }
+            else if (isError && message.Ref.Next != ValueKind.Nil)
+            {
+                Report(message.ToError());
+            }
             else if (isError)
             {
                 Blame(message.ToError());
@@ -262,9 +289,13 @@ namespace Garrison
             {
                 Fail(first, error);
             }
-            else
+            else if (error.Code != "unauthorized")
             {
                 Report(error);
+            }
+            else if (!Requests.Has("renew")) // a token that came too late is for the next connection
+            {
+                GiveUp(error);
             }
         }
 
@@ -358,13 +389,24 @@ namespace Garrison
         private void Transmit(Request request)
         {
             request.Sent = true;
-            link!.Send(request.Bytes.Span);
+            link!.Send(request.Op != "subscribe"
+                ? request.Bytes.Span
+                : Requests.WithEncoding(request, mirror.Welcome["shapes"].Kind == ValueKind.List ? "compact" : "packed"));
+        }
+
+        private void SendReports()
+        {
+            if (!reports.IsEmpty)
+            {
+                link!.Send(reports.Take(Link.Now, mirror.Welcome["rate"].Number));
+            }
         }
 
         private void Lose(GarrisonException reason, double now)
         {
             link!.Abort(reason.Message);
             link = null;
+            reports.Clear();
             if (opened != null)
             {
                 GiveUp(reason);

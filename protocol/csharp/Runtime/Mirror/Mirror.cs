@@ -21,6 +21,7 @@ namespace Garrison
         private readonly Handlers<Thing> thingEntered = new(), thingLeft = new();
         private readonly Handlers<GameEvent> eventHappened = new();
         private Unpacker? unpacker;
+        private EventUnpacker? eventUnpacker;
         private bool cutsNext;
 
         /// <summary>An actor has come into view. It is raised before any event about the actor.</summary>
@@ -82,7 +83,7 @@ namespace Garrison
 
         /// <summary>
         /// Takes any part of a server's TCP stream, which starts with a <c>welcome</c> and has
-        /// <c>packed</c> frames. Other messages are passed over.
+        /// <c>packed</c> or <c>compact</c> frames. Other messages are passed over.
         /// </summary>
         /// <param name="bytes">The next bytes of the stream.</param>
         /// <param name="now">When they arrived, in seconds on any steady clock.</param>
@@ -142,7 +143,7 @@ namespace Garrison
             else if (message.Is("welcome"))
             {
                 Value welcome = message.ToValue();
-                unpacker = new Unpacker(welcome, clock);
+                (unpacker, eventUnpacker) = (new Unpacker(welcome, clock), new EventUnpacker(welcome));
                 (Welcome, clock.Rate) = (welcome, welcome["rate"].Number);
             }
         }
@@ -164,8 +165,19 @@ namespace Garrison
             long tick = frame.Tick.Whole("a frame's tick"), seq = frame.Seq.Whole("a frame's seq");
             long before = clock.Latest;
             bool full = frame.Full.ScalarOrNil().Flag;
-            ReadEvents(frame.Events, tick, null);
-            records.Unpack(frame.Packed.Bytes("a frame's packed"), tick, full);
+            bool compact = !frame.Compact.AtEnd;
+            var events = frame.Events;
+            if (compact)
+            {
+                events = new MsgpackReader(eventUnpacker!.Unpack(events.Bytes("a frame's events"), tick));
+            }
+            else
+            {
+                events.ListSize("a frame's events");
+            }
+            ReadEvents(events, tick, null);
+            var bytes = compact ? frame.Compact.Bytes("a frame's compact") : frame.Packed.Bytes("a frame's packed");
+            records.Unpack(bytes, compact, tick, full);
 
             bool cut = clock.Arrive(tick, cutsNext || (full && frame.Ref.Next == ValueKind.Nil), now);
             var leaving = full ? AllRecords() : records.Left;
@@ -181,7 +193,7 @@ namespace Garrison
             {
                 record.RecordPose();
             }
-            ReadEvents(frame.Events, tick, due);
+            ReadEvents(events, tick, due);
             Sweep(leaving);
             if (cut)
             {
@@ -191,10 +203,10 @@ namespace Garrison
             MissedEvents += frame.Missed.ScalarOrNil().Whole;
         }
 
-        // With no queue, it only checks them.
+        // They are maps, one after another. With no queue, it only checks them.
         private static void ReadEvents(MsgpackReader events, long frameTick, DueQueue? queue)
         {
-            for (int left = events.ListSize("a frame's events"); left > 0; left--)
+            while (!events.AtEnd)
             {
                 var happened = events.Skip();
                 long tick = GameEvent.FindKey(happened, "tick").Whole("an event's tick");

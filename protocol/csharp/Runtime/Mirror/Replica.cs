@@ -33,6 +33,9 @@ namespace Garrison
 
         internal int Row { get; private set; }
 
+        // In hundredths. A compact frame gives the next move as a difference from it.
+        internal (long X, long Y) LastMove { get; set; }
+
         internal bool Leaving { get; set; }
 
         /// <summary>A field by its name in the protocol, or nil. It also reads a newer server's fields.</summary>
@@ -53,6 +56,7 @@ namespace Garrison
         internal void Become(Replica fresh)
         {
             (Table, Row, Values, Leaving) = (fresh.Table, fresh.Row, fresh.Values, false);
+            LastMove = fresh.LastMove;
             Table.Rows[Row] = this;
         }
 

@@ -1,4 +1,4 @@
-// Decodes the packed frames of one connection into records.
+// Decodes the packed or compact frames of one connection into records.
 #nullable enable
 using System;
 using System.Collections.Generic;
@@ -6,7 +6,7 @@ using System.Linq;
 
 namespace Garrison
 {
-    internal sealed class Unpacker
+    internal sealed partial class Unpacker
     {
         private const int LeftPart = 0, EnteredPart = 1, Parts = 3;
         private static readonly Value NoData = new Dictionary<string, Value>();
@@ -38,7 +38,7 @@ namespace Garrison
 
         public List<Replica> Changed { get; } = new();
 
-        public void Unpack(ReadOnlySpan<byte> packed, long frameTick, bool full)
+        public void Unpack(ReadOnlySpan<byte> packed, bool compact, long frameTick, bool full)
         {
             tick = frameTick;
             Left.Clear();
@@ -62,7 +62,15 @@ namespace Garrison
             {
                 int section = reader.Small(), count = reader.Small();
                 var records = new PackedReader(reader.Take(reader.Small()));
-                if (section / Parts < tables.Length)
+                if (section / Parts >= tables.Length)
+                {
+                    continue;
+                }
+                if (compact)
+                {
+                    ReadCompact(ref records, tables[section / Parts], section % Parts, count);
+                }
+                else
                 {
                     ReadSection(ref records, tables[section / Parts], section % Parts, count);
                 }
@@ -89,38 +97,45 @@ namespace Garrison
             for (int row = 0; count > 0; count--)
             {
                 row = unchecked(row + reader.Small());
-                if (part == EnteredPart)
-                {
-                    var fresh = table.Rows[row] = table.Create();
-                    fresh.Attach(table, row, clock);
-                    ReadRecord(ref reader, table, fresh.Values);
-                    fresh.Identify();
-                    Entered.Add(fresh);
-                }
-                else if (!table.Rows.TryGetValue(row, out var record))
-                {
-                    throw GarrisonException.BadFrame($"packed: row {row} has not entered");
-                }
-                else if (part == LeftPart)
-                {
-                    table.Rows.Remove(row);
-                    Left.Add(record);
-                }
-                else
-                {
-                    ReadRecord(ref reader, table, record.Values);
-                    Changed.Add(record);
-                }
+                ReadRecord(ref reader, table, part, row, null);
             }
         }
 
-        private void ReadRecord(ref PackedReader reader, Table table, Value[] values)
+        // `implied` has the values that a record enters with, before its own are read.
+        private void ReadRecord(ref PackedReader reader, Table table, int part, int row, Value[]? implied)
+        {
+            if (part == EnteredPart)
+            {
+                var fresh = table.Rows[row] = table.Create();
+                fresh.Attach(table, row, clock);
+                implied?.CopyTo(fresh.Values, 0);
+                ReadFields(reader.Mask(), 0, ref reader, table, fresh.Values);
+                fresh.Identify();
+                Entered.Add(fresh);
+                return;
+            }
+            var record = Known(table, row);
+            if (part == LeftPart)
+            {
+                table.Rows.Remove(row);
+                Left.Add(record);
+                return;
+            }
+            ReadFields(reader.Mask(), 0, ref reader, table, record.Values);
+            Changed.Add(record);
+        }
+
+        private static Replica Known(Table table, int row) => table.Rows.TryGetValue(row, out var record)
+            ? record
+            : throw GarrisonException.BadFrame($"packed: row {row} has not entered");
+
+        // Bit 0 of the mask is the field `first`.
+        private void ReadFields(ReadOnlySpan<byte> mask, int first, ref PackedReader reader, Table table, Value[] values)
         {
             var fields = table.Fields;
-            var mask = reader.Mask();
             for (int group = 0; group < mask.Length; group++)
             {
-                for (int bits = mask[group] & 127, index = 7 * group; bits != 0; bits >>= 1, index++)
+                for (int bits = mask[group] & 127, index = first + 7 * group; bits != 0; bits >>= 1, index++)
                 {
                     if ((bits & 1) == 0)
                     {

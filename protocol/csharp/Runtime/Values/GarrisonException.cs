@@ -15,6 +15,15 @@ namespace Garrison
         /// </summary>
         public string Code { get; }
 
+        /// <summary>Whether it is the refusal of a <see cref="GarrisonClient.Report"/>.</summary>
+        public bool IsAboutReport { get; internal set; }
+
+        /// <summary>For a refused report: the id of its actor, if the server has that.</summary>
+        public int? Actor { get; internal set; }
+
+        /// <summary>For a refused report: where the server has its actor.</summary>
+        public Point? At { get; internal set; }
+
         internal static GarrisonException BadFrame(string reason) =>
             new("bad_frame", $"the server sent a message that cannot be read: {reason}");
 

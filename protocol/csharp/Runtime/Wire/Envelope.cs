@@ -11,7 +11,7 @@ namespace Garrison
         public const int Prefix = 4;
         private const int MaxBytes = 256 << 20;
 
-        public MsgpackReader Ref, Tick, Seq, Full, Missed, Packed, Events, Result;
+        public MsgpackReader Ref, Tick, Seq, Full, Missed, Packed, Compact, Events, Result;
         private MsgpackReader whole;
         private ReadOnlySpan<byte> op;
 
@@ -48,8 +48,14 @@ namespace Garrison
         public readonly GarrisonException ToError()
         {
             Value error = ToValue();
+            Value at = error["at"];
             return new GarrisonException(
-                error["code"].Text ?? "internal", error["message"].Text ?? "the server gave no reason");
+                error["code"].Text ?? "internal", error["message"].Text ?? "the server gave no reason")
+            {
+                IsAboutReport = error["ref"].Text == "report",
+                Actor = error["actor"].IntOrNull,
+                At = at.Items.Count == 3 ? new Point(at[0].Float, at[1].Float, at[2].Float) : (Point?)null,
+            };
         }
 
         private static Envelope Parse(ReadOnlySpan<byte> bytes)
@@ -69,6 +75,7 @@ namespace Garrison
                 message.Full = Utf8.Is(key, "full") ? value : message.Full;
                 message.Missed = Utf8.Is(key, "missed") ? value : message.Missed;
                 message.Packed = Utf8.Is(key, "packed") ? value : message.Packed;
+                message.Compact = Utf8.Is(key, "compact") ? value : message.Compact;
                 message.Events = Utf8.Is(key, "events") ? value : message.Events;
                 message.Result = Utf8.Is(key, "result") ? value : message.Result;
             }

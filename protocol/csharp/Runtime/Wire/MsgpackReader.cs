@@ -21,6 +21,8 @@ namespace Garrison
 
         public bool AtEnd => at == bytes.Length;
 
+        public ReadOnlySpan<byte> Rest => bytes[at..];
+
         // What comes next. It is nil at the end, so that a missing key reads as nil.
         public ValueKind Next => AtEnd ? ValueKind.Nil : bytes[at] switch
         {

@@ -45,6 +45,9 @@ namespace Garrison
 
         public void BeginList(int count) => Sized(0x90, 16, 0xdd, count);
 
+        // For a map whose size is known. It needs no EndMap.
+        public void BeginMapOf(int count) => Sized(0x80, 16, 0xdf, count);
+
         public void Write(bool flag) => Tagged(flag ? 0xc3 : 0xc2, 0, 0);
 
         public void Write(int whole) => Write((long)whole);

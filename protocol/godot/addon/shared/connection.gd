@@ -10,6 +10,9 @@ signal disconnected
 signal failed(code, reason)
 ## Something has gone wrong that no request is waiting for, such as `bad_frame`.
 signal problem(code, reason)
+## A report was refused, which is also a `problem`. `actor` is its id, and `at` is where the server
+## has it. Both are null if the server does not say.
+signal report_refused(code, reason, actor, at)
 ## After stop(), once any local server has saved and gone.
 signal stopped
 ## These three come in time with the drawn poses.
@@ -41,6 +44,7 @@ var _server: GarrisonServer = null
 var _wanted: Array = []
 ## The same for the latest start, or nothing if that was of no local server.
 var _started: Array = []
+var _renewals: Array = []
 var _stopping: bool = false
 var _stopped_by_leaving: bool = false
 var _clear_zombies_at: float = 0.0
@@ -52,6 +56,7 @@ func _init() -> void:
 	Compat.listen(_client, "welcomed", self, "_on_welcomed")
 	Compat.listen(_client, "lost", self, "_on_lost")
 	Compat.listen(_client, "problem", self, "_on_problem")
+	Compat.listen(_client, "report_refused", self, "_on_report_refused")
 	add_to_group(Groups.CONNECTIONS)
 
 
@@ -89,6 +94,9 @@ func _process(_delta: float) -> void:
 	_deliver(now)
 	for finished in _client.take_finished():
 		finished.done = true
+		if finished in _renewals:
+			_renewals.erase(finished)
+			token = _client.token
 		if finished.error != "" and finished.get_signal_connection_list("finished").size() == 0:
 			push_warning("Garrison: %s: %s" % [finished.error, finished.reason])
 		finished.emit_signal("finished", finished)
@@ -145,6 +153,20 @@ func command(fields: Dictionary, terms: Dictionary = {}) -> GarrisonRequest:
 	return request(message)
 
 
+## Says where a player is. `fields` may have `yaw` in radians, `velocity` as a Vector3, `gait`,
+## `stance`, `pitch`, `visibility` and `teleport`. Only the latest of each actor is sent.
+func report(actor, at: Vector3, fields: Dictionary = {}) -> void:
+	_client.report(actor, at, fields)
+
+
+## Gives a new token for the same player. Unless it is refused, later connections use it too.
+func renew(new_token: String) -> GarrisonRequest:
+	var asked: GarrisonRequest = _client.renew(new_token)
+	token = new_token
+	_renewals.append(asked)
+	return asked
+
+
 func batch(commands: Array) -> GarrisonRequest:
 	return request({"op": "batch", "commands": commands})
 
@@ -160,8 +182,10 @@ func own(actor, terms: Dictionary = {}) -> GarrisonRequest:
 
 ## Chooses what is streamed. By default, that is the whole world.
 func subscribe(options: Dictionary = {}) -> GarrisonRequest:
-	var asked: Dictionary = _merged({"rate": rate}, options)
-	return request(_merged(asked, {"op": "subscribe", "encoding": "packed"}))
+	var asked: Dictionary = _merged(
+		{"rate": rate, "budget": budget if budget > 0 else null}, options
+	)
+	return request(_merged(asked, {"op": "subscribe"}))
 
 
 func save_game(slot: String, label: String = "") -> GarrisonRequest:
@@ -273,6 +297,27 @@ func _on_welcomed(is_new_world: bool) -> void:
 
 func _on_lost() -> void:
 	emit_signal("disconnected")
+
+
+func _on_report_refused(error: Dictionary) -> void:
+	var code: String = str(error.get("code"))
+	var reason: String = str(error.get("message"))
+	var at = _vector_or_null(error.get("at"))
+	var actor = error.get("actor") if typeof(error.get("actor")) == TYPE_INT else null
+	if get_signal_connection_list("report_refused").size() == 0:
+		_on_problem(code, reason)
+		return
+	emit_signal("report_refused", code, reason, actor, at)
+	emit_signal("problem", code, reason)
+
+
+func _vector_or_null(point):
+	if typeof(point) != TYPE_ARRAY or point.size() != 3:
+		return null
+	for along in point:
+		if not typeof(along) in [TYPE_INT, Compat.FLOAT]:
+			return null
+	return Axes.vector(point)
 
 
 func _on_problem(code: String, reason: String) -> void:

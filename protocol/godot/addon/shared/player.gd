@@ -4,8 +4,10 @@ extends "res://addons/garrison/engine/player_settings.gd"
 
 ## The server has the player's actor. It is emitted again after a load, and in a new world.
 signal joined
-## The server has put the body somewhere: where its actor already was, or where a saved game has it.
+## The server has put the body where its actor is: on joining, after a load, or for a refused move.
 signal placed
+## The server has refused a report. If it refused the move, the body is now back at the actor.
+signal refused(code, reason)
 ## The event `hit` or `died`, for this player.
 signal hurt(event)
 signal died(event)
@@ -19,6 +21,10 @@ const Groups = preload("core/groups.gd")
 const REPORT_SECONDS: float = 0.25
 ## Metres a second. A faster move is a jump to another place, and makes no footsteps.
 const FASTEST: float = 50.0
+## With a player's token: the seconds between two looks for an actor that is not in the world.
+const REJOIN_SECONDS: float = 1.0
+## With a player's token the view is always round its actor, and the server caps this.
+const WIDEST_RADIUS: float = 1000000.0
 
 var connection: GarrisonConnectionNode = null
 ## The actor's latest fields, such as `health`. It is empty while there is no actor in view.
@@ -30,7 +36,7 @@ var _has_actor: bool = false
 ## Our latest requests. The subscription is null once we have joined.
 var _spawn = null
 var _subscription = null
-var _report = null
+var _check = null
 var _refusal: String = ""
 var _reported: Array = []
 var _since_report: float = 0.0
@@ -50,6 +56,7 @@ func _ready() -> void:
 	Compat.listen(connection, "event_happened", self, "_on_event")
 	Compat.listen(connection, "actor_entered", self, "_on_entered")
 	Compat.listen(connection, "actor_left", self, "_on_left")
+	Compat.listen(connection, "report_refused", self, "_on_report_refused")
 	if connection.is_open():
 		call_deferred("_join")  # once the body has been put in its place
 
@@ -57,7 +64,7 @@ func _ready() -> void:
 ## A connection that goes with us, as when the game quits, has left the tree by now.
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE and _has_actor and is_instance_valid(connection):
-		if connection.is_inside_tree() and connection.welcome.size() > 0:
+		if connection.is_inside_tree() and connection.welcome.size() > 0 and not _has_token():
 			_leave()
 
 
@@ -70,18 +77,30 @@ func _physics_process(delta: float) -> void:
 	_since_report += delta
 	if _may_report():
 		_send_report(at)
+	elif (
+		_since_report >= REJOIN_SECONDS and not _has_actor and _has_token() and connection.is_open()
+	):
+		_join()
 
 
 ## Comes back as a new actor, where the body is, after the actor has died or been removed.
 func join() -> void:
-	if _subscription == null and not actor.get("alive", true):
+	if _subscription == null and not actor.get("alive", true) and not _has_token():
 		var removal = connection.command({"do": "remove", "actor": actor_name})
 		Compat.listen(removal, "finished", self, "_ignore")
 	_join()
 
 
+## Whether the connection has a player's token, which may not spawn, own or remove.
+func _has_token() -> bool:
+	return connection != null and connection.welcome.has("actor")
+
+
 ## Becomes the actor of our name, and spawns it here if there is none.
 func _join() -> void:
+	if _has_token():
+		_take_over()
+		return
 	var spawn: Dictionary = {"do": "spawn", "name": actor_name, "type": type, "side": side}
 	spawn["at"] = global_transform.origin
 	spawn["heading"] = Axes.heading_along(-global_transform.basis.z)
@@ -89,6 +108,34 @@ func _join() -> void:
 	_spawn = connection.command(spawn, {"grace": grace})
 	Compat.listen(_spawn, "finished", self, "_ignore")
 	_own_and_follow()
+
+
+func _take_over() -> void:
+	actor_name = str(connection.welcome["actor"])
+	_has_actor = true
+	_subscription = connection.subscribe(
+		{"radius": view_radius if view_radius > 0 else WIDEST_RADIUS}
+	)
+	Compat.listen(_subscription, "finished", self, "_on_taken_over")
+
+
+func _on_taken_over(request) -> void:
+	if request != _subscription:
+		return
+	var found = connection.actor_named(actor_name) if request.error == "" else null
+	_subscription = null
+	_has_actor = found != null
+	_since_report = 0.0
+	if found == null:
+		if not request.error in ["", "not_found", "disconnected"]:
+			_warn(request.reason)
+		return
+	var is_new: bool = _is_new_world or not _is_me(found["id"])
+	actor = found
+	_is_new_world = false
+	if is_new:
+		_move_body()
+		emit_signal("joined")
 
 
 func _own_and_follow() -> void:
@@ -137,7 +184,7 @@ func _may_report() -> bool:
 	# A report that followed a load would move the player from its saved place.
 	if not connection.is_open() or connection.is_loading():
 		return false
-	return _since_report * connection.rate >= 0.99 and (_report == null or _report.done)
+	return _since_report * connection.rate >= 0.99
 
 
 func _send_report(at: Vector3) -> void:
@@ -147,26 +194,44 @@ func _send_report(at: Vector3) -> void:
 		return
 	_reported = state
 	_since_report = 0.0
-	_report = connection.command(
-		{
-			"do": "place",
-			"actor": actor_name,
-			"at": at,
-			"heading": heading,
-			"velocity": [_velocity.x, _velocity.z],
-			"stance": stance,
-			"gait": gait
-		}
+	var yaw: float = Axes.yaw(heading) * PI / 180.0
+	connection.report(
+		actor_name, at, {"yaw": yaw, "velocity": _velocity, "stance": stance, "gait": gait}
 	)
-	Compat.listen(_report, "finished", self, "_on_reported")
 
 
-func _on_reported(request) -> void:
-	if request.error == "not_found":
+func _on_report_refused(code: String, reason: String, id, at) -> void:
+	if not _has_actor or (id != null and not _is_me(id)):
+		return
+	if code == "not_found" and id == null:
+		_check_actor()
+		return
+	if code == "refused" and at != null:
+		_put_body(at)
+		emit_signal("placed")
+	elif get_signal_connection_list("refused").size() == 0:
+		_warn(reason)
+	emit_signal("refused", code, reason)
+
+
+func _warn(reason: String) -> void:
+	if reason != _refusal:
+		push_warning("Garrison: %s cannot be placed: %s" % [actor_name, reason])
+	_refusal = reason
+
+
+## The server does not say whose actor has gone.
+func _check_actor() -> void:
+	if _check == null or _check.done:
+		_check = connection.query("actor", {"actor": actor_name})
+		Compat.listen(_check, "finished", self, "_on_checked")
+
+
+func _on_checked(request) -> void:
+	if request.error == "not_found" and _subscription == null:
 		_has_actor = false
-	elif request.reason != _refusal and not request.error in ["", "disconnected"]:
-		push_warning("Garrison: %s cannot be placed: %s" % [actor_name, request.reason])
-	_refusal = request.reason
+	elif request.error == "" and _has_token():  # the game has spawned it anew
+		_join()
 
 
 func _ignore(_request) -> void:
@@ -207,14 +272,21 @@ func _why_not_joined() -> String:
 	return "its actor has been removed, or another subscribe() has left it out of view"
 
 
+func _body():
+	return get_parent() if Compat.is_3d(get_parent()) else self
+
+
 func _move_body() -> void:
-	var body = get_parent() if Compat.is_3d(get_parent()) else self
 	var turn: float = Axes.heading_along(-global_transform.basis.z) - actor.get("heading", 0.0)
-	body.global_rotate(Vector3.UP, turn * PI / 180.0)
-	_last_position = Vector3(actor.get("x", 0.0), actor.get("z", 0.0), actor.get("y", 0.0))
-	body.global_translate(_last_position - global_transform.origin)
+	_body().global_rotate(Vector3.UP, turn * PI / 180.0)
+	_put_body(Vector3(actor.get("x", 0.0), actor.get("z", 0.0), actor.get("y", 0.0)))
 	stance = str(actor.get("stance", stance))
 	emit_signal("placed")
+
+
+func _put_body(at: Vector3) -> void:
+	_last_position = at
+	_body().global_translate(at - global_transform.origin)
 
 
 ## Also in the same world, since the actor is gone if we were away for longer than `grace`.
@@ -225,7 +297,10 @@ func _on_connected(is_new_world: bool) -> void:
 
 func _on_entered(entered: Dictionary) -> void:
 	if _has_actor and _subscription == null and str(entered.get("name")) == actor_name:
-		actor = entered
+		if _has_token() and not _is_me(entered["id"]):  # the game has spawned it anew
+			_join()
+		else:
+			actor = entered
 
 
 func _on_left(left: Dictionary) -> void:
@@ -236,6 +311,8 @@ func _on_left(left: Dictionary) -> void:
 func _on_event(event: Dictionary) -> void:
 	if event["kind"] == "loaded":
 		_on_connected(true)
+	elif event["kind"] == "removed" and _has_token() and _is_me(event.get("actor")):
+		_join()
 	elif event["kind"] == "hit" and _is_me(event.get("target")):
 		emit_signal("hurt", event)
 	elif event["kind"] == "died" and _is_me(event.get("actor")):

@@ -16,6 +16,7 @@ internal static class Checks
             "unity" => UnityPlay.Chase,
             "unity_local" => UnityPlay.WithLocalServer,
             "unity_mishaps" => UnityPlay.Mishaps,
+            "unity_token" => UnityPlay.WithPlayersToken,
             "handlers" => Handlers,
             "gone" => FollowedHasGone,
             "threads" => Threads,

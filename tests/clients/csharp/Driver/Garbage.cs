@@ -14,7 +14,7 @@ internal static class Garbage
         int hero = client.Wait(client.SpawnAsync(new SpawnCommand("player", "watch", new Point(50, 1))));
         client.Wait(client.SubscribeAsync(new Subscription { ExtraFields = ["velocity_x"] }));
         var walker = mirror.FindActor("walker")!;
-        var place = new PlaceCommand(hero, default) { Stance = "crouch", Velocity = (1, 0) };
+        var place = new PlayerReport(hero, default) { Stance = "crouch", Velocity = (1, 0) };
         var damage = new DamageCommand(hero, 0.01) { Weapon = "épée", By = "walker" };
         int hits = 0;
         double sum = 0, walked = 0;
@@ -48,7 +48,7 @@ internal static class Garbage
             for (int round = 0; round < Rounds; round++)
             {
                 place.At = new Point(50 + round / 20f, 1, 0);
-                client.Send(place);
+                client.Report(place);
                 client.Send(damage);
                 while (hits == round)
                 {

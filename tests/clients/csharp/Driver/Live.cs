@@ -27,6 +27,10 @@ internal sealed class Live
                     Client.Update();
                 }
             }
+            else if (words[0] == "report")
+            {
+                Client.Report(new PlayerReport(words[1], new Point((float)Number(words[2]), (float)Number(words[3]))));
+            }
             else if (words[0] == "show")
             {
                 PrintState(Client.Mirror);
@@ -66,6 +70,7 @@ internal sealed class Live
                 new Subscription { Follow = [words[1]], Radius = 100, Rate = Number(words[2]) }),
             "place" => Client.SendAsync(new PlaceCommand(words[1], At())),
             "damage" => Client.SendAsync(new DamageCommand(words[1], Number(words[2]))),
+            "renew" => Client.RenewAsync(words[1]),
             "step" => Client.StepAsync((int)Number(words[1])),
             "save" => Client.SaveAsync(words[1]),
             "load" => Client.LoadAsync(words[1]),

@@ -64,7 +64,7 @@ internal static class UnityPlay
                 Until(() => Player.Id == null);
                 client.Wait(client.QueryAsync(new ThingsQuery()));
                 // Reports that were sent before the player heard of its removal.
-                Stage.Warnings.RemoveAll(warning => warning.Contains("place: actor: unknown actor"));
+                Stage.Warnings.RemoveAll(warning => warning.Contains("actor: unknown actor"));
                 client.Wait(client.LoadAsync("slot"));
                 Until(() => Player.Actor != null);
                 client.Wait(client.SendAsync(new SetCommand("hero") { Health = 61 }));
@@ -147,6 +147,34 @@ internal static class UnityPlay
         Hurry(() => failed.Count > 0);
         Note("given up");
         Print(("errors", Stage.Errors.Select(one => (Value)one).ToArray()));
+        Stage.Quit();
+    }
+
+    // With the player's token words[1]. The game's own server, with the token words[2], spawns the actor late.
+    public static void WithPlayersToken(GarrisonClient game, string[] words)
+    {
+        var refusals = new List<Value>();
+        void Spawn(float x)
+        {
+            game.Wait(game.SendAsync(new SpawnCommand("player", "players", new Point(x, 20)) { Name = "ann" }));
+            Until(() => Player.Id != null && Player.Actor?.X == x);
+            Print(("name", Player.actorName), ("object", Show(Player.transform)), ("drawn", Npcs.Count()));
+        }
+        game.Options.Token = words[2];
+        game.Wait(game.ConnectAsync(words[0]));
+        Build(new GarrisonConnection { address = words[0], token = words[1] }, new GarrisonNpc());
+        (Player.budget, Player.Report.Visibility, Player.Report.Teleport) = (4000, 0.5, true);
+        Player.Refused += error => refusals.Add(error.Code);
+        Until(() => Connection.Client.State == ClientState.Connected);
+        Connection.Client.Wait(Connection.Client.RenewAsync(words[1]));
+        Spawn(5);
+        Player.transform.position = new Vector3(-5.25f, 1, 20);
+        Until(() => Player.Actor!.X == 5.25f);
+        Player.transform.position = new Vector3(-25, 1, 20);
+        Until(() => refusals.Count > 0);
+        Print(("refused", refusals[0]), ("object", Show(Player.transform)), ("warnings", Warnings()));
+        game.Wait(game.SendAsync(new RemoveCommand("ann")));
+        Spawn(9);
         Stage.Quit();
     }
 

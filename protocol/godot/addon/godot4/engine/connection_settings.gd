@@ -7,6 +7,8 @@ extends Node
 @export var auto_subscribe: bool = true
 ## Frames a second to ask the server for.
 @export var rate: float = 30.0
+## The most bytes for the server to send in a second. With 0, there is no limit.
+@export var budget: float = 0.0
 ## Seconds to keep trying after the connection is lost.
 @export var reconnect_seconds: float = 30.0
 ## A file such as res://level.toml, or a shipped name. If it is given, a local server is started.

@@ -4,6 +4,7 @@ extends Node3D
 ## By default, the first GarrisonConnection in the tree.
 @export var connection_path: NodePath = NodePath()
 ## If the world has an actor of this name, the player becomes it. Otherwise one is spawned.
+## A player's token sets it.
 @export var actor_name: String = "player"
 ## The character type to spawn.
 @export var type: String = "player"

@@ -3,11 +3,13 @@
 signal welcomed(is_new_world)
 signal lost
 signal problem(code, reason)
+signal report_refused(error)
 
 enum { CLOSED, STARTING, WAITING, GREETING, OPEN }
 
 const Compat = preload("../engine/compat.gd")
 const GarrisonMirror = preload("mirror.gd")
+const GarrisonReports = preload("reports.gd")
 const GarrisonRequest = preload("../request.gd")
 const GarrisonSocket = preload("socket.gd")
 const GarrisonStream = preload("stream.gd")
@@ -29,18 +31,20 @@ const FINAL: Array = ["unauthorized", "unsupported_version", "forbidden", "inval
 var state: int = CLOSED
 var mirror: GarrisonMirror = GarrisonMirror.new()
 var welcome: Dictionary = {}
+## For the next hello.
+var token: String = ""
 
-var _token: String = ""
 var _patience: float = 0.0
 var _host: String = ""
 var _port: int = 0
 var _socket: GarrisonSocket = null
 var _stream: GarrisonStream = null
 var _writer: GarrisonWriter = GarrisonWriter.new()
+var _reports: GarrisonReports = GarrisonReports.new()
 var _random: RandomNumberGenerator = RandomNumberGenerator.new()
 var _key_prefix: String = ""
 var _last_ref: int = 0
-## By ref, in order: [the request, its message, its bytes].
+## By ref, in order: [the request, its message, its bytes], and for a `renew` the token before.
 var _unanswered: Dictionary = {}
 var _finished: Array = []
 var _subscription = null
@@ -60,8 +64,8 @@ func _init() -> void:
 
 
 ## From now on, requests wait for a connection. `patience` is the seconds to keep trying for one.
-func prepare(token: String, patience: float) -> void:
-	_token = token
+func prepare(first_token: String, patience: float) -> void:
+	token = first_token
 	_patience = patience
 	state = STARTING
 
@@ -76,6 +80,7 @@ func open(host: String, port: int) -> void:
 
 ## Ends the session. What has no answer fails with this code and reason.
 func close(code: String, reason: String) -> void:
+	_send_reports()
 	if _socket != null:
 		_socket.close()
 	state = CLOSED
@@ -99,7 +104,23 @@ func send(message: Dictionary) -> GarrisonRequest:
 	else:
 		_unanswered[_last_ref] = [request, sent, bytes]
 		if state == OPEN:
-			_socket.send(bytes)
+			_send_reports()
+			_transmit(_unanswered[_last_ref])
+	return request
+
+
+func report(actor, at: Vector3, fields: Dictionary) -> void:
+	if state == OPEN:
+		_reports.add(actor, at, fields, welcome.has("actor"))
+	if _reports.rows.size() >= GarrisonReports.MAX_ROWS:
+		_send_reports()
+
+
+func renew(new_token: String) -> GarrisonRequest:
+	var request: GarrisonRequest = send({"op": "renew", "token": new_token})
+	if _unanswered.has(_last_ref):
+		_unanswered[_last_ref].append(token)
+	token = new_token
 	return request
 
 
@@ -120,6 +141,8 @@ func poll(now: float) -> void:
 		_dial()
 	if state == GREETING or state == OPEN:
 		_read(now)
+	if now >= _reports.next_at:
+		_send_reports()
 
 
 ## The requests that have finished since the last call.
@@ -135,11 +158,32 @@ func _dial() -> void:
 	_stream = GarrisonStream.new(mirror)
 	_socket = GarrisonSocket.new()
 	_socket.dial(_host, _port)
-	_tell({"op": "hello", "version": VERSION, "token": _token if _token != "" else null})
+	_tell({"op": "hello", "version": VERSION, "token": token if token != "" else null})
 
 
 func _tell(message: Dictionary) -> void:
 	_socket.send(_writer.encode(message))
+
+
+func _transmit(entry: Array) -> void:
+	if entry[1]["op"] == "subscribe":
+		_tell(_with(entry[1], {"encoding": _encoding()}))
+	else:
+		_socket.send(entry[2])
+
+
+func _encoding() -> String:
+	return "compact" if welcome.has("shapes") else "packed"
+
+
+func _send_reports() -> void:
+	if _reports.rows.size() == 0:
+		return
+	var bytes = _writer.encode(_reports.take(Compat.seconds(), float(welcome["rate"])))
+	if _writer.fault == "":
+		_socket.send(bytes)
+	else:
+		call_deferred("emit_signal", "problem", "invalid", "report: " + _writer.fault)
 
 
 func _read(now: float) -> void:
@@ -180,6 +224,11 @@ func _handle(message: Dictionary) -> void:
 		_answer(ref, message)
 	elif op == "error" and ref == null and _is_about_oldest_request(message):
 		_answer(_unanswered.keys()[0], message)
+	elif op == "error" and ref == null and str(message.get("code")) == "unauthorized":
+		if not is_waiting_for("renew"):  # a token that came too late is for the next connection
+			_drop("unauthorized", str(message.get("message")))
+	elif op == "error" and str(ref) == "report":
+		emit_signal("report_refused", message)
 	elif op == "error" and typeof(ref) == TYPE_STRING and ref.begins_with("own "):
 		_owned.erase(ref.trim_prefix("own ").to_int())
 	elif op == "error" and typeof(ref) != TYPE_INT:
@@ -204,7 +253,7 @@ func _follow_nobody() -> void:
 
 func _subscribe_again() -> void:
 	_is_view_lost = false
-	_tell(_with(_subscription, {"since": mirror.seq, "ref": "again"}))
+	_tell(_with(_subscription, {"since": mirror.seq, "ref": "again", "encoding": _encoding()}))
 
 
 ## The server answers in order. Sent again, the request would only break the next connection.
@@ -216,6 +265,8 @@ func _answer(ref: int, answer: Dictionary) -> void:
 	var request: GarrisonRequest = _unanswered[ref][0]
 	var sent: Dictionary = _unanswered[ref][1]
 	var result = answer.get("result")
+	if answer["op"] == "error" and _unanswered[ref].size() > 3 and token == sent["token"]:
+		token = _unanswered[ref][3]
 	_unanswered.erase(ref)
 	if answer["op"] == "error":
 		_finish(request, null, str(answer.get("code")), str(answer.get("message")))
@@ -248,7 +299,7 @@ func _resume(greeting: Dictionary) -> void:
 	if _subscription != null:
 		_subscribe_again()
 	for entry in _unanswered.values():
-		_socket.send(entry[2])
+		_transmit(entry)
 	emit_signal("welcomed", is_new_world)
 
 
@@ -274,6 +325,7 @@ func _drop(code: String, reason: String) -> void:
 	var now: float = Compat.seconds()
 	var was_open: bool = state == OPEN
 	_socket.close()
+	_reports.rows.clear()
 	if was_open:
 		_give_up_at = now + _patience
 		_fail_steps()

@@ -3,6 +3,7 @@
 enum { ENTERED, EVENT, LEFT }
 
 const Compat = preload("../engine/compat.gd")
+const GarrisonEvents = preload("event_unpacker.gd")
 const History = preload("history.gd")
 const Tables = preload("tables.gd")
 const GarrisonTimeline = preload("timeline.gd")
@@ -19,6 +20,7 @@ var timeline: GarrisonTimeline = GarrisonTimeline.new()
 var seq: int = 0
 
 var _unpacker: GarrisonUnpacker = null
+var _events: GarrisonEvents = null
 ## Each is [tick, ENTERED or EVENT or LEFT, the record or the event].
 var _waiting: Array = []
 var _taken: int = 0
@@ -34,18 +36,22 @@ func greet(welcome: Dictionary) -> String:
 		return "the welcome's tables are not valid"
 	timeline.rate = float(rate)
 	_unpacker = GarrisonUnpacker.new(tables, float(rate))
+	_events = GarrisonEvents.new(welcome.get("shapes"))
 	return ""
 
 
 ## Applies a frame that arrives at a time in seconds. Returns what is wrong with it, or "".
 func apply(frame: Dictionary, now: float) -> String:
-	var fault: String = _check(frame)
+	var key: String = "compact" if frame.has("compact") else "packed"
+	var fault: String = _check(frame, key)
+	if fault == "":
+		fault = _read_events(frame)
 	if fault != "":
 		return fault
 	var tick: int = frame["tick"]
 	var full: bool = frame["full"]
 	var cut: bool = timeline.is_cut(tick) or (full and frame.get("ref") == null)
-	_unpacker.unpack(frame["packed"], tick, full, timeline.number_for(tick, cut))
+	_unpacker.unpack(frame[key], key == "compact", tick, full, timeline.number_for(tick, cut))
 	if _unpacker.fault != "":
 		return "a frame " + _unpacker.fault
 	for entry in _unpacker.entered + _unpacker.left:
@@ -90,21 +96,30 @@ func next_due(drawn: float):
 	return null
 
 
-func _check(frame: Dictionary) -> String:
+func _check(frame: Dictionary, encoding: String) -> String:
 	if _unpacker == null:
 		return "a frame came before the welcome"
 	var types: Dictionary = {
 		"tick": TYPE_INT,
 		"seq": TYPE_INT,
 		"full": TYPE_BOOL,
-		"packed": Compat.BYTES,
-		"events": TYPE_ARRAY
+		"events": Compat.BYTES if encoding == "compact" else TYPE_ARRAY
 	}
+	types[encoding] = Compat.BYTES
 	for key in types:
 		if typeof(frame.get(key)) != types[key]:
 			return "a frame's %s is missing, or of the wrong type" % key
 	if frame["tick"] < 0 or frame["tick"] > MAX_TICK:
 		return "a frame's tick is out of range"
+	return ""
+
+
+## Leaves a list of valid events in the frame, or returns what is wrong.
+func _read_events(frame: Dictionary) -> String:
+	if frame.has("compact"):
+		frame["events"] = _events.unpack(frame["events"], frame["tick"])
+		if _events.fault != "":
+			return "a frame " + _events.fault
 	for event in frame["events"]:
 		if typeof(event) != TYPE_DICTIONARY or typeof(event.get("tick")) != TYPE_INT:
 			return "a frame has an event with no tick"

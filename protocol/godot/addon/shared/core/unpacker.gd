@@ -1,16 +1,29 @@
-## Decodes the `packed` bytes of one connection's frames, and changes records in place.
+extends "res://addons/garrison/core/packed_reader.gd"
+## Decodes the `packed` or `compact` bytes of one connection's frames, and changes records in place.
 
+const Compat = preload("../engine/compat.gd")
 const History = preload("history.gd")
 const Tables = preload("tables.gd")
-const Text = preload("text.gd")
 
 const LEFT: int = 0
 const ENTERED: int = 1
 ## A larger frame would hold the game's thread for many seconds. It has room for 100,000 actors.
 const MAX_BYTES: int = 8 << 20
+## The bits of the first byte of an actor's change, in `compact`.
+const MOVE: int = 3
+const SMALL_MOVE: int = 1
+const LARGE_MOVE: int = 2
+const HEADING: int = 4
+const LOOKS_AHEAD: int = 8
+const LOOK: int = 16
+const MASK: int = 32
+const SKIP_SHIFT: int = 6
+const LONG_SKIP: int = 3
+## x, y, heading and look are in that byte, so the mask starts after them.
+const HEAD_FIELDS: int = 4
+## In hundredths. A longer move is not used to predict the next.
+const LONGEST_KEPT_MOVE: int = 127
 
-## Why the last frame could not be decoded, or "".
-var fault: String = ""
 ## What came into view in the last frame, and what went out of it, each as [table, row, record].
 var entered: Array = []
 var left: Array = []
@@ -20,9 +33,9 @@ var _rate: float = 1.0
 var _words: Dictionary = {}
 ## For each group of seven bits in a mask, the fields that each value of it names.
 var _fields_of: Array = []
-var _bytes = null
-var _at: int = 0
-var _end: int = 0
+## The last move of each row of the actors, as [x, y] in hundredths.
+var _moves: Dictionary = {}
+var _is_compact: bool = false
 var _tick: int = 0
 
 
@@ -38,20 +51,17 @@ func _init(tables: Array, rate: float) -> void:
 
 
 ## `frame` is the number that the timeline will give this frame.
-func unpack(bytes, tick: int, full: bool, frame: int) -> void:
-	fault = ""
+func unpack(bytes, is_compact: bool, tick: int, full: bool, frame: int) -> void:
+	_begin(bytes, MAX_BYTES)
 	entered = []
 	left = []
 	if full:
 		_words.clear()
+		_moves.clear()
 		for table in _tables:
 			table["rows"].clear()
-	_bytes = bytes
-	_at = 0
-	_end = bytes.size()
+	_is_compact = is_compact
 	_tick = tick
-	if _end > MAX_BYTES:
-		_fail("has more than %d bytes" % MAX_BYTES)
 	_read_words()
 	while _at < bytes.size() and fault == "":
 		_read_section(frame)
@@ -61,12 +71,6 @@ func unpack(bytes, tick: int, full: bool, frame: int) -> void:
 ## Has later changes of a row go to another record.
 func rebind(table: int, row: int, record: Dictionary) -> void:
 	_tables[table]["rows"][row] = record
-
-
-func _fail(why: String) -> void:
-	if fault == "":
-		fault = why
-	_at = _end
 
 
 func _read_words() -> void:
@@ -94,6 +98,8 @@ func _read_section(frame: int) -> void:
 		var table: int = int(code / 3.0)
 		if part == LEFT:
 			_read_left(table, count)
+		elif _is_compact and table == 0 and part != ENTERED:
+			_read_moves(count, frame)
 		else:
 			_read_records(table, count, part == ENTERED, frame)
 	_at = _end
@@ -104,7 +110,7 @@ func _read_left(table: int, count: int) -> void:
 	var rows: Dictionary = _tables[table]["rows"]
 	var row: int = 0
 	for _record in range(min(count, _end - _at + 1)):
-		row += _varint()
+		row = _varint() + (0 if _is_compact else row)
 		if fault != "" or not rows.has(row):
 			_fail("has a row that leaves and never entered")
 			return
@@ -112,8 +118,8 @@ func _read_left(table: int, count: int) -> void:
 		rows.erase(row)
 
 
-## Most of a frame's time is spent here. A call costs as much as a field does, so the usual cases
-## are written out: a varint of one byte, a step and an angle.
+## Most of a `packed` frame's time is spent here. A call costs as much as a field does, so the usual
+## cases are written out: a varint of one byte, a step and an angle.
 func _read_records(table: int, count: int, is_new: bool, frame: int) -> void:
 	var names: Array = _tables[table]["names"]
 	var kinds: Array = _tables[table]["kinds"]
@@ -122,9 +128,10 @@ func _read_records(table: int, count: int, is_new: bool, frame: int) -> void:
 	var bytes = _bytes
 	var end: int = _end
 	var row: int = 0
+	var blank: Dictionary = _blank_record(table) if is_new and count > 0 else {}
 	for _record in range(min(count, end - _at + 1)):
-		row += _varint()
-		var record = {} if is_new else rows.get(row)
+		row = _varint() + (0 if _is_compact else row)
+		var record = blank.duplicate(true) if is_new else rows.get(row)
 		if record == null or _at >= end:
 			_fail("has a record that is cut short, or that changes a row that never entered")
 			return
@@ -156,12 +163,89 @@ func _read_records(table: int, count: int, is_new: bool, frame: int) -> void:
 			return
 
 
-func _begin_record(table: int, row: int, record: Dictionary, frame: int) -> void:
+## The changes of actors in a `compact` frame. As above, the usual cases make no call.
+func _read_moves(count: int, frame: int) -> void:
+	var rows: Dictionary = _tables[0]["rows"]
+	var bytes = _bytes
+	var end: int = _end
+	var row: int = -1
+	for _record in range(min(count, end - _at + 1)):
+		var head: int = bytes[_at] if _at < end else 0
+		_at += 1
+		row += 1 + (head >> SKIP_SHIFT) + (_varint() if head >> SKIP_SHIFT == LONG_SKIP else 0)
+		var record = rows.get(row)
+		if record == null or _at > end or fault != "":
+			_fail("has a record that is cut short, or that changes a row that never entered")
+			return
+		History.remember(record, frame)
+		if head & MOVE:
+			var last: Array = _moves[row]
+			var x: int = last[0]
+			var y: int = last[1]
+			if head & MOVE == SMALL_MOVE:
+				var both: int = bytes[_at] if _at < end else 0
+				_at += 1
+				x += (both >> 4) - 8
+				y += (both & 15) - 8
+			elif head & MOVE == LARGE_MOVE:
+				x += _signed()
+				y += _signed()
+			var is_kept: bool = abs(x) <= LONGEST_KEPT_MOVE and abs(y) <= LONGEST_KEPT_MOVE
+			last[0] = x if is_kept else 0
+			last[1] = y if is_kept else 0
+			record["x"] = round(record.get("x", 0.0) * 100.0 + x) / 100.0
+			record["y"] = round(record.get("y", 0.0) * 100.0 + y) / 100.0
+		if head & HEADING:
+			record["heading"] = bytes[_at] * 1.40625 if _at < end else 0.0
+			_at += 1
+		if head & LOOKS_AHEAD:
+			record["look"] = record.get("heading", 0.0)
+		if head & LOOK:
+			record["look"] = bytes[_at] * 1.40625 if _at < end else 0.0
+			_at += 1
+		if head & MASK:
+			var fields: Array = _long_mask()
+			_at += 1
+			_read_fields(0, fields, HEAD_FIELDS, record)
+	if _at > end:
+		_fail("has a record that is cut short")
+
+
+func _read_fields(table: int, fields: Array, first: int, record: Dictionary) -> void:
+	for field in fields:
+		if first + field >= _tables[table]["names"].size():
+			_fail("has a record with a field which its table lacks")
+			return
+		_read_field(table, first + field, record)
+
+
+## What each record of a section enters with. In `compact`, the section begins with a mask of the
+## fields that are as if read from a byte of 0.
+func _blank_record(table: int) -> Dictionary:
+	var record: Dictionary = {}
 	var names: Array = _tables[table]["names"]
-	var step: int = _tables[table]["kinds"].find(Tables.STEP)
-	while step >= 0:
-		record[names[step]] = 0.0
-		step = _tables[table]["kinds"].find(Tables.STEP, step + 1)
+	for field in range(names.size()):
+		if _tables[table]["kinds"][field] == Tables.STEP:
+			record[names[field]] = 0.0
+	if _is_compact:
+		var implied: Array = _long_mask()
+		var section: Array = [_bytes, _at + 1, _end]
+		_bytes = Compat.no_bytes()
+		for _field in implied:
+			_bytes.append(0)
+		_at = 0
+		_end = implied.size()
+		_read_fields(table, implied, 0, record)
+		record.erase("id")
+		_bytes = section[0]
+		_end = section[2]
+		_at = section[1] if fault == "" else _end
+	return record
+
+
+func _begin_record(table: int, row: int, record: Dictionary, frame: int) -> void:
+	if table == 0:
+		_moves[row] = [0, 0]
 	History.begin(record, frame)
 	rebind(table, row, record)
 	entered.append([table, row, record])
@@ -188,6 +272,9 @@ func _read_field(table: int, field: int, record: Dictionary) -> void:
 	var value = null
 	if kind >= Tables.WORD:
 		value = _read_words_or_text(kind, _tables[table]["lists"][field])
+	elif kind == Tables.ANGLE and _at < _end:
+		value = _bytes[_at] * 1.40625
+		_at += 1
 	else:
 		value = _varint()
 		if kind == Tables.STEP:
@@ -230,31 +317,3 @@ func _read_words_or_text(kind: int, list):
 		_fail("has a word that was never sent")
 		return null
 	return words[word]
-
-
-## Bits past the 63rd are dropped, since Godot cannot shift a negative number.
-func _varint() -> int:
-	var value: int = 0
-	var shift: int = 0
-	while _at < _end and shift < 70:
-		var byte: int = _bytes[_at]
-		_at += 1
-		if shift < 63:
-			value |= (byte & 127) << shift
-		if byte < 128:
-			return value
-		shift += 7
-	_fail("has a number with no end")
-	return 0
-
-
-func _text():
-	var length: int = _varint()
-	if length > _end - _at:
-		_fail("has text that is cut short")
-		return null
-	_at += length
-	var text = Text.from_utf8(_bytes, _at - length, _at)
-	if text == null:
-		_fail("has text that is not UTF-8")
-	return text if length > 0 else null
