@@ -243,7 +243,7 @@ class Upstream(asyncio.Protocol):
             audience.switch(source, "loaded" in news, "rewound" in news)
         audience.set_ticking(message["ticking"])
         if "forced" in news or not audience.ticking or ("ticked" in news and self._has_time()):
-            audience.publish(source.state.tick, "forced" in news, "ticked" in news)
+            self._publish("forced" in news, "ticked" in news)
         if first:
             self.ready.set_result(None)
 
@@ -258,4 +258,10 @@ class Upstream(asyncio.Protocol):
     def _catch_up(self) -> None:
         behind, self._behind, self._busy_since = self._behind, False, None
         if behind:
-            self.audience.publish(self.audience.source.state.tick, forced=False, ticked=True)
+            self._publish(forced=False, ticked=True)
+
+    def _publish(self, forced: bool, ticked: bool) -> None:
+        tick = self.audience.source.state.tick
+        if ticked:
+            self.audience.begin_tick(tick)
+        self.audience.publish(tick, forced, ticked)

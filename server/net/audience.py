@@ -71,9 +71,18 @@ class Audience:
         for member in holding:
             member.send_held()
 
+    def begin_tick(self, tick: int) -> None:
+        """Every client may be written to again. What is held goes now, or else with its frame."""
+        self.beat += 1
+        holding, self.holding = self.holding, []
+        for member in holding:
+            if (own := member.subscription) and tick >= own.due_at:
+                self.holding.append(member)
+            else:
+                member.send_held()
+
     def publish(self, tick: int, forced: bool, ticked: bool) -> None:
         """Sends the frames that are due, or if `forced` a frame to every subscriber."""
-        self.beat += ticked
         due = [
             (member, own)
             for member in self.members

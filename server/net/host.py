@@ -407,6 +407,7 @@ class Host:
         began = perf_counter()
         self.reports.apply()
         self.flush(1)
+        self.audience.begin_tick(self.world.tick + 1)
         if self.history:
             self.history.before_tick()
         ready = perf_counter()

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 
 import structlog
+from msgpack import UnpackException, unpackb
 
 from ...protocol import messages
 from ...protocol.framing import (
@@ -30,6 +31,8 @@ from .subscription import Subscription
 from .throttle import COSTLY, SLICE_SECONDS
 
 MAX_REF_LENGTH = 256
+# A message that is no longer than this cannot be nested deeply enough to do harm.
+SMALL_REPORT = 200
 # How long a player that has been closed may go on sending, in seconds.
 PLAYER_LINGER = 1.0
 # A client that is behind by more events than this catches up in slices, and in its turn.
@@ -74,6 +77,24 @@ class Session:
     def readable(self) -> None:
         if not self._pumping:
             self._pump()
+
+    def takes_report(self, payload: bytes) -> bool:
+        """Most messages are a report of one player, which this handles in a fraction of the time.
+        If it returns False it has done nothing, and the message goes the usual way."""
+        backend = self._backend
+        if self._holds or self._pumping or self._outbox.congested or self._is_link or not backend:
+            return False
+        try:
+            message = unpackb(payload)
+            rows = message["places"]
+            if message["op"] != "report" or len(message) != 2 or type(rows) is not list:
+                return False
+        except (ValueError, TypeError, LookupError, OverflowError, UnpackException):
+            return False
+        if len(rows) != 1 or not self._allowance.spend(1, self._rate_limit(), monotonic()):
+            return False
+        backend.report(None, rows)
+        return True
 
     def congested(self) -> None:
         """Backpressure: the client is not reading. Its frames are skipped; its requests wait."""
@@ -260,13 +281,16 @@ class Session:
         except Exception as error:
             self._refuse("report" if op == "report" and ref is None else ref, error)
 
+    def _rate_limit(self) -> int:
+        if self._identity.actor is None:
+            return self._audience.limits.commands_per_second
+        return self._audience.source.players.requests_per_second
+
     def _pay(self, op: object, message: Message, now: float) -> None:
-        audience, is_player = self._audience, self._identity.actor is not None
-        if is_player:
-            most = audience.source.players.requests_per_second
-        else:
-            most = audience.limits.commands_per_second
-        if not self._allowance.spend(cost_of(op, message, is_player, audience.limits), most, now):
+        is_player, most = self._identity.actor is not None, self._rate_limit()
+        if not self._allowance.spend(
+            cost_of(op, message, is_player, self._audience.limits), most, now
+        ):
             key = "players.requests_per_second" if is_player else "limits.commands_per_second"
             raise CommandError(f"{key} is {most}", "rate_limited")
 

@@ -6,17 +6,18 @@ from typing import cast
 from ...protocol.framing import LENGTH, PREFIX, BrokenFrameError, Decoder, Message
 from ..platforms import keep_alive
 from .hub import Hub
-from .session import Session
+from .session import SMALL_REPORT, Session
 
 # Seconds: idle before the first probe, and between probes. Then the number of probes.
 KEEPALIVE = 15, 5, 3
+SIZES = [LENGTH.pack(size) for size in range(SMALL_REPORT + 1)]
 
 
 class TcpConnection(asyncio.Protocol):
     def __init__(self, hub: Hub) -> None:
         self._hub, self._counters, self._decoder = hub, hub.counters, Decoder()
         self.limit_messages(hub.audience.limits.message_bytes, hub.audience.limits.nesting)
-        self._reading = True
+        self._reading = self._is_idle = True
         self._eof = self._closing = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -29,6 +30,11 @@ class TcpConnection(asyncio.Protocol):
         if self._closing:
             return
         self._counters.received_bytes += len(data)
+        size = len(data) - PREFIX
+        is_one = size <= SMALL_REPORT and data[:PREFIX] == SIZES[size] and self._is_idle
+        if is_one and b"report" in data and self._session.takes_report(data[PREFIX:]):
+            return
+        self._is_idle = False
         self._decoder.feed(data)
         if self._decoder.backlog > self._max_backlog:
             self._reading = False
@@ -53,6 +59,7 @@ class TcpConnection(asyncio.Protocol):
 
     def receive(self) -> Message | None:
         message = self._decoder.next()
+        self._is_idle = not self._decoder.backlog
         if not self._reading and self._decoder.backlog <= self._max_backlog:
             self._reading = True
             self._transport.resume_reading()

@@ -9,7 +9,7 @@ from aiohttp import WSMsgType, web
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
 from ..platforms import monotonic
 from .hub import Hub
-from .session import Session
+from .session import SMALL_REPORT, Session
 from .throttle import SLICE_SECONDS
 from .transcoding import PIECE, as_json, as_json_at_once, joined
 
@@ -72,12 +72,16 @@ class WebSocketConnection:
                 break
             if self._as_text is None:
                 self._as_text = message.type == WSMsgType.TEXT
-            self._inbox.append(message.data)
-            self._unread += len(message.data) + MESSAGE_COST
-            self._session.readable()
-            # Read ahead, since a ping may be queued behind waiting requests. Past the limit, TCP's
-            # flow control holds the client back.
-            await self._until_unread(self._max_bytes)
+            is_small = message.type == WSMsgType.BINARY and len(message.data) <= SMALL_REPORT
+            if is_small and not self._inbox and self._session.takes_report(message.data):
+                self._counters.received_bytes += len(message.data)
+            else:
+                self._inbox.append(message.data)
+                self._unread += len(message.data) + MESSAGE_COST
+                self._session.readable()
+                # Read ahead, since a ping may be queued behind waiting requests. Past the limit,
+                # TCP's flow control holds the client back.
+                await self._until_unread(self._max_bytes)
             if monotonic() > until:
                 await asyncio.sleep(0)
                 until = monotonic() + SLICE_SECONDS

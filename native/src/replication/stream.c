@@ -14,7 +14,13 @@ Stream *stream_new(void) {
     return NULL;
 }
 
+static size_t key_bytes(const PublishedTable *table) {
+    return ((size_t)table->capacity + SCAN_BLOCK) * table->count * sizeof(u32);
+}
+
 void stream_free(Stream *stream) {
+    for (int table = 0; table < STREAMED_TABLES; table++)
+        memory_release(stream->keys[table], key_bytes(&stream->published->tables[table]));
     gar_published_free(stream->published);
     free(stream->out.items);
     free(stream->listing.items);
@@ -112,18 +118,95 @@ static void publish_words(const World *w, Published *state) {
     }
 }
 
-static void scan_row(const World *w, Published *state, u8 number, u32 row) {
+static void publish_field(const World *w, Published *state, u8 number, u32 row, u32 index,
+                          u32 key) {
     PublishedTable *table = &state->tables[number];
-    const FieldSource *sources = w->stream->sources[number];
-    const Shown *shown = published_shown(table, row) + 1;
-    for (u32 i = 1, count = table->count; i < count; i++) {
-        i64 value = read_field(w, &sources[i], row);
-        if (value == shown[i].value) continue;
-        published_set(table, row, i, value, state->scans);
-        if (sources[i].kind != FIELD_DATA) continue;
-        const Blackboard *data = blackboard_of(w, row);
-        published_set_data(state, row, data ? data->bytes : NULL, data ? data->msgpack_size : 0,
-                           data ? data->json_size : 0);
+    const FieldSource *source = &w->stream->sources[number][index];
+    i64 value = source->kind == FIELD_ANGLE ? key : read_field(w, source, row);
+    if (value == published_shown(table, row)[1 + index].value) return;
+    published_set(table, row, index, value, state->scans);
+    if (source->kind != FIELD_DATA) return;
+    const Blackboard *data = blackboard_of(w, row);
+    published_set_data(state, row, data ? data->bytes : NULL, data ? data->msgpack_size : 0,
+                       data ? data->json_size : 0);
+}
+
+static inline u32 bits_at(const void *cell) {
+    u32 bits;
+    memcpy(&bits, cell, sizeof bits);
+    return bits;
+}
+
+// Brings the keys of one field up to date for `count` rows, and returns a bit for each that has
+// changed. A key changes whenever its value does. Few do, so these tight loops are most of a scan.
+static u64 changed_keys(const World *w, const FieldSource *field, u32 first, u32 count, u32 *keys) {
+    const char *cell = field->data ? cell_at(field, first) : NULL;
+    u32 stride = field->stride;
+    u64 changed = 0;
+#define COMPARE(key)                                                                               \
+    for (u32 i = 0; i < count; i++) {                                                              \
+        const void *at = cell ? cell + (size_t)i * stride : NULL;                                  \
+        u32 now = (u32)(key);                                                                      \
+        changed |= (u64)(now != keys[i]) << i;                                                     \
+        keys[i] = now;                                                                             \
+        (void)at;                                                                                  \
+    }                                                                                              \
+    return changed
+    if (field->kind == FIELD_NAME || field->kind == FIELD_CONSTANT) return 0;
+    if (field->kind == FIELD_DATA && !w->blackboards->versions) return 0;
+    if (!cell) {
+        // A number that is derived, or data. A free row has neither.
+        COMPARE(w->identities[first + i].handle ? read_field(w, field, first + i) : 0);
+    }
+    switch (field->kind) {
+    case FIELD_ID: COMPARE(id_of(*(const Handle *)at));
+    case FIELD_X: COMPARE(rounded(((const Vec *)at)->x, 1000));
+    case FIELD_Y: COMPARE(rounded(((const Vec *)at)->y, 1000));
+    case FIELD_ANGLE: COMPARE(read_field(w, field, first + i));
+    case FIELD_WORD:
+        if (field->size == 1) {
+            COMPARE(string_table_code(field->list, *(const u8 *)at));
+        }
+        if (field->size == 2) {
+            COMPARE(string_table_code(field->list, *(const u16 *)at));
+        }
+        COMPARE(string_table_code(field->list, bits_at(at)));
+    default:
+        if (field->size == 1) {
+            COMPARE(*(const u8 *)at);
+        }
+        if (field->size == 2) {
+            COMPARE(*(const u16 *)at);
+        }
+        COMPARE(bits_at(at));
+    }
+}
+
+static void scan_block(const World *w, Published *state, u8 number, u32 first, u32 *keys) {
+    const PublishedTable *table = &state->tables[number];
+    u32 count = table->used - first < SCAN_BLOCK ? table->used - first : SCAN_BLOCK;
+    u64 present = 0, fresh = 0;
+    for (u32 row = first; row < first + count; row++) {
+        u64 id = row < w->used[number] ? id_of(handle_at(w, number, row)) : 0;
+        present |= (u64)(id != 0) << (row - first);
+        if (id == id_of(table->handles[row])) continue;
+        published_set_id(state, number, row, id, name_at(w, number, row));
+        fresh |= 1ull << (row - first);
+    }
+    // The published rows are seldom in the cache, so all that will be written is asked for first.
+    u64 changed[MAX_FIELDS];
+    for (u32 index = 1; present && index < table->count; index++) {
+        const FieldSource *field = &w->stream->sources[number][index];
+        changed[index] =
+            (changed_keys(w, field, first, count, keys + index * SCAN_BLOCK) | fresh) & present;
+        for (u64 left = changed[index]; left; left &= left - 1)
+            prefetch(published_shown(table, first + (u32)__builtin_ctzll(left)) + 1 + index);
+    }
+    for (u32 index = 1; present && index < table->count; index++) {
+        for (u64 left = changed[index]; left; left &= left - 1) {
+            u32 i = (u32)__builtin_ctzll(left);
+            publish_field(w, state, number, first + i, index, keys[index * SCAN_BLOCK + i]);
+        }
     }
 }
 
@@ -132,14 +215,13 @@ void gar_stream_scan(World *w) {
     published_begin(state, w->clock.tick, w->dt);
     publish_words(w, state);
     for (u8 number = 0; number < STREAMED_TABLES; number++) {
-        if (!published_open(state, number, w->used[number])) continue;
         const PublishedTable *table = &state->tables[number];
-        for (u32 row = 0; row < table->used; row++) {
-            u64 id = row < w->used[number] ? id_of(handle_at(w, number, row)) : 0;
-            if (id != id_of(table->handles[row]))
-                published_set_id(state, number, row, id, name_at(w, number, row));
-            if (id) scan_row(w, state, number, row);
-        }
+        u32 **keys = &w->stream->keys[number];
+        if (table->count && !*keys)
+            state->out_of_memory |= !(*keys = memory_reserve(key_bytes(table)));
+        if (!published_open(state, number, w->used[number])) continue;
+        for (u32 first = 0; first < table->used; first += SCAN_BLOCK)
+            scan_block(w, state, number, first, *keys + (size_t)first * table->count);
         published_close(state, number);
     }
     w->out_of_memory |= state->out_of_memory;

@@ -29,6 +29,8 @@ const u8 *gar_stream_bytes(const World *w);
 size_t gar_stream_size(const World *w);
 // [/python]
 
+enum { SCAN_BLOCK = 64 };
+
 // Where a field's value comes from.
 typedef struct {
     const char *data; // NULL if it has no column
@@ -46,6 +48,8 @@ typedef struct {
 typedef struct Stream {
     Published *published;
     FieldSource sources[STREAMED_TABLES][MAX_FIELDS];
+    // For each block of SCAN_BLOCK rows, and in it for each field: a key of each row's last value.
+    u32 *keys[STREAMED_TABLES];
     Bytes out;
     LIST(Listed) listing;
     LIST(u64) marks;
