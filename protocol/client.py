@@ -32,6 +32,7 @@ WELCOME_SECONDS = 30.0
 LOOP_TURNS = 3
 # What the server says, with no `ref`, of a request that it could not read.
 UNREADABLE = "bad_frame", "too_large", "too_deep"
+BAD_TOKEN = "unauthorized", "forbidden", "invalid"
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -225,8 +226,9 @@ class Client:
         old, self._token = self._token, token
         try:
             return await self.request({"op": "renew", "token": token})
-        except ServerError:
-            self._token = old if self._token == token else self._token
+        except ServerError as error:
+            if error.code in BAD_TOKEN and self._token == token:
+                self._token = old
             raise
 
     async def batch(self, commands: Iterable[Mapping[str, Any]]) -> Any:

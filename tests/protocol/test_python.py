@@ -32,21 +32,23 @@ def test_a_game_that_only_polls_gets_frames_and_is_not_held_up_by_a_lost_server(
 
 
 def test_a_refused_report_says_where_its_actor_is_and_a_token_that_expires_ends_it(tmp_path):
-    with serving(field(tmp_path), env=WITH_TOKENS) as server:
-        with BlockingClient(server.address, token=players_token("p")) as client:
-            me = client.query("actor", actor="p")
-            client.report(["p", 50, 1])
-            with pytest.raises(ServerError, match="too far") as refused:
-                until(client.poll)
-            assert (refused.value.actor, refused.value.at) == (me["id"], [me["x"], me["y"], 0])
-            with pytest.raises(TypeError):
-                client.report(["p", object(), 1])
-            assert client.renew(players_token("p", 1))["expires"] < time.time() + 2
-            with pytest.raises(ServerError, match="has expired"):
-                until(client.poll)
-            client.report(["p", 1, 1])
-            with pytest.raises(ConnectionError):
-                client.query("actors")
+    with (
+        serving(field(tmp_path), env=WITH_TOKENS) as server,
+        BlockingClient(server.address, token=players_token("p")) as client,
+    ):
+        me = client.query("actor", actor="p")
+        client.report(["p", 50, 1])
+        with pytest.raises(ServerError, match="too far") as refused:
+            until(client.poll)
+        assert (refused.value.actor, refused.value.at) == (me["id"], [me["x"], me["y"], 0])
+        with pytest.raises(TypeError):
+            client.report(["p", object(), 1])
+        assert client.renew(players_token("p", 1))["expires"] < time.time() + 2
+        with pytest.raises(ServerError, match="has expired"):
+            until(client.poll)
+        client.report(["p", 1, 1])
+        with pytest.raises(ConnectionError):
+            client.query("actors")
 
 
 def test_what_is_sent_is_applied_in_order_through_a_reconnection_and_refusals_reach_poll():

@@ -212,6 +212,7 @@ namespace Garrison
             connection.Client.OwnershipLost += OnOwnershipLost;
             connection.Client.Problem += OnProblem;
             connection.Client.Mirror.Happened += OnHappened;
+            connection.Client.Mirror.ActorEntered += OnEntered;
             if (connection.Client.State is ClientState.Connected or ClientState.Reconnecting)
             {
                 Join();
@@ -253,6 +254,7 @@ namespace Garrison
                 connection.Client.OwnershipLost -= OnOwnershipLost;
                 connection.Client.Problem -= OnProblem;
                 connection.Client.Mirror.Happened -= OnHappened;
+                connection.Client.Mirror.ActorEntered -= OnEntered;
             }
         }
 
@@ -291,6 +293,15 @@ namespace Garrison
             }
             // The actor may have gone while the connection was lost.
             if (error.Code == "not_found" && Id != null && TokensActor != null && (isMine || Actor is not { Alive: true }))
+            {
+                Join();
+            }
+        }
+
+        // The game may have spawned the actor anew while the connection was lost.
+        private void OnEntered(Actor entered)
+        {
+            if (Id != null && entered.Id != Id && entered.Name == actorName && TokensActor != null)
             {
                 Join();
             }

@@ -44,7 +44,7 @@ var _server: GarrisonServer = null
 var _wanted: Array = []
 ## The same for the latest start, or nothing if that was of no local server.
 var _started: Array = []
-var _renewals: Array = []
+var _renewal: GarrisonRequest = null
 var _stopping: bool = false
 var _stopped_by_leaving: bool = false
 var _clear_zombies_at: float = 0.0
@@ -94,8 +94,7 @@ func _process(_delta: float) -> void:
 	_deliver(now)
 	for finished in _client.take_finished():
 		finished.done = true
-		if finished in _renewals:
-			_renewals.erase(finished)
+		if finished == _renewal:
 			token = _client.token
 		if finished.error != "" and finished.get_signal_connection_list("finished").size() == 0:
 			push_warning("Garrison: %s: %s" % [finished.error, finished.reason])
@@ -161,10 +160,9 @@ func report(actor, at: Vector3, fields: Dictionary = {}) -> void:
 
 ## Gives a new token for the same player. Unless it is refused, later connections use it too.
 func renew(new_token: String) -> GarrisonRequest:
-	var asked: GarrisonRequest = _client.renew(new_token)
+	_renewal = _client.renew(new_token)
 	token = new_token
-	_renewals.append(asked)
-	return asked
+	return _renewal
 
 
 func batch(commands: Array) -> GarrisonRequest:

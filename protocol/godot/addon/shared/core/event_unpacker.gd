@@ -1,4 +1,4 @@
-extends "res://addons/garrison/core/packed_reader.gd"
+extends "packed_reader.gd"
 ## Decodes the events of `compact` frames.
 
 const Compat = preload("../engine/compat.gd")

@@ -20,8 +20,8 @@ func add(actor, at: Vector3, fields: Dictionary, is_player: bool) -> void:
 	for index in range(PLAYERS_STATES if is_player else STATES.size()):
 		row.append(fields.get(STATES[index]))
 	# The server is quickest with a short row.
-	while typeof(row.back()) == TYPE_NIL:
-		row.pop_back()
+	while typeof(row[row.size() - 1]) == TYPE_NIL:
+		row.resize(row.size() - 1)
 	# It goes last, since the actor may also be there by its name or its id.
 	rows.erase(actor)
 	rows[actor] = row

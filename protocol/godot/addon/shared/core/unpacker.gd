@@ -1,4 +1,4 @@
-extends "res://addons/garrison/core/packed_reader.gd"
+extends "packed_reader.gd"
 ## Decodes the `packed` or `compact` bytes of one connection's frames, and changes records in place.
 
 const Compat = preload("../engine/compat.gd")
