@@ -5,6 +5,7 @@ export class ServerError extends Error {
     super(message);
     this.name = "ServerError";
     this.code = code;
-    if (actor !== null) Object.assign(this, { actor, at });
+    this.actor = actor;
+    this.at = at;
   }
 }

@@ -207,8 +207,8 @@ export class ServerError extends Error {
   constructor(code: string, message?: string);
   code: string;
   /** For a refused report: the id of its actor, and where the server has that. */
-  actor?: number;
-  at?: [x: number, y: number, z: number];
+  actor: number | null;
+  at: [x: number, y: number, z: number] | null;
 }
 
 export class Mirror {
