@@ -102,6 +102,13 @@ def too_large(size: int, max_bytes: int) -> BrokenFrameError:
     return BrokenFrameError(message, "too_large")
 
 
+def unpack_either(payload: bytes, as_text: bool, nesting: int | None, max_bytes: int) -> Message:
+    """Decodes one message of a WebSocket, which is JSON if it came `as_text`."""
+    if len(payload) > max_bytes:
+        raise too_large(len(payload), max_bytes)
+    return (unpack_json if as_text else unpack)(payload, nesting, max_bytes)
+
+
 class Decoder:
     """Splits a byte stream into messages, however its bytes arrive."""
 

@@ -103,16 +103,16 @@ class Feed:
 
     async def _begin(self) -> None:
         """A client may come back here with any `since`, so the gateway gets the whole log."""
-        await self._host.throttle.run("relay", self._host.log.prepare(0), throttled=False)
-        self._host.feeds.append(self)
+        await self._host.throttle.run("relay", self._host.audience.log.prepare(0), throttled=False)
+        self._host.publisher.feeds.append(self)
         self.send_state()
         log.info("a gateway has linked", role=self._role)
 
     def close(self) -> None:
         self._ended = True
         self._task.cancel()
-        if self in self._host.feeds:
-            self._host.feeds.remove(self)
+        if self in self._host.publisher.feeds:
+            self._host.publisher.feeds.remove(self)
             log.info("a gateway has gone", clients=len(self._clients))
         for number in list(self._clients):
             self.remove(number)
@@ -152,9 +152,9 @@ class Feed:
 
     def _send_state(self, always: bool) -> None:
         host = self._host
-        host.ready_for_frames()
-        events = host.log
-        is_current = self._relay and self._scans == host.scans
+        host.publisher.scan()
+        events = host.audience.log
+        is_current = self._relay and self._scans == host.publisher.scans
         if self._ended or (is_current and not (self._news or always)):
             return
         self._flush()
@@ -165,7 +165,7 @@ class Feed:
             message["changes"] = self._relay.write()
             message["blocks"] = [block.parts for block in events.window(self._seq).blocks]
             message["span"] = events.first_seq, events.last_seq
-        self._seq, self._scans, self._news = events.last_seq, host.scans, set()
+        self._seq, self._scans, self._news = events.last_seq, host.publisher.scans, set()
         self._session.send(with_length(pack(message)))
 
     def post(self, client: int, kind: int, payload: object) -> None:

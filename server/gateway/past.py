@@ -10,7 +10,7 @@ from yarl import URL
 
 from ...protocol import messages
 from ...protocol.client import split_address
-from ...protocol.framing import BrokenFrameError, Message, pack, unpack, unpack_json
+from ...protocol.framing import BrokenFrameError, Message, pack, unpack_either
 from ...systems.core import CommandError
 from ...systems.core.commands import validate_fields
 from ..net.access import HELLO_FIRST, PLAYER, identify
@@ -73,8 +73,8 @@ async def relay_past(
             return
         as_text = first.type == WSMsgType.TEXT
         try:
-            payload, read = (first.data.encode(), unpack_json) if as_text else (first.data, unpack)
-            message = read(payload, limits.nesting, limits.message_bytes)
+            payload = first.data.encode() if as_text else first.data
+            message = unpack_either(payload, as_text, limits.nesting, limits.message_bytes)
             ref = given if is_valid_ref(given := message.pop("ref", None)) else None
             await _relay(hub, client, _checked_hello(hub, message) | {"ref": ref}, as_text)
             return

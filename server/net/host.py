@@ -1,11 +1,11 @@
 """Hosts one world: runs its ticks, applies its commands, and sends frames to its clients."""
 
 import asyncio
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import structlog
 
@@ -22,15 +22,11 @@ from ..storage.store import StorageError
 from ..world.collector import Collector
 from ..world.loading import same_actor
 from .access import Tokens, allowed_ops
-from .audience import Audience
-from .catalog import catalog_of
 from .counters import Counters
-from .event_log import EventLog
-from .event_packing import BatchPacker
 from .failures import Failures
 from .pausing import BY_CLIENT, Pause, Watched
+from .publisher import Publisher
 from .reports import Reports
-from .subscription import Source
 from .throttle import Throttle
 
 if TYPE_CHECKING:
@@ -39,19 +35,10 @@ if TYPE_CHECKING:
 # Microseconds of work that may queue for one group commit.
 MAX_WAITING_WORK = 10_000
 GC_SECONDS = 0.25
-# How often it is worked out what each player could see or hear.
-PERCEPTION_SECONDS = 0.1
 ANSWER_GONE: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
 log = structlog.get_logger()
 AnswerCallback = Callable[[Answer], None]
 T = TypeVar("T")
-
-
-class Listener(Protocol):
-    """What the host needs of a gateway's link."""
-
-    def offer(self, forced: bool, ticked: bool) -> None: ...
-    def switch(self, loaded: bool, rewound: bool) -> None: ...
 
 
 class Host:
@@ -80,10 +67,8 @@ class Host:
         self.pause_reason: str | None = None
         # True once a tick has raised. The world is then half updated, and must not be used.
         self.tick_failed = False
-        # Those that have said hello, here or at a gateway; and how many there are for each player.
-        self.clients, self.players = set[object](), Counter[str]()
-        self.feeds: list[Listener] = []
-        self._patient: list[Callable[[], None]] = []
+        # Those that have said hello, here or at a gateway.
+        self.clients = set[object]()
         self.breakpoints: dict[object, int] = {}
         # By handle: each actor with a breakpoint, as the last tick left it. A command may kill it.
         self._watched: dict[int, Watched | None] = {}
@@ -91,11 +76,9 @@ class Host:
         # asked this process for. Each of those cuts short the work that was under way.
         self._loads, self.live_loads = state.loads, 0
         self.on_load: Callable[[], None] = lambda: None
-        self.audience = Audience(
-            self._source(), EventLog(0), self.limits, self.counters, self.ready_for_frames
-        )
-        self._packer, self.reports = BatchPacker(), Reports(self)
-        self.begin_log(replayed)
+        self.publisher, self.reports = Publisher(self), Reports(self)
+        self.audience, self.publish = self.publisher.audience, self.publisher.publish
+        self.publisher.begin_log(replayed)
         self.history = History(state, persistence.encoder, window) if window else None
         # Why `history` is None, if it is.
         self.no_history = TURNED_OFF
@@ -109,7 +92,6 @@ class Host:
         self._publishing = 0.0
         # After each recent tick: the seconds spent so far in each system, and in publishing.
         self._spent = deque([list(self.seconds_spent().values())], maxlen=self.world.rate + 1)
-        self._scanned, self.scans = False, 0
         self._collector = Collector()
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -117,36 +99,6 @@ class Host:
         self.finished: asyncio.Future[int] = self._loop.create_future()
         self.advance(0)
         self.set_speed(1.0)
-
-    def begin_log(self, replayed: list[tuple[int, Batch]]) -> None:
-        first = replayed[0][1] if replayed else self.state.world._game.events.waiting
-        self.log = self.audience.log = EventLog(first.first_seq - 1)
-        for tick, batch in replayed:
-            self._log_events(tick, batch)
-
-    def _log_events(self, tick: int, batch: Batch) -> None:
-        if batch.items:
-            self.log.add(tick, batch.first_seq, len(batch), self._packer.blocks(batch))
-        self.log.trim(tick - self.game.ticks(self.limits.event_seconds), self.limits.event_count)
-
-    def _source(self) -> Source:
-        game = self.game
-        catalog = catalog_of(game, self.world_id)
-        return Source(game.core.replication.published, catalog, game.scenario.players)
-
-    def add_client(self, client: object, player: str | None) -> None:
-        self.clients.add(client)
-        if player is not None:
-            self.players[player] += 1
-            self._scanned &= self.game.scenario.players.sees == "near"
-
-    def remove_client(self, client: object, player: str | None) -> None:
-        self.clients.discard(client)
-        self.breakpoints.pop(client, None)
-        if player is not None:
-            self.players[player] -= 1
-            if not self.players[player]:
-                del self.players[player]
 
     def finish(self, status: int) -> None:
         if not self.finished.done():
@@ -201,47 +153,12 @@ class Host:
 
     def advance(self, ticks: int) -> None:
         batch = self.world._step(ticks)
-        self._log_events(self.state.clock, batch)
+        self.publisher.log_events(self.state.clock, batch)
         if batch.items:
             self._failures.add(batch, self.game, self.state.clock - self.state.world.tick)
         if self.history:
             self.history.add_events(batch)
-        self._scanned = False
-
-    def ready_for_frames(self) -> None:
-        """Scans the world for changes: at most once per change, and only if a frame is needed."""
-        if self._scanned:
-            return
-        self.advance(0)
-        game, self._scanned = self.game, True
-        game.core.replication.scan()
-        self.scans += 1
-        if (rules := game.scenario.players).sees == "senses":
-            found = filter(None, map(game.actors.by_name.get, self.players))
-            ticks = game.ticks(PERCEPTION_SECONDS) if self.audience.ticking else 0
-            game.core.replication.publish_perceptions(
-                [one.handle for one in found], rules.radius, ticks
-            )
-
-    def publish(self, forced: bool = False, ticked: bool = False) -> None:
-        for feed in list(self.feeds):
-            feed.offer(forced, ticked)
-        self.audience.publish(self.world.tick, forced, ticked)
-        if self._patient:
-            self._serve_patient()
-
-    def when_published(self, then: Callable[[], None], patient: bool) -> None:
-        """Calls `then` now; or if it is `patient`, when frames cost no scan of their own."""
-        self.flush()
-        if patient and self.audience.ticking and not self._scanned:
-            self._patient.append(then)
-        else:
-            then()
-
-    def _serve_patient(self) -> None:
-        waiting, self._patient = self._patient, []
-        for then in waiting:
-            then()
+        self.publisher.is_current = False
 
     def adopt_world(self, rewound: bool = False) -> None:
         """Switches to the new world after a reload, a load or a seek, and resyncs every client."""
@@ -251,17 +168,15 @@ class Host:
         if loaded:
             self._keep_breakpoints(self.state.world._game)
             self.on_load()
-        self.world, self.game, self._scanned = self.state.world, self.state.world._game, False
+        self.world, self.game = self.state.world, self.state.world._game
         self._failures = Failures()
         if self.history:
             self.history.adopt_world()
         self.limits = limits = self.game.scenario.limits
-        self.audience.limits, self.throttle.share = limits, limits.viewer_share
+        self.throttle.share = limits.viewer_share
         if loaded or rewound:
             self._watch_afresh()
-        self.audience.switch(self._source(), loaded, rewound)
-        for feed in list(self.feeds):
-            feed.switch(loaded, rewound)
+        self.publisher.switch(loaded, rewound)
 
     def _keep_breakpoints(self, loaded: Game) -> None:
         live = self.game.actors.by_id
@@ -372,7 +287,7 @@ class Host:
         self.marker.begin(ENTRY, self.state.clock, data.last_row if data else 0, place)
         outcome = self.state.apply(entry)
         self.marker.end()
-        self._scanned = False
+        self.publisher.is_current = False
         if self.state.world is not self.world:
             self.adopt_world()
         self._count_for_history(perf_counter() - began)

@@ -31,7 +31,7 @@ GAUGES: dict[str, tuple[str, Callable[[Host], float]]] = {
     "actors": ("Actors in the world, including corpses.", lambda host: len(host.game.actors)),
     "path_queue": ("Actors waiting for a path.", _path_queue),
     "clients": ("Open client connections.", lambda host: len(host.audience.members)),
-    "gateways": ("Gateways that are linked to the world.", lambda host: len(host.feeds)),
+    "gateways": ("Gateways that are linked to the world.", lambda host: len(host.publisher.feeds)),
     "storage_failing": (
         "1 while commands or snapshots cannot be stored.",
         lambda host: bool(host.persistence.write_error or host.persistence.snapshot_error),

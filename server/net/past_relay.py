@@ -8,7 +8,7 @@ import structlog
 from aiohttp import WSMessage, WSMsgType, web
 
 from ...protocol import messages
-from ...protocol.framing import BrokenFrameError, Message, pack, too_large, unpack, unpack_json
+from ...protocol.framing import BrokenFrameError, Message, pack, unpack_either
 from ...systems.core import CommandError
 from ...systems.core.commands import validate_fields
 from ..history.worker import Worker
@@ -116,10 +116,7 @@ class _Connection:
         if first.type not in DATA:
             raise ConnectionAbortedError
         self._as_text, payload = first.type == WSMsgType.TEXT, self._payload(first)
-        if len(payload) > limits.message_bytes:
-            raise too_large(len(payload), limits.message_bytes)
-        read = unpack_json if self._as_text else unpack
-        return read(payload, limits.nesting, limits.message_bytes)
+        return unpack_either(payload, self._as_text, limits.nesting, limits.message_bytes)
 
     async def _serve(self) -> None:
         self._relay.check_room()

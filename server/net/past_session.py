@@ -4,7 +4,7 @@ import asyncio
 import queue
 from bisect import insort
 
-from ...protocol.framing import PREFIX, VERSION, Message, too_large, unpack, unpack_json
+from ...protocol.framing import PREFIX, VERSION, Message, unpack_either
 from ..history.kept_recording import KeptRecording
 from ..history.parent_pipe import ParentPipe
 from ..history.ring import Kept
@@ -80,10 +80,7 @@ class RelayedConnection:
             message = self._pipe.inbox.get_nowait()
         except queue.Empty:
             return None
-        if len(payload := message[1:]) > self._max_bytes:
-            raise too_large(len(payload), self._max_bytes)
-        read = unpack_json if message.startswith(TEXT) else unpack
-        return read(payload, self._nesting, self._max_bytes)
+        return unpack_either(message[1:], message.startswith(TEXT), self._nesting, self._max_bytes)
 
     def limit_messages(self, max_bytes: int, nesting: int | None) -> None:
         self._max_bytes, self._nesting = max_bytes, nesting

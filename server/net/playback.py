@@ -86,7 +86,7 @@ class Playback(Host):
         finally:
             self.state = self._replay.state
             self._leave_paused_tick()
-            self.begin_log([])
+            self.publisher.begin_log([])
             self.adopt_world(rewound=True)
         self.publish(forced=True)
 

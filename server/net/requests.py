@@ -35,7 +35,9 @@ class Requests:
         # The round of the host's reports that has this client's latest.
         self._reported_in = -1
         self.change_role(identity)
-        self._host.add_client(self, self._player)
+        self._host.clients.add(self)
+        if self._player is not None:
+            self._host.publisher.add_player(self._player)
 
     def change_role(self, identity: Identity) -> None:
         self._identity, self._allowed_ops = identity, self._host.allowed_to(identity.role)
@@ -46,14 +48,14 @@ class Requests:
     def greet(self, then: Callable[[Message], None]) -> None:
         host, most = self._host, self._host.game.scenario.players.connections
         host.flush()
-        if self._player is not None and host.players[self._player] > most:
+        if self._player is not None and host.publisher.players[self._player] > most:
             then({"code": "limit", "message": f"players.connections is {most}"})
             return
         then(
             {
                 "tick": host.world.tick,
                 "paused": host.paused,
-                "seq": host.log.last_seq,
+                "seq": host.audience.log.last_seq,
                 "sides": host.game.words["side"].in_use(),
                 "throttled": self._throttled,
             }
@@ -61,7 +63,10 @@ class Requests:
 
     def close(self) -> None:
         self._ended = True
-        self._host.remove_client(self, self._player)
+        self._host.clients.discard(self)
+        self._host.breakpoints.pop(self, None)
+        if self._player is not None:
+            self._host.publisher.remove_player(self._player)
         self._maintenance.owners.release(self, self._owned)
         self._owned = set()
         if self._task:
@@ -86,7 +91,7 @@ class Requests:
 
     def refresh(self, then: Callable[[], None], patient: bool) -> None:
         self._apply_reports()
-        self._host.when_published(then, patient)
+        self._host.publisher.when_published(then, patient)
 
     def request(self, ref: object, op: object, message: Message) -> None:
         self._apply_reports()
@@ -202,7 +207,7 @@ class Requests:
             peer.release()
 
         peer.hold()
-        host.when_published(answer, patient=True)
+        host.publisher.when_published(answer, patient=True)
 
     # Requests that run in time slices. Each yields where a tick may run.
 

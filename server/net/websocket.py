@@ -6,7 +6,7 @@ from collections import deque
 
 from aiohttp import WSMsgType, web
 
-from ...protocol.framing import PREFIX, BrokenFrameError, Message, too_large, unpack, unpack_json
+from ...protocol.framing import PREFIX, BrokenFrameError, Message, unpack_either
 from ..platforms import monotonic
 from .hub import Hub
 from .session import SMALL_REPORT, Session
@@ -120,10 +120,7 @@ class WebSocketConnection:
         except UnicodeEncodeError:
             raise BrokenFrameError("a text message is UTF-8") from None
         self._counters.received_bytes += len(payload)
-        if len(payload) > self._max_bytes:
-            raise too_large(len(payload), self._max_bytes)
-        read = unpack_json if isinstance(data, str) else unpack
-        return read(payload, self._nesting, self._max_bytes)
+        return unpack_either(payload, isinstance(data, str), self._nesting, self._max_bytes)
 
     def limit_messages(self, max_bytes: int, nesting: int | None) -> None:
         self._max_bytes, self._nesting = max_bytes, nesting
