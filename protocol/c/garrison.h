@@ -268,8 +268,9 @@ void garrison_report(GarrisonClient *client, int64_t actor, GarrisonVec at, doub
                      GarrisonVec velocity);
 
 // Gives a player's new token, before the old one expires. The result has when it "expires", in
-// seconds since 1970. Later connections use this token, unless the server has refused it. A closed
-// client fails the request, but keeps the token for garrison_connected.
+// seconds since 1970. Later connections use this token, unless the server has refused it. If the
+// old one has expired, you get the error `unauthorized`, and the client closes. A closed client
+// fails this request, but keeps the token for garrison_connected.
 GarrisonRequest garrison_renew(GarrisonClient *client, const char *token);
 
 // Hurts `target`. `by` is the attacker, or 0. The result has the "health" that is left.

@@ -79,7 +79,9 @@ static uint32_t read_other_event(Memory *memory, Reader *in, Buffer *tape) {
     Reader map = read_span(in, read_varint(in));
     unpack(memory, &map, tape, 0);
     if (tape->failed) return 0;
-    if (map.failed || bytes_left(&map) || *tape->bytes != TAG_MAP) return reader_fail(in);
+    if (map.failed || bytes_left(&map) ||
+        garrison_get(tape_value(tape->bytes), "kind").type != GARRISON_TEXT)
+        return reader_fail(in);
     return load_u32(tape->bytes + 1);
 }
 

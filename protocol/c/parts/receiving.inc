@@ -138,8 +138,11 @@ static bool on_error(GarrisonClient *client, Buffer *tape) {
     const char *code = garrison_get(message, "code").text;
     bool is_greeting = client->state == GARRISON_GREETING;
     bool is_unreadable = ref.type <= GARRISON_NIL && index_of(code, UNREADABLE, 3) < 3;
+    bool has_expired = ref.type <= GARRISON_NIL && same(code, "unauthorized");
     bool is_report = same(ref.text, "report");
     if (!*code) return fail(&client->fault, BAD_FRAME, "error: code: should be text");
+
+    if (has_expired && !is_greeting && waiting_token(client)) return false; // to try that one
 
     Notice *before = NULL, *notice = NULL;
     if (!is_greeting) {
@@ -160,8 +163,8 @@ static bool on_error(GarrisonClient *client, Buffer *tape) {
     notice->tape = buffer_move(tape);
     if (is_report) notice->value = notice->tape.bytes;
     fail_request(client, notice, code, garrison_get(message, "message").text);
-    if (is_greeting && index_of(code, FINAL, 2) < 2) client->state = GARRISON_CLOSED;
-    return !is_greeting && !is_unreadable && restore_view(client);
+    if (is_greeting ? index_of(code, FINAL, 2) < 2 : has_expired) client->state = GARRISON_CLOSED;
+    return !is_greeting && !is_unreadable && !has_expired && restore_view(client);
 }
 
 // Returns false if the connection must end.

@@ -48,9 +48,9 @@ static void send_items(GarrisonClient *client, OpenContainer *message, GarrisonV
     }
 }
 
-// That of the latest `renew` with no answer, since the one before it may have expired; or NULL.
-static const char *newest_token(const GarrisonClient *client) {
-    const char *token = client->token.size ? text_at(&client->token, 0) : NULL;
+// That of the latest `renew` that has no answer, or NULL.
+static const char *waiting_token(const GarrisonClient *client) {
+    const char *token = NULL;
     for (const Notice *request = client->unanswered.first; request; request = request->next) {
         GarrisonValue body = tape_value(request->tape.bytes);
         if (has_text(body, "op", "renew")) token = garrison_get(body, "token").text;
@@ -68,7 +68,8 @@ static bool keep_token(GarrisonClient *client, const char *token) {
 }
 
 static void send_hello(GarrisonClient *client) {
-    const char *token = newest_token(client);
+    const char *token = waiting_token(client); // the one before it may have expired
+    if (!token && client->token.size) token = text_at(&client->token, 0);
     OpenContainer message = begin_message(client);
     send_text(client, &message, "op", "hello");
     send_integer(client, &message, "version", PROTOCOL_VERSION);

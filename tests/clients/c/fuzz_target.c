@@ -100,7 +100,7 @@ static size_t message_size(const uint8_t *at, const uint8_t *end) {
     return (size_t)(end - at);
 }
 
-// These are requests 1 to 4, which an input may answer.
+// These are requests 1 to 5, which an input may answer.
 static void make_requests(Game *game) {
     GarrisonClient *client = game->client;
     game->unanswered += garrison_spawn(client, "player", "us", NULL, (GarrisonVec){0}, 0, 1) != 0;
@@ -108,6 +108,15 @@ static void make_requests(Game *game) {
     game->unanswered += garrison_damage(client, 1, 5, 0) != 0;
     garrison_begin_request(client, "step");
     game->unanswered += garrison_send(client) != 0;
+    game->unanswered += garrison_renew(client, "token") != 0;
+}
+
+static void report_players(Game *game) {
+    size_t size;
+    for (int i = 0; i < 3; i++)
+        garrison_report(game->client, 1 + i % 2, (GarrisonVec){0}, 0, (GarrisonVec){0});
+    garrison_outgoing(game->client, &size);
+    garrison_sent(game->client, size);
 }
 
 static void play(Game *game, const uint8_t *at, const uint8_t *end) {
@@ -118,6 +127,7 @@ static void play(Game *game, const uint8_t *at, const uint8_t *end) {
         // An empty message stands for a lost connection.
         if (!size || !feed(game, at, size)) garrison_connected(game->client, game->now);
         garrison_update(game->client, game->now += 0.07);
+        report_players(game);
         if (!(game->options & POLLS_LATE)) poll_all(game);
         if ((at += size) == end) break;
     }

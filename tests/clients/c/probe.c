@@ -130,6 +130,7 @@ static void call(const char *verb, char **words) {
     } else if (is(verb, "connected")) garrison_connected(client, now);
     else if (is(verb, "disconnected")) garrison_disconnected(client, now);
     else if (is(verb, "outgoing")) print_outgoing(words[0] ? (size_t)integer(words[0]) : SIZE_MAX);
+    else if (is(verb, "offer")) garrison_outgoing(client, &(size_t){0});
     else if (is(verb, "poll") || is(verb, "drain")) poll_all(is(verb, "poll"));
     else if (is(verb, "show")) print_state(client);
     else if (is(verb, "actor"))

@@ -6,15 +6,19 @@ import pytest
 
 from ..recordings import stored
 from ..writing import Writer, framed, section, varint
-from .fuzz import short_session, write_seeds
+from .fuzz import WRITERS, short_session, write_seeds
 from .probing import MEMORY, OUTGOING, POLL, each, online, only_c, outcomes, receive, result
 
 pytestmark = only_c
 
 
-@pytest.mark.parametrize("release_at_once", [0, 1])
-def test_a_steady_frame_allocates_nothing_unless_memory_is_released_at_once(probe, release_at_once):
-    out, crowd = Writer(), range(1, 31)
+@pytest.mark.parametrize(
+    ("encoding", "release_at_once"), [("packed", 0), ("compact", 0), ("compact", 1)]
+)
+def test_a_steady_frame_allocates_nothing_unless_memory_is_released_at_once(
+    probe, encoding, release_at_once
+):
+    out, crowd = WRITERS[encoding](), range(1, 31)
     script = [*online(out, "release_at_once", release_at_once)]
     script.append(receive(out.frame(0, entered={id: {} for id in (*crowd, 100)}, full=True)))
     for n in range(1, 260):  # past two trims
@@ -24,7 +28,7 @@ def test_a_steady_frame_allocates_nothing_unless_memory_is_released_at_once(prob
             3 * n, moves, entered={100 + n: {"name": "new"}}, left=[99 + n], events=hits
         )
         _, digits = receive(frame, result(n, {}))
-        script += [("update", n / 10), ("place", 1, *[1] * 7), OUTGOING]
+        script += [("update", n / 10), ("place", 1, *[1] * 7), ("report", 1, *[1] * 7), OUTGOING]
         script += [("receive", digits[:100]), ("receive", digits[100:]), ("drain",), MEMORY]
     calls = each(probe([*script, POLL]), "calls")
     assert (calls[-1] > calls[10]) == bool(release_at_once)
@@ -66,16 +70,26 @@ def test_the_shortest_records_claim_at_most_256_bytes_for_each_byte(probe):
     assert len(each(printed, "entered")) == count and printed[-1]["peak"] < 256 * len(records)
 
 
+@pytest.mark.parametrize("encoding", WRITERS)
 @pytest.mark.parametrize("lasting", [1, 10**6], ids=["one", "all later"])
-def test_each_allocation_may_fail_and_a_new_connection_mends_the_mirror(probe, lasting):
-    session = short_session()
+def test_each_allocation_may_fail_and_a_new_connection_mends_the_mirror(probe, lasting, encoding):
+    session = short_session(encoding)
     play = [("spawn", "a", 0, 0, 0, 0, 1), ("subscribe", 1, 1, 1), ("connected",)]
     for message in session:
         _, digits = receive(message)
         play += (
             [("receive", digits[:20]), ("receive", digits[20:])] if message else [("connected",)]
         )
-    play += [("damage", 1, 1, 0), POLL, MEMORY, ("refuse_no_more",), ("connected",)]
+    play += [
+        ("report", 1, *[1] * 7),
+        OUTGOING,
+        ("renew", "new"),
+        ("damage", 1, 1, 0),
+        POLL,
+        MEMORY,
+        ("refuse_no_more",),
+        ("connected",),
+    ]
     play += [receive(session[0], *session[-2:]), ("update", 9), POLL, ("show",)]
     # Giving up answers whatever still waits.
     play += [("disconnected",), ("update", 99), ("disconnected",), POLL]
@@ -105,6 +119,6 @@ def test_damaged_streams_break_no_promise_under_the_sanitizers(built, tmp_path):
             subprocess.check_output([built / "mutate", "1", str(copies), *files], timeout=120)
         )
 
-    short, *recorded = write_seeds(tmp_path, 4)
-    assert played(3000, short) == 3001 and played(100, *recorded) == 202
-    assert played(0, *write_seeds(tmp_path, 1000)) == 3
+    packed, compact, *recorded = write_seeds(tmp_path, 4)
+    assert played(3000, packed, compact) == 6002 and played(100, *recorded) == 404
+    assert played(0, *write_seeds(tmp_path, 1000)) == 6

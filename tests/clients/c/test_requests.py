@@ -212,3 +212,62 @@ def test_a_refused_hello_is_tried_again_only_if_that_could_help(probe, code, sta
         [("create", 1), ("connected",), receive(error(None, code)), ("update", 0), POLL]
     )
     assert each(printed, "state") == [state] and outcomes(printed) == [(0, code)]
+
+
+def report(actor, x):
+    return "report", actor, x, 0, 0, 0, 0, 0, 0
+
+
+def places(printed):
+    """For each `outgoing`, the actor and x of each row of each report, or else the op."""
+    return [
+        [[row[:2] for row in one.get("places", ())] or one["op"] for one in messages]
+        for messages in sent(printed)
+    ]
+
+
+def test_the_latest_reports_go_in_one_message_before_a_later_request_and_only_once(probe):
+    out = Writer()
+    printed = probe([
+        *online(out), report(5, 1), report(6, 2), report(5, 3), DAMAGE, report(5, 4), OUTGOING,
+        report(5, 5), ("disconnected",), report(5, 6), ("connected",), report(5, 7),
+        receive(out.welcome), OUTGOING,
+        *online(out, "axes", "unity"), ("report", 5, 1, 2, 3, 300, 4, 5, 6), OUTGOING,
+    ])  # fmt: skip
+    assert places(printed)[:2] == [[[[5, 3], [6, 2]], "command", [[5, 4]]], ["command"]]
+    assert sent(printed)[2] == [{"op": "report", "places": [[5, -1, 3, 2, 30, -4, 6]]}]
+
+
+def test_reports_do_not_pile_up_behind_a_full_socket(probe):
+    frames = [line for x in range(4) for line in (report(5, x), ("offer",))]
+    assert places(probe([*online(Writer()), *frames, OUTGOING])) == [[[[5, 0]], [[5, 3]]]]
+
+
+def test_a_refused_report_answers_no_request_and_says_where_the_actor_is(probe):
+    refusal = error("report", "refused") | {"actor": 5, "at": [1.5, 2, 0]}
+    printed = probe([*online(Writer()), DAMAGE, receive(refusal, result(1, 7)), POLL])
+    assert outcomes(printed) == [(0, "refused"), (1, 7)] and each(printed, "value") == [refusal]
+
+
+def test_a_client_whose_token_has_expired_starts_again_with_a_new_one(probe):
+    script = [*online(Writer(), "token", "old"), receive(error(None, "unauthorized"))]
+    printed = probe([*script, ("update", 0), ("renew", "new"), POLL, ("connected",), OUTGOING])
+    assert each(printed, "state") == ["closed"]
+    assert outcomes(printed) == [(0, "unauthorized"), (1, "disconnected")]
+    assert [one["token"] for one in messages(printed[-1]["outgoing"])] == ["new"]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"kind": "a"},
+        {"kind": "a" * 65, "fields": []},
+        {"kind": "a", "fields": [{"name": "b", "kind": "point", "scale": 0}]},
+        {"kind": "a", "fields": [{"name": "b", "kind": "flag"}] * 129},
+    ],
+)
+def test_a_shape_that_cannot_be_used_is_refused(probe, shape):
+    welcome = Writer().welcome | {"shapes": [shape]}
+    assert outcomes(probe([("create", 1), ("connected",), receive(welcome), POLL])) == [
+        (0, "bad_frame")
+    ]
