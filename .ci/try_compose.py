@@ -48,31 +48,50 @@ def start(
     return process
 
 
+def services_with(**variables: str) -> Any:
+    config = compose("config", "--format=json", **variables)
+    assert config.returncode == 0, config.stderr
+    return json.loads(config.stdout)["services"]
+
+
+def listen(
+    stack: ExitStack, service: Any, local: dict[str, str]
+) -> tuple[subprocess.Popen[bytes], str]:
+    """Starts a server or a gateway, and runs its health check. Also returns its address."""
+    assert {port["host_ip"] for port in service["ports"]} == {"127.0.0.1"}
+    local = local | {"--host=0.0.0.0": "--host=127.0.0.1"}
+    process = start(stack, service, local, GARRISON_PORT="0", GARRISON_JSON="1")
+    assert process.stdout
+    ports = json.loads(process.stdout.readline())
+    env = PATH | {"GARRISON_HTTP_PORT": str(ports["http_port"])}
+    check = service.get("healthcheck", {}).get("test", [])[1:] or instruction("HEALTHCHECK")
+    subprocess.run(check, env=env, check=True, timeout=PATIENCE)
+    return process, f"127.0.0.1:{ports['port']}"
+
+
 def main() -> None:
     assert "GARRISON_TOKEN" in compose("config", "-q").stderr, "it must insist on a token"
     settings = {"LOADTEST_CLIENTS": str(CLIENTS), "LOADTEST_SECONDS": "1"}
-    config = compose("config", "--format=json", GARRISON_TOKEN=secrets.token_hex(8), **settings)
-    assert config.returncode == 0, config.stderr
-    services = json.loads(config.stdout)["services"]
-    assert {port["host_ip"] for port in services["server"]["ports"]} == {"127.0.0.1"}
+    settings["GARRISON_TOKEN"] = secrets.token_hex(8)
+    direct = services_with(**settings)["loadtest"]
+    settings |= {"LOADTEST_TARGET": "gateway", "LOADTEST_PLAYERS": "true"}
+    services = services_with(**settings, GARRISON_PLAYER_SECRET=secrets.token_hex(16))
     (volume,) = services["server"]["volumes"]
 
     with tempfile.TemporaryDirectory() as data, ExitStack() as stack:
-        local = {
-            "--host=0.0.0.0": "--host=127.0.0.1",
-            f"--data={volume['target']}": f"--data={data}",
-        }
-        server = start(stack, services["server"], local, GARRISON_PORT="0", GARRISON_JSON="1")
-        assert server.stdout
-        ports = json.loads(server.stdout.readline())
-        env = PATH | {"GARRISON_HTTP_PORT": str(ports["http_port"])}
-        subprocess.run(instruction("HEALTHCHECK"), env=env, check=True, timeout=PATIENCE)
-
-        local = {"server:7700": f"127.0.0.1:{ports['port']}"}
-        for load in [start(stack, services["loadtest"], local) for _ in range(REPLICAS)]:
+        local = {f"--data={volume['target']}": f"--data={data}"}
+        server, address = listen(stack, services["server"], local)
+        local = {"server:7700": address}
+        gateways = [listen(stack, services["gateway"], local) for _ in range(REPLICAS)]
+        loads = [start(stack, direct, local)]
+        loads += [start(stack, services["loadtest"], {"gateway:7700": at}) for _, at in gateways]
+        for load in loads:
             figures = json.loads(load.communicate(timeout=PATIENCE)[0])
             assert (load.returncode, figures["clients"]) == (0, CLIENTS), figures
 
+        for gateway, _ in gateways:
+            gateway.terminate()
+            assert gateway.wait(PATIENCE) == 0
         server.terminate()
         assert server.wait(PATIENCE) == 0
         assert any(Path(data).iterdir()), "the world was not kept in the volume"
