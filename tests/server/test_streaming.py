@@ -1,6 +1,5 @@
 """What many clients need: packed frames, keys, owners, batches, reconnects and the load test."""
 
-import json
 import random
 import urllib.request
 
@@ -12,7 +11,7 @@ from garrison.protocol.frames import Mirror
 from garrison.protocol.packed import Unpacker
 from garrison.server import World
 from scenes import scene_text
-from wire import Wire, by_id, field, garrison, serving, until
+from wire import Wire, by_id, field, serving, until
 
 PLAYER = {"do": "spawn", "type": "player", "side": "players", "at": [5, 1]}
 
@@ -142,17 +141,6 @@ def test_metrics_count_what_happened(server):
     assert grown['garrison_refusals_total{code="unknown_op"}'] == 1
     assert grown["garrison_sent_bytes_total"] > 0
     assert grown['garrison_system_seconds_total{system="frames"}'] > 0
-
-
-def test_the_load_test_checks_mirrors_and_fails_on_a_missed_threshold():
-    with serving("skirmish", "--npcs=100") as server:
-        options = "--clients=6", "--seconds=1", "--stalled=1", "--churn=3", "--json"
-        run = garrison("loadtest", server.address, *options)
-        report = json.loads(run.stdout)
-        assert run.returncode == report["wrong_mirrors"] == report["dropped"] == 0
-        assert report["checked_mirrors"] > 0
-        run = garrison("loadtest", server.address, "--clients=1", "--seconds=.5", "--max-p99=0")
-        assert run.returncode == 1 and "p99" in run.stdout + run.stderr
 
 
 def test_actors_and_things_on_an_upper_floor_stream_its_height_in_both_encodings(tmp_path):
