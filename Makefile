@@ -23,7 +23,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: install-from-dist
 .PHONY: help install demo test lint test-types test-native test-threads test-python test-motion dist \
 	test-wheel test-installs fuzz fuzz-c format pins keep pictures sample-picture bench bench-clients \
-	bench-viewer cost docs clean
+	bench-players bench-viewer cost docs clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 15
@@ -112,6 +112,9 @@ bench: install ## Compare ticks, paths, frames and meshes with other libraries; 
 
 bench-clients: install ## Time each client on a frame of moving actors; also takes BENCH
 	cd tests && ../$(BIN)/python -m clients.bench $(BENCH)
+
+bench-players: install ## Measure what clients cost a server and a gateway; also takes BENCH
+	$(BIN)/python -m garrison.server.tools.baselines players $(BENCH)
 
 bench-viewer: install ## Time the script of each frame of the viewer, with 5,000 actors; also takes BENCH
 	PYTHONPATH=tests $(BIN)/python tests/viewer/bench.py $(BENCH)

@@ -62,7 +62,8 @@ def test_each_ratio_is_the_peers_figure_over_ours(calls, tmp_path, monkeypatch):
         assert float(table[name][2]) == round(900 / float(table[name][1]), 2)
     ours, theirs, ratio, _, optimal = table["seeded-town"]
     assert (theirs, float(ratio), optimal) == ("7.0", round(7 / float(ours), 2), "5 and 4 of 5")
-    size = float(table["Garrison, packed"][1])
+    size = float(table["Garrison, compact"][1])
+    assert 0 < float(table["Garrison, compact"][4]) < float(table["Garrison, packed"][4])
     assert float(table["@colyseus/schema 5.0.34, quantised"][2]) == round(11 / size, 2)
     ours, theirs, ratio, _, _, bake = table["keep"]
     assert (theirs, bake, float(ratio)) == ("7.0", "250", pytest.approx(7 / float(ours), rel=0.05))
@@ -78,6 +79,13 @@ def test_the_plot_is_given_the_figures_of_the_table(calls, tmp_path):
     drawn = json.loads(calls.read_text().partition("cost.svg ")[2])["lines"]
     assert len(drawn) == 3
     assert drawn == {name: [[int(table[name][0]), float(table[name][1])]] for name in drawn}
+
+
+def test_the_cost_of_players_is_read_from_a_server_and_a_gateway():
+    table = rows("players", "--npcs=40", "--gateway-clients=4", "--only=gateway", "--players")
+    assert table["gateway"][0] == "4" and float(table["gateway"][2]) > 0
+    idle, gross, net = (float(cells[0]) for name, cells in table.items() if name[:6] == "world,")
+    assert net == pytest.approx(gross - idle / 4, abs=0.2)
 
 
 def test_runs_alternate():

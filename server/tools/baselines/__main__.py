@@ -1,15 +1,17 @@
 """The command line of the comparisons. Their tables are Markdown, to go into the docs."""
 
 import json
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ...cli.common import FILE, Finite
 from ..markdown import table
-from . import comparisons, features, levels, meshes
+from . import comparisons, features, levels, meshes, players
 from .comparisons import Row
 from .programs import COLYSEUS, MATPLOTLIB, RECAST, W9, YUKA
 from .town import write_town
@@ -20,6 +22,8 @@ COMPARISONS = [*PEERS, "levels", "features"]
 # The server must keep its tick rate while the clients run, or frames would be further apart.
 MAX_STREAMED = 5000
 NPCS = click.IntRange(10, 1 << 20)
+# Within the default of limits.connections.
+CLIENTS = click.IntRange(1, 3900)
 
 seconds = click.option(
     "--seconds", default=10.0, type=Finite(0.5, 600), help="Seconds to run each program."
@@ -162,6 +166,22 @@ def cost(sizes: Sequence[int], threads: int, plot: Path, seconds: float, rounds:
     title = "On one thread" if threads == 1 else f"Garrison on {threads} threads, the peer on one"
     MATPLOTLIB.run(plot, json.dumps({"title": title, "sizes": sizes, "lines": lines}))
     click.echo(f"Wrote {plot}.", err=True)
+
+
+@main.command("players")
+@click.option("--only", multiple=True, type=click.Choice(players.PARTS), help="Measure only this.")
+@click.option("--npcs", default=MAX_STREAMED, type=NPCS, help="The number of NPCs.")
+@click.option("--clients", default=1000, type=CLIENTS, help="The clients of the server itself.")
+@click.option("--gateway-clients", default=1000, type=CLIENTS, help="The clients of the gateway.")
+@click.option("--players", is_flag=True, help="Give each client a player's token.")
+@seconds
+@rounds
+def time_players(only: tuple[str, ...], rounds: int, **sizes: Any) -> None:
+    """Measure what clients cost on skirmish: directly, behind a gateway, and when stalled."""
+    if sys.platform != "linux":
+        raise click.ClickException("this needs Linux, for the CPU and memory of processes")
+    for rows in players.measure(only or players.PARTS, rounds, **sizes):
+        _show(rows)
 
 
 if __name__ == "__main__":

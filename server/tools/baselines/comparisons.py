@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .programs import COLYSEUS, W9, YUKA, Results, garrison, serving
+from .programs import COLYSEUS, W9, YUKA, Results, garrison, listening
 
 Row = dict[str, Any]
 Runners = Mapping[str, Callable[[], Results]]
@@ -81,22 +81,39 @@ def paths(map_file: Path, limit: int, rounds: int) -> Row:
     }
 
 
-def stream(npcs: int, seconds: float) -> list[Row]:
-    """Sizes do not depend on the machine's noise, so each is measured once."""
-    click.echo("stream", err=True)
-    with serving("skirmish", f"--npcs={npcs}") as address:
-        load = garrison("loadtest", address, f"--clients={CLIENTS}", f"--seconds={seconds}")
-    ours, theirs = load["bytes_per_changed_actor"], COLYSEUS.run(npcs)
-    if not ours:
+def _streamed(npcs: int, seconds: float, encoding: str) -> Results:
+    options = f"--clients={CLIENTS}", f"--seconds={seconds}", f"--encoding={encoding}"
+    with listening("serve", "skirmish", f"--npcs={npcs}", "--no-watch") as server:
+        load = garrison("loadtest", server.address, *options)
+    if not load["bytes_per_changed_actor"]:
         raise click.ClickException("no client saw an actor change: give more --npcs or --seconds")
-    sizes = {"Garrison, packed": ours} | {
-        f"{COLYSEUS}, {layout}": theirs[layout]["bytes_per_changed_entity"]
+    return load
+
+
+def stream(npcs: int, seconds: float) -> list[Row]:
+    """Sizes do not depend on the machine's noise, so each is measured once. The peer has no
+    events, so its bytes a second are worked out for as many changes as our clients were sent."""
+    click.echo("stream", err=True)
+    loads = {name: _streamed(npcs, seconds, name) for name in ("compact", "packed")}
+    ours, theirs = loads["compact"], COLYSEUS.run(npcs)
+    changes = ours["changed_actors_per_frame"] * ours["frames_per_client_s"]
+    sizes = {
+        f"Garrison, {name}": (load["bytes_per_changed_actor"], load["kb_per_client_s"])
+        for name, load in loads.items()
+    } | {
+        f"{COLYSEUS}, {layout}": (theirs[layout]["bytes_per_changed_entity"], None)
         for layout in ("quantised", "float32")
     }
     return [
-        {"stream": name, "actors": npcs, "bytes per changed actor": size}
-        | {"ratio": round(size / ours, 2)}
-        for name, size in sizes.items()
+        {
+            "stream": name,
+            "actors": npcs,
+            "bytes per changed actor": size,
+            "ratio": round(size / ours["bytes_per_changed_actor"], 2),
+            "KB a second, changes alone": round(size * changes / 1000, 2),
+            "KB a second, with events and all else": whole,
+        }
+        for name, (size, whole) in sizes.items()
     ]
 
 

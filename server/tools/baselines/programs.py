@@ -6,11 +6,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -48,15 +48,30 @@ def garrison(*arguments: object) -> Results:
     return _results(*GARRISON, *arguments, "--json")
 
 
+class Listener(NamedTuple):
+    address: str
+    http_port: int
+    token: str
+
+
 @contextmanager
-def serving(*arguments: str) -> Iterator[str]:
-    """Runs a server on loopback, and yields its address."""
-    command = [*GARRISON, "serve", *arguments, "--port=0", "--no-watch", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=_environment()) as server:
+def listening(
+    *arguments: str,
+    token: str = "",
+    around: Callable[[], AbstractContextManager[None]] = nullcontext,
+    **variables: str,
+) -> Iterator[Listener]:
+    """Runs a server or a gateway on loopback. It is started within `around`."""
+    command = [*GARRISON, *arguments, "--port=0", "--json"]
+    env = _environment() | {"GARRISON_TOKEN": token} | variables
+    with around():
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, env=env)
+    with server:
         try:
             if not (server.stdout and (ready := server.stdout.readline())):
                 raise click.ClickException(f"{shlex.join(command)} did not start")
-            yield f"127.0.0.1:{json.loads(ready)['port']}"
+            ports = json.loads(ready)
+            yield Listener(f"127.0.0.1:{ports['port']}", ports["http_port"], token)
         finally:
             server.terminate()
 
