@@ -11,6 +11,8 @@
 
 // The client's clock moves on by this much for each frame, so that all notices are due at once.
 #define FRAME_SECONDS 100.0
+#define MOST_WARMED 2048u // records
+#define WARM_CELLS 16u    // the fields that change most come first
 
 struct FrameReader {
     GarrisonClient *client;
@@ -57,21 +59,29 @@ void reader_follow(FrameReader *reader, int64_t actor, double radius, bool is_pl
     reader->is_player = is_player;
 }
 
-static void prefetch(const void *start, size_t size) {
-    for (size_t at = 0; at < size; at += CACHE_LINE) __builtin_prefetch((const char *)start + at);
-    __asm__ volatile(""); // or GCC drops the call, as having no effect
+// Reads each line, since a processor drops hints to prefetch when it has many.
+static void warm(const void *start, size_t size) {
+    for (size_t at = 0; at < size; at += CACHE_LINE) (void)((const volatile char *)start)[at];
 }
 
 // Thousands of mirrors do not fit in the cache, and a frame would wait for each record in turn.
 static void warm_mirror(const GarrisonClient *client) {
-    const Slot *first = client->rows.slots;
-    size_t count = client->rows.capacity;
-    prefetch(first, count * sizeof *first);
-    for (size_t i = 0; i < count; i++) {
-        if (first[i].record) prefetch(first[i].record, sizeof(Fields));
+    const GarrisonRecord *records[MOST_WARMED + 1];
+    const HashMap *rows = &client->rows;
+    const Schema *schema = client->schema;
+    size_t count = 0;
+    if (!rows->count || rows->count > MOST_WARMED) return;
+    warm(rows->slots, rows->capacity * sizeof(Slot));
+    warm(schema->shapes.bytes, schema->shapes.size);
+    warm(schema->tables->fields, schema->tables->count * sizeof(Field));
+    for (size_t i = 0; i < rows->capacity; i++) { // with no branch to guess wrong
+        records[count] = rows->slots[i].record;
+        count += records[count] != NULL;
     }
+    for (size_t i = 0; i < count; i++) warm(records[i], sizeof(Fields));
     for (size_t i = 0; i < count; i++) {
-        if (first[i].record) prefetch(first[i].record->fields.cells, 2 * CACHE_LINE);
+        const Fields *fields = &records[i]->fields;
+        if (fields->cell_count >= WARM_CELLS) warm(fields->cells, WARM_CELLS * sizeof(Cell));
     }
 }
 

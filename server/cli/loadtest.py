@@ -14,6 +14,8 @@ from .remote import DEFAULT_ADDRESS, connection
 
 # Python keeps these, so each costs much.
 PLAIN_MIRRORS = 4
+# Past this share of a core, the figures are of the load test and not of the server.
+BUSY_SHARE = 0.9
 
 
 def _secret() -> str:
@@ -151,6 +153,8 @@ def loadtest(
     else:
         for name, value in results.items():
             click.echo(f"{name:<26}{json.dumps(value)}")
+    if results["own_cpu_share"] > BUSY_SHARE:
+        click.echo("warning: the load test filled its own core; split it into several", err=True)
     failures = {
         "a mirror differed from the server's view": results["wrong_mirrors"],
         "checks of mirrors had no answer": results["unanswered_checks"],

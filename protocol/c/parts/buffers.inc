@@ -28,14 +28,20 @@ static bool buffer_grow(Memory *memory, Buffer *buffer, size_t more) {
     return true;
 }
 
-static void append(Memory *memory, Buffer *buffer, const void *bytes, size_t size) {
-    if (buffer->failed || !size) return;
+// Adds `size` bytes, which must not be 0, for the caller to fill. Returns NULL if it cannot.
+static inline Byte *extend(Memory *memory, Buffer *buffer, size_t size) {
+    if (buffer->failed) return NULL;
     if (size > buffer->capacity - buffer->size && !buffer_grow(memory, buffer, size)) {
         buffer->failed = true;
-        return;
+        return NULL;
     }
-    memcpy(buffer->bytes + buffer->size, bytes, size);
     buffer->size += size;
+    return buffer->bytes + buffer->size - size;
+}
+
+static inline void append(Memory *memory, Buffer *buffer, const void *bytes, size_t size) {
+    Byte *room = size ? extend(memory, buffer, size) : NULL;
+    if (room) memcpy(room, bytes, size);
 }
 
 static void append_byte(Memory *memory, Buffer *buffer, unsigned value) {
@@ -98,7 +104,7 @@ static uint64_t read_big_endian(Reader *reader, unsigned size) {
     return value;
 }
 
-static uint64_t read_varint(Reader *reader) {
+static uint64_t read_long_varint(Reader *reader) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint64_t byte = read_byte(reader);
@@ -108,6 +114,10 @@ static uint64_t read_varint(Reader *reader) {
     }
     reader_fail(reader);
     return 0;
+}
+
+static inline uint64_t read_varint(Reader *reader) {
+    return reader->at < reader->end && *reader->at < 128 ? *reader->at++ : read_long_varint(reader);
 }
 
 // In two's complement, so that sums wrap and never overflow.

@@ -13,7 +13,7 @@ static bool list_events(GarrisonClient *client, GarrisonValue events, Queue *que
     return true;
 }
 
-static void tape_key(Memory *memory, Buffer *tape, const char *key) {
+static inline void tape_key(Memory *memory, Buffer *tape, const char *key) {
     tape_text(memory, tape, TAG_TEXT, key, strlen(key));
 }
 
@@ -50,7 +50,7 @@ static const Byte *copy_name(Memory *memory, Buffer *tape, const Byte *name) {
     return name + tape_size(name);
 }
 
-// Each of these two starts a map on an empty tape, and returns how many items it has so far.
+// Each of these two adds the items of an event to its open map, and returns how many.
 static uint32_t read_shaped_event(GarrisonClient *client, Reader *in, Buffer *tape,
                                   uint64_t shape) {
     Memory *memory = &client->memory;
@@ -58,7 +58,6 @@ static uint32_t read_shaped_event(GarrisonClient *client, Reader *in, Buffer *ta
     if (shape >= starts->size / sizeof(uint32_t)) return reader_fail(in);
     const Byte *at =
         client->schema->shapes.bytes + load_u32(starts->bytes + shape * sizeof(uint32_t));
-    tape_open(memory, tape, TAG_MAP);
     tape_key(memory, tape, "kind");
     at = copy_name(memory, tape, at);
     uint32_t count = *at++;
@@ -77,12 +76,16 @@ static uint32_t read_shaped_event(GarrisonClient *client, Reader *in, Buffer *ta
 
 static uint32_t read_other_event(Memory *memory, Reader *in, Buffer *tape) {
     Reader map = read_span(in, read_varint(in));
+    size_t start = tape->size;
     unpack(memory, &map, tape, 0);
     if (tape->failed) return 0;
-    if (map.failed || bytes_left(&map) ||
-        garrison_get(tape_value(tape->bytes), "kind").type != GARRISON_TEXT)
-        return reader_fail(in);
-    return load_u32(tape->bytes + 1);
+    if (map.failed || bytes_left(&map)) return reader_fail(in);
+    Byte *header = tape->bytes + start;
+    GarrisonValue event = tape_value(header);
+    if (garrison_get(event, "kind").type != GARRISON_TEXT) return reader_fail(in);
+    tape->size -= CONTAINER_HEADER;
+    memmove(header, header + CONTAINER_HEADER, tape->size - start);
+    return (uint32_t)event.size;
 }
 
 static bool read_events(GarrisonClient *client, Reader in, Queue *queue) {
@@ -97,14 +100,15 @@ static bool read_events(GarrisonClient *client, Reader in, Queue *queue) {
         uint64_t head = read_varint(&in), shape = head / 2;
         if (head & 1) tick += read_zigzag(&in);
         seq += read_varint(&in);
+        tape_open(memory, tape, TAG_MAP);
+        tape_key(memory, tape, "seq");
+        tape_integer(memory, tape, to_signed(seq));
+        tape_key(memory, tape, "tick");
+        tape_integer(memory, tape, to_signed(tick));
         uint32_t count = shape ? read_shaped_event(client, &in, tape, shape - 1)
                                : read_other_event(memory, &in, tape);
         if (in.failed || tick > (uint64_t)MAX_EXACT || seq > (uint64_t)MAX_EXACT)
             return fail(&client->fault, BAD_FRAME, "frame: events: one is cut short, or not valid");
-        tape_key(memory, tape, "seq");
-        tape_integer(memory, tape, (int64_t)seq);
-        tape_key(memory, tape, "tick");
-        tape_integer(memory, tape, (int64_t)tick);
         if (tape->failed) return no_memory(client);
         tape_close(tape, 0, count + 2);
         notice->value = tape->bytes;

@@ -18,11 +18,12 @@ enum {
 #define TEXT_HEADER 5u
 #define CONTAINER_HEADER 9u
 
-static void tape_tagged(Memory *memory, Buffer *tape, Byte tag, const void *bytes, size_t size) {
-    Byte item[9];
+static inline void tape_tagged(Memory *memory, Buffer *tape, Byte tag, const void *bytes,
+                               size_t size) {
+    Byte *item = extend(memory, tape, 1 + size);
+    if (!item) return;
     item[0] = tag;
     memcpy(item + 1, bytes, size);
-    append(memory, tape, item, 1 + size);
 }
 
 static void tape_integer(Memory *memory, Buffer *tape, int64_t value) {
@@ -34,10 +35,15 @@ static void tape_real(Memory *memory, Buffer *tape, double value) {
     tape_tagged(memory, tape, TAG_REAL, &value, sizeof value);
 }
 
-static void tape_text(Memory *memory, Buffer *tape, Byte tag, const void *text, size_t size) {
+static inline void tape_text(Memory *memory, Buffer *tape, Byte tag, const void *text,
+                             size_t size) {
     uint32_t length = (uint32_t)size;
-    tape_tagged(memory, tape, tag, &length, sizeof length);
-    append_text(memory, tape, text, size);
+    Byte *item = extend(memory, tape, TEXT_HEADER + size + 1);
+    if (!item) return;
+    item[0] = tag;
+    memcpy(item + 1, &length, sizeof length);
+    if (size) memcpy(item + TEXT_HEADER, text, size);
+    item[TEXT_HEADER + size] = 0;
 }
 
 // Starts a list or a map. Returns where it starts, for tape_close.
