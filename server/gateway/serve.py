@@ -12,7 +12,7 @@ from .. import platforms
 from ..net.access import Tokens
 from ..net.host import GC_SECONDS
 from ..net.http_port import HttpPort
-from ..net.ports import BACKLOG, Ports, listen, tls_context, warn_of_few_files
+from ..net.ports import BACKLOG, Ports, accept_clients, listen, tls_context, warn_of_few_files
 from ..net.tcp import TcpConnection
 from ..world.collector import Collector
 from .hub import GatewayHub, WorldAddress
@@ -33,6 +33,10 @@ class Refusal(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         transport.close()
+
+
+def _connection(hub: GatewayHub) -> asyncio.Protocol:
+    return TcpConnection(hub) if hub.is_open else Refusal()
 
 
 def _web_of(hub: GatewayHub, ports: Ports) -> "AppRunner":
@@ -76,15 +80,9 @@ async def serve(world: WorldAddress, ports: Ports, ready: Callable[[dict[str, in
         http = HttpPort(partial(_web_of, hub, ports))
         for work in (hub.stay_linked(), _collect_garbage(), http.open(http_listener, BACKLOG, tls)):
             hub.start(work)
-        server = await loop.create_server(
-            lambda: TcpConnection(hub) if hub.is_open else Refusal(),
-            sock=listener,
-            backlog=BACKLOG,
-            ssl=tls,
-            ssl_handshake_timeout=HANDSHAKE_SECONDS if tls else None,
-        )
+        hub.start(accept_clients(listener, partial(_connection, hub), tls, HANDSHAKE_SECONDS))
         ready({"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]})
         await stopped.wait()
-        server.close()
+        listener.close()
         await hub.stop(STOP_SECONDS)
         await http.close()

@@ -1,10 +1,11 @@
 """Opens the listening sockets of a server or a gateway."""
 
+import asyncio
 import errno
 import ipaddress
 import socket
 import ssl
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import structlog
 
 from .. import platforms
 
-BACKLOG = 1024
+BACKLOG, ACCEPTED_AT_ONCE, RETRY_SECONDS = 4096, 32, 1.0
 # Open files other than connections: listeners, databases, pipes and HTTP requests.
 OTHER_FILES = 64
 log = structlog.get_logger()
@@ -83,3 +84,40 @@ def warn_of_few_files(connections: int) -> None:
             open_files=allowed,
             needed=connections + OTHER_FILES,
         )
+
+
+async def accept_clients(
+    listener: socket.socket,
+    make: Callable[[], asyncio.Protocol],
+    tls: ssl.SSLContext | None,
+    handshake_seconds: float,
+) -> None:
+    """Accepts until it is cancelled. uvloop's own server takes one client in each pass of the loop,
+    so a crowd that comes back after a restart would wait a minute for a busy server."""
+    loop, opening = asyncio.get_running_loop(), set[asyncio.Task[None]]()
+
+    async def open_one(client: socket.socket) -> None:
+        try:
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            await loop.connect_accepted_socket(
+                make, client, ssl=tls, ssl_handshake_timeout=handshake_seconds if tls else None
+            )
+        except OSError:  # it has gone, or does not speak TLS
+            client.close()
+
+    def begin(client: socket.socket) -> None:
+        opening.add(task := asyncio.create_task(open_one(client)))
+        task.add_done_callback(opening.discard)
+
+    listener.setblocking(False)
+    while True:
+        try:
+            begin((await loop.sock_accept(listener))[0])
+            for _ in range(ACCEPTED_AT_ONCE - 1):
+                begin(listener.accept()[0])
+        except (BlockingIOError, ConnectionError):
+            pass
+        except OSError as error:  # too many open files, for example
+            log.warning("cannot accept clients for now", error=str(error))
+            await asyncio.sleep(RETRY_SECONDS)
+        await asyncio.sleep(0)

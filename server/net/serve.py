@@ -21,7 +21,7 @@ from .local_hub import LocalHub
 from .logs import StderrToLog
 from .loop import run
 from .pausing import AT_START
-from .ports import BACKLOG, Ports, listen, tls_context, warn_of_few_files
+from .ports import BACKLOG, Ports, accept_clients, listen, tls_context, warn_of_few_files
 from .startup import LiveSource, RecordingSource
 from .tcp import TcpConnection
 from .watchdog import Watchdog
@@ -52,11 +52,7 @@ def _web_of(hub: LocalHub, options: Options) -> "AppRunner":
 
 
 async def _serve(source: LiveSource | RecordingSource, options: Options, ready: Ready) -> int:
-    loop, tokens, tls = (
-        asyncio.get_running_loop(),
-        Tokens(options.tokens, os.environ),
-        tls_context(options),
-    )
+    tokens, tls = Tokens(options.tokens, os.environ), tls_context(options)
     with (
         listen(options, bool(tokens), options.port, "--port") as listener,
         listen(options, bool(tokens), options.http_port, "--http-port") as http_listener,
@@ -76,19 +72,15 @@ async def _serve(source: LiveSource | RecordingSource, options: Options, ready: 
         hub.maintenance.http_port = ports["http_port"]
         http = HttpPort(partial(_web_of, hub, options))
         host.start(http.open(http_listener, BACKLOG, tls))
-        server = await loop.create_server(
-            lambda: TcpConnection(hub),
-            sock=listener,
-            backlog=BACKLOG,
-            ssl=tls,
-            ssl_handshake_timeout=host.limits.hello_seconds if tls else None,
+        host.start(
+            accept_clients(listener, partial(TcpConnection, hub), tls, host.limits.hello_seconds)
         )
         ready(ports, len(host.game.actors))
         host.start(tick_loop(host))
         host.start(host.gc_loop())
         status = await host.finished
         host.cancel_tasks()
-        server.close()
+        listener.close()
         for client in list(host.audience.members):
             client.disconnect()
         try:

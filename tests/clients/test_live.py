@@ -191,10 +191,6 @@ def test_a_token_that_has_expired_is_not_tried_again(driver, server, players_her
     assert answers(printed)[-1] == "disconnected"
 
 
-but_c = pytest.mark.parametrize("driver", [kind for kind in KINDS if kind != "c"], indirect=True)
-
-
-@but_c
 def test_a_token_that_was_renewed_too_late_is_used_to_reconnect(driver, server, players_hero):
     def meddle(relay, message):
         if len(relay.asked) == 1 and relay.request_of(message) == "renew":
@@ -207,7 +203,6 @@ def test_a_token_that_was_renewed_too_late_is_used_to_reconnect(driver, server, 
     assert [one["token"] for one in sent(relay, "hello")] == [first, second]
 
 
-@but_c
 def test_only_the_latest_of_a_burst_of_reports_is_sent(driver, server, hero):
     burst = [("report", *at(hero, 6 + step / 64)) for step in range(65)]
     with closing(Relay(server.port)) as relay:

@@ -1,6 +1,7 @@
 """Reports, one write in a tick, even rates, and the memory of clients that do not read."""
 
 import contextlib
+import signal
 from itertools import pairwise
 
 import pytest
@@ -49,6 +50,22 @@ def test_a_compact_subscriber_gets_one_write_in_a_tick_and_its_answers_in_order(
             assert [wire.answer()["ref"] for _ in range(5)] == [*range(5)]
         written = metric(front, "writes_total") - writes
         assert 12 <= written <= wire.ask(op="status")["tick"] - tick + 1
+
+
+def test_a_crowd_is_let_in_within_a_few_ticks_of_a_server_that_cannot_keep_up():
+    with (
+        serving("skirmish", "--npcs=300", "--speed=1000") as server,
+        contextlib.ExitStack() as stack,
+    ):
+        server.send_signal(signal.SIGSTOP)
+        crowd = [
+            stack.enter_context(contextlib.closing(Wire(server, hello=False))) for _ in range(100)
+        ]
+        for wire in crowd:
+            wire.send(op="hello", version=1)
+        server.send_signal(signal.SIGCONT)
+        ticks = [wire.read()["tick"] for wire in crowd]
+        assert max(ticks) - min(ticks) < 30
 
 
 def test_a_rate_that_does_not_divide_the_ticks_is_even_and_reported(tmp_path):
