@@ -51,6 +51,7 @@ class Actors(Handle):
         vx: float,
         vy: float,
         gait: int,
+        posture: int,
         limits: object,
         /,
     ) -> int:

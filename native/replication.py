@@ -23,6 +23,10 @@ class Replication(Handle):
     def scan(self, /) -> None:
         """Brings `published` up to date. Call it once before writing the frames of a tick."""
 
+    @c_function("gar_stream_scan_all_fields")
+    def scan_all_fields(self, /) -> None:
+        """Has later scans also read the fields that are sent only on request."""
+
     @c_function("gar_perceives")
     def perceives(self, player: int, other: int, /) -> bool:
         """Whether a player could see or hear another actor, however far away that is."""

@@ -18,6 +18,8 @@ class Watcher:
 
     def __init__(self, world, request=None, beside=None, player=None, **options):
         game, self.world = world._game, world
+        if options.get("fields") or options.get("extra_fields"):
+            game.core.replication.scan_all_fields()
         game.core.replication.scan()
         source = Source(
             game.core.replication.published, catalog_of(game, ""), game.scenario.players

@@ -22,6 +22,9 @@ class PlayerSettings(Record):
     events: list[str] = Field(
         [], description="More kinds of event that players are sent, such as a plugin's."
     )
+    refused: list[str] = Field(
+        [], description="More commands that players may not send, such as `steal`."
+    )
     requests_per_second: Integer = Field(
         120,
         ge=1,

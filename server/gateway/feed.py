@@ -67,7 +67,7 @@ class RemoteClient:
             requests.greet(lambda news: feed.post(self._number, link.DONE, news))
         elif kind == link.REFRESH:
             self.hold()
-            requests.refresh(self._refreshed, payload)
+            requests.refresh(self._refreshed, *payload)
         elif kind == link.ROLE:
             requests.change_role(feed.granted(payload))
         else:
@@ -95,7 +95,7 @@ class Feed:
         self._turns, self._working = deque[RemoteClient](), False
         self._items: list[tuple[int, int, object]] = []
         self._relay: Relay | None = None
-        self._seq, self._scans, self._ended = 0, -1, False
+        self._seq, self._scans, self._silent_beats, self._ended = 0, -1, 0, False
         # What the next state must say has happened, since the last that was sent.
         self._news = set[str]()
         self._task = self._host.start(self._begin(), critical=False)
@@ -107,6 +107,14 @@ class Feed:
         self._host.publisher.feeds.append(self)
         self.send_state()
         log.info("a gateway has linked", role=self._role)
+        # In a small world, a stalled gateway would take hours to fill its buffers. It counts beats
+        # and not time, so that a pause of this process is not held against the gateway.
+        while self._silent_beats * link.HEARTBEAT_SECONDS <= self._host.limits.stall_seconds + 1:
+            self._session.send(with_length(pack({"op": "answers", "items": []})))
+            await asyncio.sleep(link.HEARTBEAT_SECONDS)
+            self._silent_beats += not self._session.is_congested
+        log.warning("dropped a gateway that has stalled")
+        self._session.abort()
 
     def close(self) -> None:
         self._ended = True
@@ -211,7 +219,7 @@ class Feed:
     def request(self, ref: object, op: object, message: Message) -> None:
         if op != "relayed":
             raise CommandError("op: a gateway's link takes only `relayed`", "unknown_op")
-        clients, turns = self._clients, self._turns
+        clients, turns, self._silent_beats = self._clients, self._turns, 0
         try:
             for item in message["items"]:
                 client = clients.get(item[0])

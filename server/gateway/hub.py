@@ -21,6 +21,8 @@ from .upstream import LinkError, Upstream
 
 # Seconds: the longest wait for a link, and between two tries the first delay and the longest.
 LINK_SECONDS, FIRST_RETRY, LAST_RETRY = 30.0, 0.1, 1.0
+# After so many seconds with no word from the world, it is not ready.
+SILENT_SECONDS = 5.0
 T = TypeVar("T")
 log = structlog.get_logger()
 
@@ -57,7 +59,9 @@ class GatewayHub:
         raise CommandError("relay: this is a gateway; link to the server itself", "refused")
 
     def trouble(self) -> str | None:
-        return None if self.is_open else "has no link to its world"
+        if not self.is_open:
+            return "has no link to its world"
+        return "its world is silent" if self.upstream.silent_seconds >= SILENT_SECONDS else None
 
     def start(self, work: Coroutine[Any, Any, T], critical: bool = True) -> asyncio.Task[T]:
         self._tasks.add(task := asyncio.create_task(work))
@@ -102,7 +106,7 @@ class GatewayHub:
         pause, said = FIRST_RETRY, None
         while True:
             if self.is_open:
-                await asyncio.shield(self.upstream.lost)
+                await self.upstream.watch()
                 log.warning("lost the world", clients=len(self.audience.members))
                 self._close_clients()
                 pause, said = FIRST_RETRY, None

@@ -7,6 +7,7 @@ A gateway says hello as any client does, and then sends `relay` with its `versio
   first, and the first after a reload, a load or a seek, also describes the `world`.
 - The world sends `answers`, whose `items` are [client, DOWN, payload].
 
+Each sends no items at least once a second, so that the other can tell if it has stalled.
 Both ways keep their order, so a frame comes before the result that it shows.
 """
 
@@ -14,3 +15,4 @@ Both ways keep their order, so a frame comes before the result that it shows.
 REPORT, REQUEST, OPEN, ROLE, GREET, REFRESH, CLOSE = range(7)
 # DOWN. The first two carry a client's message. DONE ends a GREET or a REFRESH.
 ANSWER, SEND, FRAME, DONE = range(4)
+HEARTBEAT_SECONDS = 1.0

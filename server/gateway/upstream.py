@@ -84,9 +84,9 @@ class Forwarder:
         else:
             then()
 
-    def refresh(self, then: Callable[[], None], patient: bool) -> None:
+    def refresh(self, then: Callable[[], None], patient: bool, all_fields: bool) -> None:
         self._then = lambda _: then()
-        self._link.post(self._number, link.REFRESH, None, patient)
+        self._link.post(self._number, link.REFRESH, None, (patient, all_fields))
 
     def close(self) -> None:
         self._link.clients.pop(self._number, None)
@@ -118,7 +118,7 @@ class Upstream(asyncio.Protocol):
         self.token, self._counters, self._loop = token, counters, asyncio.get_running_loop()
         self.ready: asyncio.Future[None] = self._loop.create_future()
         self.lost: asyncio.Future[None] = self._loop.create_future()
-        self.role, self.http_port = "", None
+        self.role, self.http_port, self.silent_seconds = "", None, 0.0
         self.clients: dict[int, Forwarder] = {}
         # While the world is not reading: the clients whose reports wait for it.
         self.blocked: list[Peer] | None = None
@@ -126,9 +126,10 @@ class Upstream(asyncio.Protocol):
         self._items: list[bytes] = []
         self._bytes, self._sent_at, self._due_at = 0, 0.0, 0.0
         self._timer: asyncio.Handle | None = None
-        # When it began on the ticks that have come at once, and whether it has passed any over.
-        self._busy_since: float | None = None
-        self._behind = False
+        # How many ticks have come in this pass of the loop, and when the first did.
+        self._ticks_at_once, self._busy_since = 0, 0.0
+        # Whether it has passed over the frames of a tick in this pass, and whether it expects to.
+        self._owes_frames = self._behind = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -154,6 +155,14 @@ class Upstream(asyncio.Protocol):
         """Sends what waits, and then closes."""
         self._flush()
         self._transport.close()
+
+    async def watch(self) -> None:
+        """Returns once the link is lost. It ends the link if the server stays silent."""
+        while not (await asyncio.wait([self.lost], timeout=link.HEARTBEAT_SECONDS))[0]:
+            self._write([])
+            self.silent_seconds += link.HEARTBEAT_SECONDS
+            if self.silent_seconds > self.audience.limits.stall_seconds + 1:
+                self.close()
 
     def pause_writing(self) -> None:
         self.blocked = []
@@ -191,7 +200,11 @@ class Upstream(asyncio.Protocol):
             self._timer.cancel()
         items, self._items, self._bytes, self._timer = self._items, [], 0, None
         self._sent_at = monotonic()
-        if items and not self._transport.is_closing():
+        if items:
+            self._write(items)
+
+    def _write(self, items: list[bytes]) -> None:
+        if not self._transport.is_closing():
             header = msgpack.Packer(buf_size=8).pack_array_header(len(items))  # type: ignore[call-arg]
             self._transport.write(with_length(b"".join([BATCH_HEAD, header, *items])))
 
@@ -199,6 +212,7 @@ class Upstream(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._decoder.feed(data)
+        self.silent_seconds = 0.0
         try:
             while (message := self._decoder.next()) is not None:
                 self._take(message)
@@ -249,16 +263,19 @@ class Upstream(asyncio.Protocol):
 
     def _has_time(self) -> bool:
         """A gateway that is behind writes no frames until it has read all that has come."""
-        if self._busy_since is None:
+        if not self._ticks_at_once:
             self._busy_since = monotonic()
             self._loop.call_soon(self._catch_up)
-        self._behind = monotonic() - self._busy_since > CATCH_UP_SECONDS
-        return not self._behind
+        self._ticks_at_once += 1
+        self._owes_frames = self._behind or monotonic() - self._busy_since > CATCH_UP_SECONDS
+        return not self._owes_frames
 
     def _catch_up(self) -> None:
-        behind, self._behind, self._busy_since = self._behind, False, None
-        if behind:
+        if self._owes_frames:
             self._publish(forced=False, ticked=True)
+        was_slow = monotonic() - self._busy_since > CATCH_UP_SECONDS
+        self._behind = self._owes_frames and was_slow and self._ticks_at_once > 1
+        self._ticks_at_once, self._owes_frames = 0, False
 
     def _publish(self, forced: bool, ticked: bool) -> None:
         tick = self.audience.source.state.tick

@@ -9,8 +9,14 @@ from ...protocol.framing import Message
 ROWS_A_REQUEST = 16
 # What a list of all that a player sees counts as.
 LISTING_COST, LISTINGS = 5, ("actor", "actors", "things")
+# What a player's `door` counts as, since nothing in the world limits how often a door may swing.
+DOOR_COST = 10
 # A flood is so many refused requests beyond what the rate has since made up for.
 FLOOD = 1000
+
+
+def _player_cost(command: object) -> int:
+    return DOOR_COST if type(command) is dict and command.get("do") == "door" else 1
 
 
 def cost_of(op: object, message: Message, is_player: bool, limits: Limits) -> float:
@@ -18,7 +24,11 @@ def cost_of(op: object, message: Message, is_player: bool, limits: Limits) -> fl
         return (len(rows) or 1) if is_player else 1 + len(rows) // ROWS_A_REQUEST
     if op == "batch" and type(commands := message.get("commands")) is list:
         # One that is too long is refused for that.
-        return len(commands) if 0 < len(commands) <= limits.batch_commands else 1
+        if not 0 < len(commands) <= limits.batch_commands:
+            return 1
+        return sum(map(_player_cost, commands)) if is_player else len(commands)
+    if op == "command" and is_player:
+        return _player_cost(message.get("command"))
     return LISTING_COST if is_player and op == "query" and message.get("what") in LISTINGS else 1
 
 

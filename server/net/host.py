@@ -320,7 +320,7 @@ class Host:
         if self.tick_failed:
             return True
         began = perf_counter()
-        self.reports.apply()
+        self.reports.before_tick()
         self.flush(1)
         self.audience.begin_tick(self.world.tick + 1)
         if self.history:

@@ -59,9 +59,10 @@ class Backend(Protocol):
     def settle(self, then: Callable[[], None]) -> None:
         """Calls `then` once all earlier requests have been answered."""
 
-    def refresh(self, then: Callable[[], None], patient: bool) -> None:
+    def refresh(self, then: Callable[[], None], patient: bool, all_fields: bool) -> None:
         """As `settle`, and the audience's state then shows those requests. A `patient` client waits
-        for the next tick, which saves a scan of the world."""
+        for the next tick, which saves a scan of the world. With `all_fields`, the state has those
+        too that are sent only on request."""
 
     def close(self) -> None: ...
 

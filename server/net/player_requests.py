@@ -3,8 +3,8 @@
 from operator import itemgetter
 from typing import Any
 
-from ...protocol.messages import MAX_KEY_LENGTH
 from ...systems.core import COMMANDS, QUERIES, CommandError, Game, players
+from ..storage.idempotency import players_key
 from ..storage.journal import Entry
 from .allowance import LISTINGS
 from .host import Host
@@ -17,8 +17,7 @@ def entry_for(game: Game, entry: Entry, player: str) -> Entry:
     for command in entry["commands"] if "commands" in entry else [entry["command"]]:
         players.check_allowed(game, COMMANDS, "do", command, player)
     if "key" in entry:
-        # Longer than any client's own key, so that a player can neither take nor read another's.
-        entry["key"] = f"{player}\0{entry['key']}".ljust(MAX_KEY_LENGTH + 1, "\0")
+        entry["key"] = players_key(player, entry["key"])
     return entry | {"player": player}
 
 

@@ -30,7 +30,8 @@ def make(secret: str, actor: str, world: str, seconds: float) -> str:
 def read(secret: str, token: str, world: str) -> tuple[str, float]:
     """The actor, and when the token expires. Raises CommandError."""
     # A login service may add claims of its own, and its clock may run a little ahead.
-    options = {"require": ["exp", "actor", "world"], "verify_aud": False, "verify_iat": False}
+    ignored = {f"verify_{claim}": False for claim in ("aud", "iat", "sub", "jti")}
+    options = {"require": ["exp", "actor", "world"], **ignored}
     try:
         claims = jwt.decode(token, secret, [ALGORITHM], options)  # type: ignore[arg-type]
         expires = float(claims["exp"])

@@ -34,6 +34,7 @@ class Publisher:
         self.players = Counter[str]()
         # Whether the published state shows the world as it is. Clear it after any change.
         self.is_current, self.scans = False, 0
+        self._all_fields = False
         self._patient: list[Callable[[], None]] = []
 
     def _source(self) -> Source:
@@ -62,12 +63,19 @@ class Publisher:
         if not self.players[name]:
             del self.players[name]
 
+    def publish_all_fields(self) -> None:
+        """From now on, also those that are sent only on request."""
+        self.is_current &= self._all_fields
+        self._all_fields = True
+
     def scan(self) -> None:
         """Brings the state up to date: at most once per change, and only if a frame is needed."""
         if self.is_current:
             return
         self._host.advance(0)
         game, self.is_current, self.scans = self._host.game, True, self.scans + 1
+        if self._all_fields:
+            game.core.replication.scan_all_fields()
         game.core.replication.scan()
         if (rules := game.scenario.players).sees == "senses":
             players = [one.handle for one in map(game.actors.by_name.get, self.players) if one]

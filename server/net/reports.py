@@ -1,12 +1,14 @@
 """The reports of where players are, kept until the next tick and then applied in bulk."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...protocol.framing import with_length
 from ...systems.core.players import is_own, not_own
+from ..platforms import monotonic
 from ..storage.idempotency import Answer
 from .hub import Peer, pack
 
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
 # More rows than this do not wait for the tick.
 MAX_WAITING = 4096
 ROW_WORK = 3  # microseconds
+# The most that players' moves may speed up in a world that cannot keep up, and the weight of the
+# latest tick in the mean that decides that.
+MAX_SLOWNESS, LATEST_WEIGHT = 4.0, 0.1
 # A row, and whom to tell under which `ref` if it is refused.
 Reported = tuple[Any, Peer, object]
 
@@ -29,6 +34,8 @@ class Reports:
         self._checked: list[Reported] = []
         # Counts the times that they have been applied.
         self.round = 0
+        # How many times too long the latest ticks have been apart, and when the last began.
+        self._slowness, self._ticked_at = 1.0, math.inf
         self._call_soon: Callable[..., object] = asyncio.get_running_loop().call_soon
 
     def add(self, peer: Peer, ref: object, rows: list[Any], player: str | None) -> None:
@@ -55,6 +62,16 @@ class Reports:
             (None, peer, ref), "forbidden", f"needs the role game, and this token has {role}"
         )
 
+    def before_tick(self) -> None:
+        """Players move in real time. If the world falls behind, that is no fault of theirs."""
+        host, now = self._host, monotonic()
+        periods = (now - self._ticked_at) * host.world.rate * host.speed
+        self._slowness += (min(max(periods, 0), 4 * MAX_SLOWNESS) - self._slowness) * LATEST_WEIGHT
+        self._ticked_at = now
+        if not host.audience.ticking:
+            self._slowness, self._ticked_at = 1.0, math.inf
+        self.apply()
+
     def apply(self) -> None:
         """Hands all that wait to the host, as commands."""
         if not (self._trusted or self._checked):
@@ -63,7 +80,10 @@ class Reports:
         self._trusted, self._checked, self.round = {}, [], self.round + 1
         for reported, checked in groups:
             if rows := [one[0] for one in reported]:
-                entry = {"command": {"do": "place_all", "places": rows, "checked": checked}}
+                command: dict[str, Any] = {"do": "place_all", "places": rows, "checked": checked}
+                if checked and (leeway := round(self._slowness, 1)) > 1:
+                    command["leeway"] = min(leeway, MAX_SLOWNESS)
+                entry = {"command": command}
                 self._host.submit(entry, partial(self._applied, reported), ROW_WORK * len(rows))
 
     def _applied(self, reported: list[Reported], answer: Answer) -> None:

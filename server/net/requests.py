@@ -89,8 +89,10 @@ class Requests:
         self._host.flush()
         then()
 
-    def refresh(self, then: Callable[[], None], patient: bool) -> None:
+    def refresh(self, then: Callable[[], None], patient: bool, all_fields: bool) -> None:
         self._apply_reports()
+        if all_fields:
+            self._host.publisher.publish_all_fields()
         self._host.publisher.when_published(then, patient)
 
     def request(self, ref: object, op: object, message: Message) -> None:

@@ -397,7 +397,9 @@ class Session:
             if self._backend:
                 self.hold()
                 patient = request.encoding == "compact" or self._identity.actor is not None
-                self._backend.refresh(partial(self._go_on, ref, begin), patient)
+                named = {*(request.fields or ()), *request.extra_fields}
+                unusual = not named.issubset(audience.source.catalog.usual_fields)
+                self._backend.refresh(partial(self._go_on, ref, begin), patient, unusual)
 
         seq = self.subscription.seq if self.subscription else audience.log.last_seq
         since = seq if request.since is None else request.since

@@ -15,6 +15,8 @@ from .catalog import WANTED, Catalog
 
 # In ticks. A rate so low that it needs more gets no second frame anyway.
 LONGEST_INTERVAL = 1 << 40
+# A point that is off every map.
+NOWHERE = -1e8, -1e8
 
 
 class Source(NamedTuple):
@@ -61,11 +63,15 @@ def _find(state: Published, who: str | int) -> PublishedActor:
 
 
 def _own_actor(request: Subscribe, state: Published, player: str) -> PublishedActor:
-    actor = _find(state, player)
+    """If it is not there yet, the view is empty until it is."""
+    actor = state.actor(player) or PublishedActor(0, NOWHERE, player, "")
     if request.area is not None:
         raise CommandError("area: a player sees only round its own actor", "forbidden")
-    if any(who not in (player, actor.handle >> SLOT_BITS) for who in request.follow or ()):
-        raise CommandError(f"follow: this token is for {quote(player)} alone", "forbidden")
+    for who in request.follow or ():
+        if who not in (player, actor.handle >> SLOT_BITS):
+            # An id may be the one that it had before a respawn. A client then follows nobody.
+            code = "forbidden" if isinstance(who, str) else "not_found"
+            raise CommandError(f"follow: this token is for {quote(player)} alone", code)
     return actor
 
 

@@ -1,7 +1,7 @@
 """Idempotency keys: the latest keys and their answers, so that a resend is not applied twice."""
 
 import json
-from collections import deque
+from collections import OrderedDict, deque
 from typing import Any
 
 import msgpack
@@ -9,11 +9,14 @@ import xxhash
 import zstandard
 
 from ...config.schema.settings import Limits
+from ...protocol.messages import MAX_KEY_LENGTH
 
 # An error's code or None, the tick, and the result or the error's message.
 Answer = tuple[str | None, int, Any]
 # Answers of at least this many bytes are compressed. A batch's answer is very repetitive.
 COMPRESS_FROM_BYTES = 256
+# The keys that are kept for each player, and how many times `limits.keys` for all of them.
+KEYS_OF_A_PLAYER, PLAYERS_SHARE = 64, 4
 _canonical = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), check_circular=False, default=repr
 ).encode
@@ -25,6 +28,11 @@ def request_checksum(request: object) -> int:
     """Tells a resend from a different request with the same key. It ignores the order of keys in a
     map, since some encoders shuffle it."""
     return xxhash.xxh32_intdigest(_canonical(request).encode())
+
+
+def players_key(player: str, key: str) -> str:
+    """Longer than any client's own key, so that a player can neither take nor read another's."""
+    return f"{player}\0{key}".ljust(MAX_KEY_LENGTH + 1, "\0")
 
 
 def cut_short(applied: int, reason: str) -> str:
@@ -52,6 +60,10 @@ class IdempotencyKeys:
         # Oldest first: all keys, and the keys whose answers count toward `limits.answer_bytes`.
         self._order, self._answered = deque[str](), deque[str]()
         self._bytes = 0
+        # By player, the least recently heard from first. Each has room of its own, so that none can
+        # push out the keys of a game or of another player.
+        self._of_players: OrderedDict[str, deque[str]] = OrderedDict()
+        self._player_keys = 0
         # Partly applied batches. Their answers hold their progress, so are kept apart.
         self._partial: dict[str, tuple[int | None, bytes | None]] = {
             key: (checksum, kept) for key, checksum, kept in (saved or {}).get("begun", ())
@@ -121,10 +133,25 @@ class IdempotencyKeys:
 
     def _add(self, key: str, checksum: int | None, kept: bytes | None) -> None:
         self._known[key] = checksum, kept
+        if len(key) > MAX_KEY_LENGTH and "\0" in key:
+            self._add_for_player(key.partition("\0")[0], key)
+            return
         self._order.append(key)
         if checksum is not None and kept is not None:
             self._answered.append(key)
             self._bytes += len(kept)
+
+    def _add_for_player(self, player: str, key: str) -> None:
+        own = self._of_players.setdefault(player, deque())
+        self._of_players.move_to_end(player)
+        own.append(key)
+        self._player_keys += 1
+        dropped = [own.popleft()] if len(own) > KEYS_OF_A_PLAYER else []
+        if self._player_keys - len(dropped) > PLAYERS_SHARE * self.limits.keys:
+            dropped += self._of_players.popitem(last=False)[1]
+        self._player_keys -= len(dropped)
+        for old in dropped:
+            del self._known[old]
 
     def _drop_oldest_answer(self) -> None:
         key = self._answered.popleft()

@@ -1,6 +1,6 @@
 """What a player can do to an NPC that it has crept up on, worn down or befriended."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -74,6 +74,11 @@ def _is_ready_for(game: Game, npc: Actor, player: Actor) -> bool:
     return roused and in_front and npc.conscious and not npc.has(Is.FLOORED | Is.COWERING)
 
 
+def _check_free(player: Actor) -> None:
+    if player.has(Is.ANIMATING):
+        raise CommandError("actor: has not finished its last action", "refused")
+
+
 @command("context_action")
 class DoContextAction(Command):
     """Has a player do one of the actions in an NPC's `context`. A stealth kill is instant and
@@ -89,6 +94,10 @@ class DoContextAction(Command):
         " refused on an ally, and `talk` is refused on an enemy. `knock_out` can be done wherever"
         " `stealth_kill` can. Both are refused in front of a wary or highly alert NPC."
     )
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        _check_free(player)
+        return self
 
     def apply(
         self,
@@ -163,6 +172,10 @@ class Counter(Command):
     target: ActorRef | None = names(
         "actor", "The NPC to counter. By default, the nearest that can be countered.", None
     )
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        _check_free(player)
+        return self
 
     def apply(self, game: Game) -> dict[str, object]:
         player, target = find_able_player(game, self.actor), self.target

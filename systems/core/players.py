@@ -1,6 +1,7 @@
 """What a player's token may do and see. Whatever is not allowed here, or by a command's or query's
 FOR_PLAYERS, is refused."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -39,6 +40,7 @@ PUBLIC_EVENTS = (
 OWN_EVENTS = "arrived stuck move_replaced way_blocked buff item"
 # A target counts as in view this many metres beyond `players.radius`, since frames lag.
 VIEW_SLACK = 2.0
+HINT = re.compile(r" \((did you mean|known:).*", re.DOTALL)
 
 
 def public_fields(game: "Game", table: str) -> set[str]:
@@ -52,10 +54,14 @@ def public_events(game: "Game") -> set[str]:
 
 def player_issues(game: "Game") -> Iterator[ValidationIssue]:
     rules, fields = game.scenario.players, [field.name for field in FIELDS["actors"]]
-    for what, given, known in (("field", rules.fields, fields), ("event", rules.events, EVENTS)):
-        for index, name in enumerate(given):
+    for key, what, known in (
+        ("fields", "field", fields),
+        ("events", "event", EVENTS),
+        ("refused", "command", COMMANDS),
+    ):
+        for index, name in enumerate(getattr(rules, key)):
             if name not in known:
-                yield ("players", f"{what}s", index), unknown(what, name, known)
+                yield ("players", key, index), unknown(what, name, known)
 
 
 def allowed_fields(model: type[Request]) -> tuple[str, ...] | None:
@@ -81,7 +87,8 @@ def check_allowed(
     if not isinstance(verb, str) or verb not in table:
         parse(table, key, message, "command" if table is COMMANDS else "query")
     model = table[verb]
-    if (allowed := allowed_fields(model)) is None:
+    allowed = allowed_fields(model)
+    if allowed is None or (table is COMMANDS and verb in game.scenario.players.refused):
         raise CommandError(f"{verb}: is not for the role player", "forbidden")
     for name in message:
         if name != key and name not in allowed:
@@ -120,6 +127,18 @@ def _check_others(game: "Game", player: "Actor", parsed: Request) -> None:
             raise CommandError(f"{name}: there is no such actor in view", "not_found")
 
 
+def check_not_a_player(game: "Game", who: str | int) -> None:
+    """For what one player may not do to another who is awake."""
+    if (other := game.actors.find(who, "target")).type.player and other.conscious:
+        raise CommandError("target: is another player", "forbidden")
+
+
+def check_no_chase(game: "Game") -> None:
+    """An actor that is sent after another always knows where that is, and its body shows it."""
+    if game.scenario.players.sees == "senses":
+        raise CommandError('target: cannot be chased while players.sees is "senses"', "forbidden")
+
+
 def _as_player(game: "Game", table: Mapping[str, type[R]], key: str, message: Any, name: str) -> R:
     check_allowed(game, table, key, message, name)
     verb = message[key]
@@ -140,8 +159,13 @@ def _as_player(game: "Game", table: Mapping[str, type[R]], key: str, message: An
 
 def run_as_player(game: "Game", name: str, message: Any) -> Result:
     """Applies a command that came with the token of this player. Raises CommandError."""
-    parsed = _as_player(game, COMMANDS, "do", message, name)
-    return apply_command(game, message["do"], parsed)
+    try:
+        parsed = _as_player(game, COMMANDS, "do", message, name)
+        return apply_command(game, message["do"], parsed)
+    except CommandError as error:
+        # A hint would list the names of nodes, doors and items that the player has not found.
+        text = HINT.sub("", error.message) if error.code == "not_found" else error.message
+        raise CommandError(text, error.code) from error.__cause__
 
 
 def answer_for_player(game: "Game", name: str, message: Any) -> Any:

@@ -9,6 +9,7 @@ from ...config.loading.faults import quote, unknown
 from ...config.schema.values import ActorRef, Integer, Seconds
 from ...native import is_within, xyz
 from ..core import Actor, Command, CommandError, Game, Is, command, names
+from ..core.players import check_not_a_player
 from ..targeting import Targeting
 from .inventory import Inventories
 
@@ -90,10 +91,8 @@ class Steal(Command):
     target: ActorRef = names("actor", "The actor that has the item.")
     item: str = names("item", "The name of the item.")
 
-    def apply(self, game: Game, inventories: Inventories) -> None:
-        thief = game.actors.find(self.actor, alive=True)
-        victim = game.actors.find(self.target, "target")
-        _check_carried(game, victim, self.item, "target")
+    @staticmethod
+    def _check_reach(game: Game, thief: Actor, victim: Actor) -> None:
         ends = thief.position, victim.position
         if (
             thief is victim
@@ -101,6 +100,18 @@ class Steal(Command):
             or not game.core.map.clear_of_walls(*xyz(ends[0]), *xyz(ends[1]), thief.type.body.eye)
         ):
             raise CommandError("target: is out of reach, or is the actor itself", "refused")
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        """Reach comes first, or a player could learn from afar what an actor carries."""
+        check_not_a_player(game, self.target)
+        self._check_reach(game, player, game.actors.find(self.target, "target"))
+        return self
+
+    def apply(self, game: Game, inventories: Inventories) -> None:
+        thief = game.actors.find(self.actor, alive=True)
+        victim = game.actors.find(self.target, "target")
+        _check_carried(game, victim, self.item, "target")
+        self._check_reach(game, thief, victim)
         if victim.has(Is.HAS_TARGET) and not victim.has(Is.TARGET_LOST):
             raise CommandError("target: is fighting", "refused")
         inventories.transfer_item(self.item, victim, thief, "stolen")

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef, Box, DoorState, Height, Point
-from ...native import enumeration, is_within, xyz
+from ...native import enumeration, separation, xyz
+from ...native.geometry import STOREY
 from ..core import Actor, CommandError, Game, SweepCommand, command, names
 from ..planner import Planning
 from .doors import set_door
@@ -18,8 +19,8 @@ from .painting import Cells, check_ground_left, find_patches, paint
 CELL_WORK, WAY_OUT_WORK = 0.006, 0.05
 # In microseconds, on a level with floors: to find which of a cell's surfaces is meant.
 SURFACE_WORK = 15
-# Metres from a door's end within which a player can work it.
-DOOR_REACH = 2.0
+# Metres from a door's end within which a player can work it, and above its feet.
+DOOR_REACH, HAND_HEIGHT = 2.0, 1.0
 
 
 @command("door")
@@ -62,9 +63,12 @@ class SetDoor(SweepCommand):
         index, tables = self._find(game)[0], game.tables
         centre = game.places.from_row(tables.door_x, tables.door_y, tables.door_z, index)
         widths, heights = tables.vectors("doors.size")
-        if not is_within(
-            player.position, centre, DOOR_REACH + max(widths[index], heights[index]) / 2
-        ):
+        half, away = max(widths[index], heights[index]) / 2, separation(player.position, centre)
+        hands, rise = player.z + HAND_HEIGHT, tables.door_z[index] - player.z
+        ends = *player.position, hands, *centre, hands + rise
+        # The door itself may stop the line, but nothing before it.
+        unreached = away * (1 - game.core.map.line_reach(*ends, True))
+        if away > DOOR_REACH + half or abs(rise) > STOREY or unreached > half * math.sqrt(2) + 0.01:
             raise CommandError("door: is out of reach", "refused")
         if self.state == "locked":
             raise CommandError("state: a player may open or close a door, not lock it", "forbidden")

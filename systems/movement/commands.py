@@ -19,6 +19,7 @@ from ...config.schema.values import (
 from ...native import as_list, same_floor, separation
 from ..bands import Bands
 from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
+from ..core.players import check_no_chase
 from ..jobs import Jobs
 from ..map import random_point
 from ..planner import Planning
@@ -103,6 +104,11 @@ class Move(Command):
             )
         return self
 
+    def for_player(self, game: Game, player: Actor) -> Self:
+        if self.target is not None:
+            check_no_chase(game)
+        return self
+
     def apply(
         self, game: Game, planning: Planning, bands: Bands, targeting: Targeting, jobs: Jobs
     ) -> None:
@@ -176,6 +182,10 @@ class Attack(Command):
 
     actor: ActorRef = names("actor", "The actor that attacks.")
     target: ActorRef = names("actor", "The actor to attack. The attacker always knows where it is.")
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        check_no_chase(game)
+        return self
 
     def apply(self, game: Game, planning: Planning, targeting: Targeting) -> None:
         npc = game.actors.find(self.actor, alive=True)

@@ -1,10 +1,13 @@
 """The commands for riding and carrying."""
 
+from typing import Self
+
 from pydantic import Field
 
 from ...config.schema.values import ActorRef
 from ...native import same_floor, separation, xyz
 from ..core import Actor, Command, CommandError, Game, Is, command, names
+from ..core.players import check_not_a_player
 from ..planner import Planning
 from .mounts import Mounts
 
@@ -82,6 +85,10 @@ class Carry(Command):
         description="If true, the target is held in front and takes the blows and shots. It"
         " may then be any actor that is not fighting.",
     )
+
+    def for_player(self, game: Game, player: Actor) -> Self:
+        check_not_a_player(game, self.target)
+        return self
 
     def apply(self, game: Game, mounts: Mounts) -> None:
         carrier = game.actors.find(self.actor, alive=True)

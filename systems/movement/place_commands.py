@@ -96,12 +96,15 @@ class PlaceActor(Command):
         return self.model_copy(update={"checked": True})
 
     def apply(self, game: Game) -> dict[str, object]:
+        return self._place(game, limits_of(game))
+
+    def _place(self, game: Game, limits: object) -> dict[str, object]:
         actor = game.actors.find(self.actor)
         if separation(self.velocity, (0, 0)) > MAX_SPEED:
             raise CommandError(f"velocity: is over {MAX_SPEED:g} metres a second")
         teleports = game.tables.teleports
         before = teleports[actor.slot]
-        at = self._move_checked(actor) if self.checked else self._move(actor)
+        at = self._move_checked(actor, limits) if self.checked else self._move(actor)
         if self.teleport is not None:
             teleports[actor.slot] = (before + self.teleport) % 2**32
         if self.pitch is not None and actor.type.player:
@@ -113,14 +116,13 @@ class PlaceActor(Command):
             game.core.poses.set_visibility(actor.handle, math.nan if given is None else given)
         return {"at": as_list(at)}
 
-    def _move_checked(self, actor: Actor) -> tuple[float, float]:
+    def _move_checked(self, actor: Actor, limits: object) -> tuple[float, float]:
         if isinstance(self.at, str):
             raise CommandError("at: should be a point, since the move is checked")
         x, y, z = xyz(self.at)
         heading = math.nan if self.heading is None else self.heading
-        place_checked(
-            actor, (x, y, z if self.z is None else self.z, heading), self.velocity, self.gait
-        )
+        pose = x, y, z if self.z is None else self.z, heading
+        place_checked(actor, pose, self.velocity, self.gait, self.stance, limits)
         return actor.position
 
     def _move(self, actor: Actor) -> tuple[float, float]:
@@ -167,17 +169,24 @@ class PlaceAll(Command):
         False, description="Refuse each move that its player could not have made."
     )
 
+    leeway: float = Field(
+        1.0,
+        ge=1,
+        le=100,
+        description="How many times its usual limit a checked move's speed may be.",
+    )
+
     @classmethod
     def work(cls, game: Game, fields: Mapping[str, Any]) -> float:
         return cls.WORK + 3 * len(fields["places"])
 
     def apply(self, game: Game) -> dict[str, object]:
-        limits = limits_of(game) if self.checked else TRUSTED
+        limits = limits_of(game, self.leeway) if self.checked else TRUSTED
         refused = []
         for index, row in enumerate(self.places):
             if place_quickly(game, row, limits) is None:
                 try:
-                    _as_place(row, self.checked).apply(game)
+                    _as_place(row, self.checked)._place(game, limits)
                 except CommandError as error:
                     refused.append({"index": index, "code": error.code, "message": error.message})
         return {"refused": refused}

@@ -50,13 +50,13 @@ def test_the_quick_ways_leave_the_world_as_the_model_does(name, monkeypatch):
     first.command({"do": "spawn", "type": "player", "side": "players", "name": "hero", "at": at})
     slow, quick, bulk = (World.restore(first.save()) for _ in range(3))
     rng, used_model = random.Random(1), []
-    apply = PlaceActor.apply
+    apply = PlaceActor._place
     for turn in range(150):
         place = random_place(rng, slow, "hero" if turn % 10 else start["id"])
         result = slow.command({"do": "place", "checked": False} | place)
         assert quick.command({"do": "place"} | place) == result
         with monkeypatch.context() as patch:
-            patch.setattr(PlaceActor, "apply", lambda *a: used_model.append(1) or apply(*a))
+            patch.setattr(PlaceActor, "_place", lambda *a: used_model.append(1) or apply(*a))
             assert bulk.command({"do": "place_all", "places": [as_row(place)]}) == {"refused": []}
         for world in (slow, quick, bulk):
             if turn % 7 == 0 and world.actor("hero")["alive"]:

@@ -2,6 +2,8 @@
 
 #include "core/simd.h"
 
+static const f64 RECALLED_SECONDS = 2;
+
 typedef struct {
     const View *view;
     const Bytes *known;
@@ -34,6 +36,9 @@ static bool is_wanted(const Picker *picker, const LoggedEvent *event, const Even
         !view_contains(view, vec(at->other_x, at->other_y), EDGE_SLACK))
         return false;
     if (!view->by_senses || !(event->actor || event->other)) return true;
+    // What is in view now says nothing of what was when a much earlier `since` began.
+    if (!view->scan && (view->state->tick - event->tick) * view->state->dt > RECALLED_SECONDS)
+        return false;
     // These tell of their target, so they need no sight of the attacker.
     bool struck = event->shape == 1 + EVENT_HIT || event->shape == 1 + EVENT_IMPACT;
     return is_known(picker->known, event->actor) ||

@@ -171,10 +171,9 @@ bool published_open(Published *state, u8 number, u32 used) {
     ARRAYS(RESERVE, table)
     if (state->out_of_memory) return false;
     table->used = used > table->used ? used : table->used;
-    for (u32 row = 0; row < table->used; row++) {
-        table->recent_low[published_recent(row, state->scans)] = 0;
-        if (table->recent_high) table->recent_high[published_recent(row, state->scans)] = 0;
-    }
+    size_t first = published_recent(table, 0, state->scans), size = table->used * sizeof(u64);
+    memset(table->recent_low + first, 0, size);
+    if (table->recent_high) memset(table->recent_high + first, 0, size);
     return true;
 }
 

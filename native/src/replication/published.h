@@ -87,8 +87,8 @@ typedef struct {
     Name *names;
     u32 *name_hashes;
     Shown *shown; // a summary, and then the fields
-    // The packed mask of what each of the last scans found changed. The upper halves are NULL in a
-    // table of up to 64 fields.
+    // By scan and then row: the packed mask of what each of the last scans found changed. The upper
+    // halves are NULL in a table of up to 64 fields.
     u64 *recent_low, *recent_high;
     LIST(StreamedPlace) spots; // the rows by where they are
     LIST(u32) starts;
@@ -123,8 +123,8 @@ static inline Shown *published_shown(const PublishedTable *table, u32 row) {
     return &table->shown[(size_t)row * (table->count + 1)];
 }
 
-static inline size_t published_recent(u32 row, u32 scan) {
-    return (size_t)row * RECENT_SCANS + scan % RECENT_SCANS;
+static inline size_t published_recent(const PublishedTable *table, u32 row, u32 scan) {
+    return (size_t)(scan % RECENT_SCANS) * table->capacity + row;
 }
 
 static inline bool published_has(const PublishedTable *table, Handle handle) {
@@ -174,7 +174,7 @@ static inline void published_set(PublishedTable *table, u32 row, u32 index, i64 
     if (published_coarse(field, value) != published_coarse(field, shown->value)) {
         shown->coarse_in = summary->coarse_in = scan;
         u64 *recent = field->bit < 64 ? table->recent_low : table->recent_high;
-        recent[published_recent(row, scan)] |= 1ull << field->bit % 64;
+        recent[published_recent(table, row, scan)] |= 1ull << field->bit % 64;
     }
     shown->value = value;
     shown->changed_in = summary->changed_in = scan;

@@ -197,6 +197,8 @@ static void scan_block(const World *w, Published *state, u8 number, u32 first, u
     u64 changed[MAX_FIELDS];
     for (u32 index = 1; present && index < table->count; index++) {
         const FieldSource *field = &w->stream->sources[number][index];
+        changed[index] = 0;
+        if (!w->stream->all_fields && !mask_has(table->usual, index)) continue;
         changed[index] =
             (changed_keys(w, field, first, count, keys + index * SCAN_BLOCK) | fresh) & present;
         for (u64 left = changed[index]; left; left &= left - 1)
@@ -209,6 +211,8 @@ static void scan_block(const World *w, Published *state, u8 number, u32 first, u
         }
     }
 }
+
+void gar_stream_scan_all_fields(World *w) { w->stream->all_fields = true; }
 
 void gar_stream_scan(World *w) {
     Published *state = w->stream->published;

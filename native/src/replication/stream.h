@@ -16,6 +16,8 @@ bool gar_field_add(World *w, u8 table, const char *name, u8 kind, const Column *
 
 // Brings the published state up to date. Call once before writing any number of frames.
 void gar_stream_scan(World *w);
+// Has later scans read every field. Those that are not usual change often, so are left until then.
+void gar_stream_scan_all_fields(World *w);
 
 // Writes rows whole, as msgpack maps one after another: one row, or all if `row` is negative.
 // Returns how many.
@@ -50,6 +52,7 @@ typedef struct Stream {
     FieldSource sources[STREAMED_TABLES][MAX_FIELDS];
     // For each block of SCAN_BLOCK rows, and in it for each field: a key of each row's last value.
     u32 *keys[STREAMED_TABLES];
+    bool all_fields;
     Bytes out;
     LIST(Listed) listing;
     LIST(u64) marks;

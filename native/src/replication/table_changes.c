@@ -61,9 +61,9 @@ static FieldMask changes_in(const Writer *wr, const Seen *seen) {
     FieldMask mask = {0};
     if (!plain && now - since <= RECENT_SCANS) {
         for (u32 scan = now; scan != since; scan--)
-            mask.low |= table->recent_low[published_recent(row, scan)];
+            mask.low |= table->recent_low[published_recent(table, row, scan)];
         for (u32 scan = now; table->recent_high && scan != since; scan--)
-            mask.high |= table->recent_high[published_recent(row, scan)];
+            mask.high |= table->recent_high[published_recent(table, row, scan)];
         return mask_and(mask, fields_of(wr, seen));
     }
     const Shown *summary = published_shown(table, row), *shown = summary + 1;

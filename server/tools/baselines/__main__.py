@@ -172,7 +172,13 @@ def cost(sizes: Sequence[int], threads: int, plot: Path, seconds: float, rounds:
 @click.option("--only", multiple=True, type=click.Choice(players.PARTS), help="Measure only this.")
 @click.option("--npcs", default=MAX_STREAMED, type=NPCS, help="The number of NPCs.")
 @click.option("--clients", default=1000, type=CLIENTS, help="The clients of the server itself.")
-@click.option("--gateway-clients", default=1000, type=CLIENTS, help="The clients of the gateway.")
+@click.option("--gateway-clients", default=3000, type=CLIENTS, help="The clients of the gateway.")
+@click.option(
+    "--gateway-speed",
+    default=0.25,
+    type=click.FloatRange(0.01, 1),
+    help="The speed of the world and of its clients behind the gateway, as a share of real time.",
+)
 @click.option("--players", is_flag=True, help="Give each client a player's token.")
 @seconds
 @rounds

@@ -68,6 +68,7 @@ class Bench:
     npcs: int
     clients: int
     gateway_clients: int
+    gateway_speed: float
     seconds: float
     # Whether the clients have players' tokens.
     players: bool
@@ -80,8 +81,8 @@ class Bench:
             yield server
 
     @contextmanager
-    def _world(self) -> Iterator[Listener]:
-        arguments = "serve", "skirmish", f"--npcs={self.npcs}", "--no-watch"
+    def _world(self, speed: float = 1) -> Iterator[Listener]:
+        arguments = "serve", "skirmish", f"--npcs={self.npcs}", "--no-watch", f"--speed={speed}"
         with self._started(WORLD_CORE, *arguments) as world:
             time.sleep(min(WARM_UP_SECONDS, self.seconds))
             yield world
@@ -117,11 +118,11 @@ class Bench:
         return figures, readings
 
     def idle(self) -> Results:
-        with self._world() as world:
+        with self._world(self.gateway_speed) as world:
             before = _metrics(world)
             time.sleep(self.seconds)
             after = _metrics(world)
-        return {"us": _us_beyond_simulating(_grown(before, after)), "MB": after[MEMORY] / 1e6}
+        return {"us": _us_beyond_simulating(_grown(before, after))}
 
     def direct(self) -> Results:
         with self._world() as world:
@@ -129,9 +130,14 @@ class Bench:
         return _service(figures)
 
     def gateway(self) -> Results:
-        clients = self.gateway_clients
-        with self._world() as world, self._started(GATEWAY_CORE, "gateway", world.address) as gate:
-            figures, (before, after) = self._load(gate, world, gate, clients=clients)
+        """The world and the clients run slow by the same share, so that two cores can hold it all."""
+        clients, speed = self.gateway_clients, self.gateway_speed
+        slowed = {"commands": FRAMES_A_SECOND * speed, "seconds": self.seconds / speed}
+        with (
+            self._world(speed) as world,
+            self._started(GATEWAY_CORE, "gateway", world.address) as gate,
+        ):
+            figures, (before, after) = self._load(gate, world, gate, clients=clients, **slowed)
         of_world, of_gateway = map(_grown, before, after)
         a_frame = of_gateway[CPU] / max(of_gateway["garrison_frames_total"], 1)
         return _service(figures) | {
@@ -139,10 +145,14 @@ class Bench:
             "gateway": a_frame * FRAMES_A_SECOND * 1e6,
         }
 
-    def stalled(self) -> Results:
+    def _after(self, stalled: int) -> dict[str, float]:
         with self._world() as world:
-            _, (_, (after,)) = self._load(world, world, clients=1, stalled=STALLED)
-        return {"MB": after[MEMORY] / 1e6, "dropped": after["garrison_stalled_clients_total"]}
+            _, (_, (after,)) = self._load(world, world, clients=1, stalled=stalled)
+        return after
+
+    def stalled(self) -> Results:
+        grown = _grown(self._after(0), self._after(STALLED))
+        return {"MB": grown[MEMORY] / 1e6, "dropped": grown["garrison_stalled_clients_total"]}
 
 
 def _service(figures: Results) -> Results:
@@ -158,7 +168,7 @@ def _service(figures: Results) -> Results:
 def measure(parts: tuple[str, ...], rounds: int, **sizes: Any) -> Iterator[list[Row]]:
     """Yields tables, in which each figure is the median of its rounds."""
     bench = Bench(**sizes, secret=secrets.token_hex(16))
-    names = dict.fromkeys([*parts, *["idle"] * (set(parts) != {"direct"})])
+    names = dict.fromkeys([*parts, *["idle"] * ("gateway" in parts)])
     runs = run_interleaved("players", {name: getattr(bench, name) for name in names}, rounds)
     usual = {
         name: {key: statistics.median(one[key] for one in each) for key in each[0]}
@@ -188,6 +198,6 @@ def _costs(usual: dict[str, Results], clients: int) -> dict[str, float]:
             "gateway, clients for one core at that cost": 1e6 / max(own["gateway"], 1),
         }
     if own := usual.get("stalled"):
-        costs[f"{STALLED} stalled clients, MB"] = own["MB"] - usual["idle"]["MB"]
+        costs[f"{STALLED} stalled clients, MB"] = own["MB"]
         costs["stalled clients already dropped by then"] = own["dropped"]
     return costs
