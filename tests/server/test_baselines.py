@@ -82,7 +82,14 @@ def test_the_plot_is_given_the_figures_of_the_table(calls, tmp_path):
 
 
 def test_the_cost_of_players_is_read_from_a_server_and_a_gateway():
-    table = rows("players", "--npcs=40", "--gateway-clients=4", "--only=gateway", "--players")
+    table = rows(
+        "players",
+        "--npcs=40",
+        "--gateway-clients=4",
+        "--only=gateway",
+        "--players",
+        "--gateway-speed=1",
+    )
     assert table["gateway"][0] == "4" and float(table["gateway"][2]) > 0
     idle, gross, net = (float(cells[0]) for name, cells in table.items() if name[:6] == "world,")
     assert net == pytest.approx(gross - idle / 4, abs=0.2)

@@ -68,9 +68,7 @@ def test_it_grants_no_more_than_its_own_token_has_and_says_when_that_is_refused(
         assert link.ask(op="relay", version=1)["op"] == "state"
         remove = ["command", {"command": {"do": "remove", "actor": "p"}}]
         link.send(op="relayed", items=[[1, 2, None, ["admin", None, None]], [1, 1, 5, remove]])
-        while (message := link.read())["op"] == "state":
-            pass
-        assert b"forbidden" in message["items"][0][2]
+        assert b"forbidden" in until(lambda: link.read().get("items"))[0][2]
 
 
 def test_a_stalled_gateway_delays_nobody_and_then_catches_up():
@@ -155,3 +153,15 @@ def test_a_reload_and_a_seek_reach_its_clients(tmp_path):
 def test_no_event_and_no_answered_command_is_lost_when_gateways_and_the_world_are_killed(tmp_path):
     report = run_chaos(tmp_path, started, seed=1, kills=5, clients=6)
     assert report["checked mirrors"] > 20 and report["world kills"] and report["gateway kills"]
+
+
+def test_either_end_gives_up_on_a_link_that_has_gone_silent(tmp_path):
+    scenario = field(tmp_path, "[limits]\nstall_seconds = 0.5")
+    with serving(scenario, "--paused") as server, gateway(server) as front:
+        for stopped, other, gauge in ((front, server, "gateways"), (server, front, "linked")):
+            until(lambda: metric(server, "gateways") == metric(front, "linked") == 1)
+            stopped.send_signal(signal.SIGSTOP)
+            try:
+                until(lambda: metric(other, gauge) == 0)  # noqa: B023 (it is called at once)
+            finally:
+                stopped.send_signal(signal.SIGCONT)

@@ -7,7 +7,7 @@ import msgpack
 import pytest
 
 from garrison.config.schema.settings import Limits
-from garrison.server.storage.idempotency import IdempotencyKeys, request_checksum
+from garrison.server.storage.idempotency import IdempotencyKeys, players_key, request_checksum
 from wire import MISBEHAVING, Wire, field, serving
 
 BUGGY = os.environ | {"BUGGY_COMMANDS": "1"}
@@ -103,3 +103,17 @@ def test_keys_stay_within_both_limits_and_are_saved_whole(seed):
         old = rng.choice(saved["keys"])
         recalled = keys.lookup(old, request_checksum(old))
         assert recalled == answers[old] or recalled[0] == "answer_gone"
+
+
+def test_a_player_pushes_out_only_its_own_keys_and_all_players_together_are_bounded():
+    limits = Limits(keys=40)
+    keys, quiet = IdempotencyKeys(limits, None), players_key("quiet", "k")
+    for key in ("of the game", quiet, *(players_key("loud", str(n)) for n in range(500))):
+        keys.put(key, 1, (None, 0, {}))
+    assert "of the game" in keys and quiet in keys and len(keys.saved()["keys"]) == 66
+    again = IdempotencyKeys(limits, keys.saved())
+    for one in (keys, again):
+        for number in range(300):
+            one.put(players_key(str(number), "k"), 1, (None, 0, {}))
+    assert keys.saved() == again.saved() and len(keys.saved()["keys"]) <= 161
+    assert "of the game" in keys and quiet not in keys

@@ -295,3 +295,26 @@ def test_by_senses_it_is_sent_only_whom_it_could_see_or_hear():
     world.do("hide", actor="v")
     world.run(2)
     assert looks()[0] == "p"
+
+
+def test_by_senses_an_old_since_brings_only_its_own_events():
+    world = scene("p.v", '[players]\nsees = "senses"')
+    watcher, game = Watcher(world.world, player="p"), world.world._game
+    for who in "vp":
+        world.do("damage", target=who, amount=1)
+    watcher.step(90)
+    game.core.replication.scan()
+    game.core.replication.publish_perceptions([game.actors.find("p").handle], 50, 0)
+    frame = watcher.look(scans=False)
+    hits = [event["target"] for event in frame["events"] if event["kind"] == "hit"]
+    assert len(frame["entered"]) == 2 and hits == [world.id("p")]
+
+
+def test_a_subscription_waits_for_its_actor_and_a_door_has_a_rate(connect):
+    wire, game = connect(token("late", sub=123, jti=5)), connect(GAME)
+    assert wire.subscribe(follow=999)["code"] == "not_found" and wire.subscribe()["entered"] == []
+    own = game.do("spawn", type="player", side="players", name="late", at=[60, 1])["result"]["id"]
+    until(lambda: wire.read() and own in wire.actors)
+    game.do("remove", actor="late")
+    doors = [{"do": "door", "door": "a", "state": "open"}] * 41
+    assert wire.ask(op="batch", commands=doors)["code"] == "rate_limited"

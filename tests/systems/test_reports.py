@@ -4,11 +4,12 @@ import math
 import random
 
 import pytest
+from level_files import LevelFile, load
 
 from garrison.server import World
 from garrison.systems.core import CommandError
 from garrison.systems.movement.place_commands import PlaceActor
-from scenes import open_ground, scene
+from scenes import Scene, open_ground, scene
 
 ROOMS = """
     ..........#.........
@@ -184,3 +185,28 @@ def test_the_dead_the_stunned_and_npcs_make_no_checked_move():
     rows = [["p", 0.6, 0.5], ["q", 6.4, 0.5], ["S", 3.6, 0.5]]
     refused = world.do("place_all", places=rows, checked=True)["refused"]
     assert ["cannot move" in one["message"] for one in refused] == [True, True, False]
+
+
+def test_standing_up_is_judged_at_the_new_speed_and_a_slow_world_gives_leeway():
+    world, run = runner()
+    world.do("place", actor="p", at=[0.5, 0.5], stance="prone")
+    world.do("place", actor="p", at=[0.5 + 0.4 * run, 0.5], stance="stand", checked=True)
+    world.run(1)
+    rows = [["p", world.at("p")[0] + 0.8 * run, 0.5]]
+    assert world.do("place_all", places=rows, checked=True)["refused"]
+    assert not world.do("place_all", places=rows, checked=True, leeway=2)["refused"]
+
+
+@pytest.mark.parametrize("every", [1, 3])
+def test_on_a_mesh_a_player_jumps_up_and_drops_but_passes_no_bars(tmp_path, every):
+    level = LevelFile()
+    level.box((0, 30), (0, 6), (-0.2, 0))
+    level.box((5, 10), (0, 6), (0, 1))
+    for bar in range(20):
+        level.box((20, 20.05), (0.3 * bar, 0.3 * bar + 0.05), (0, 4))
+    world = Scene(load(tmp_path, level))
+    world.do("spawn", type="player", side="players", name="p", at=[2, 3.17])
+    assert "too high" in walks(world, 3, 2, every) and world.at("p")[0] < 5
+    assert walks(world, 3, 1, every, z=1.1) is None and world.z("p") == pytest.approx(1)
+    assert walks(world, 3, 2, every) is None and world.at("p")[0] > 13 and world.z("p") == 0
+    assert "wall" in walks(world, 3, 4, every, z=1.2) and world.at("p")[0] < 20

@@ -130,7 +130,7 @@ class Bench:
         return _service(figures)
 
     def gateway(self) -> Results:
-        """The world and the clients run slow by the same share, so that two cores can hold it all."""
+        """The world and the clients are slowed alike, so that two cores can hold it all."""
         clients, speed = self.gateway_clients, self.gateway_speed
         slowed = {"commands": FRAMES_A_SECOND * speed, "seconds": self.seconds / speed}
         with (
