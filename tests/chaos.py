@@ -175,6 +175,13 @@ def random_command(rng, world, verbs=None):
         "group_form": {"formation": rng.choice(["line", "column", "square", "wedge"])},
         "group_control": {"player": rng.random() < 0.5},
     }.get(verb, {})
+    if verb == "place_all":
+        players = [actor for actor in world.actors() if actor["type"] == "player"]
+        rows = [
+            [one["id"], one["x"] + rng.uniform(-2, 2), one["y"] + rng.uniform(-2, 2)]
+            for one in players
+        ]
+        values |= {"places": [*rows, [values["actor"], *values["at"]]], "leeway": 2}
     fields = COMMANDS[verb].model_fields.items()
     chosen = [
         field.alias or name for name, field in fields if field.is_required() or rng.random() < 0.5

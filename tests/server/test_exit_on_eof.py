@@ -124,7 +124,7 @@ def test_a_server_that_is_stuck_in_one_call_still_ends_with_its_game(tmp_path, s
     )
     with closing(Wire(server)) as game:
         game.send(op="step", ticks=99)
-        game.socket.settimeout(0.5)
+        game.socket.settimeout(2)  # long enough for a busy machine to begin the tick
         with pytest.raises(TimeoutError):
             game.read()
         server.stdin.close()

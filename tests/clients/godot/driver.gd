@@ -65,7 +65,9 @@ func _json(value) -> String:
 
 
 func _say(line: Dictionary) -> void:
-	print(_json(line))
+	# Godot runs the rest of its frame after `quit`, and a signal may still come in that.
+	if _awaited != "exit":
+		print(_json(line))
 
 
 func _say_state(mirror, drawn: float) -> void:
