@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/actors.h"
+#include "core/workers.h"
 
 Viewers viewers_of(const Published *state) {
     Viewers all = {.writer = gar_frame_writer_new()};
@@ -25,12 +26,15 @@ u64 viewers_write(Viewers *all, f64 x, f64 y, f64 radius) {
     EventWindow events = {(const EventBlock *[]){&block}, 1, 1, 1};
     for (u32 i = 0; i < VIEWERS; i += 5) gar_view_follow(all->views[i], 1, x, y, radius);
     u64 ends[VIEWERS], hash = 0;
+    u32 threads = workers_count();
+    gar_set_threads(2);
     for (u32 done = 0, count; done < VIEWERS; done += count) {
         count =
             gar_write_frames(all->writer, all->views + done, VIEWERS - done, &events, false, ends);
         for (u64 at = 0; at < ends[count - 1]; at++)
             hash = hash * 31 + gar_frame_bytes(all->writer)[at];
     }
+    gar_set_threads(threads);
     return hash;
 }
 

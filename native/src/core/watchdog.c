@@ -44,7 +44,8 @@ static void watch(void *unused) {
         }
         if (!asked || accepted) continue;
         if (++waited == polls_until_exit) platform_exit(1);
-        if (waited + 1 == polls_until_exit)
+        // A second ahead, so that a busy machine has time to write it.
+        if (waited + 1000 / POLL_MS == polls_until_exit)
             platform_start_thread(report, "told to stop, but stuck; ending without a snapshot");
     }
 }
