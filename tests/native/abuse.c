@@ -253,10 +253,25 @@ static World *keep_busy(World *w, u64 *stream, int ticks, bool audited) {
     for (int door = 0; door < 4; door++)
         gar_door_add(w, "door", 5 * door, 9, 2, 1, NAN, DOOR_CLOSED);
     Published *state = gar_published(w), *copy = gar_published_new();
+    // `compact` counts on these four having the first bits of the actors' mask.
+    static const struct {
+        const char *column, *name;
+        u8 kind, bit;
+    } FIRST[] = {{"handle", "id", FIELD_ID, 4},
+                 {"at", "x", FIELD_X, 0},
+                 {"at", "y", FIELD_Y, 1},
+                 {"heading", "heading", FIELD_ANGLE, 2},
+                 {"look", "look", FIELD_ANGLE, 3}};
+    for (u32 k = 0, i = 0; k < COUNT_OF(FIRST); k++, i = 0) {
+        while (strcmp(gar_column(i)->name, FIRST[k].column)) i++;
+        u8 kind = FIRST[k].kind, bit = FIRST[k].bit;
+        CHECK(gar_field_add(w, 0, FIRST[k].name, kind, gar_column(i), 0, 0, bit, true));
+        CHECK(gar_published_add_field(copy, 0, w->capacity, FIRST[k].name, kind, 0, bit, true));
+    }
     for (u32 i = 0; gar_column(i); i++) {
         const Column *column = gar_column(i);
         for (u8 kind = 0; column->table < STREAMED_TABLES && kind < FIELD_KINDS; kind++) {
-            bool is_place = !strcmp(column->name, "at") && kind <= FIELD_Y;
+            bool is_place = column->table && !strcmp(column->name, "at") && kind <= FIELD_Y;
             const char *name = is_place ? kind == FIELD_X ? "x" : "y" : column->name;
             u8 bit = (u8)state->tables[column->table].count;
             u32 rows = gar_table_capacity(w, column->table);
