@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...protocol.framing import with_length
 from ...systems.core.players import is_own, not_own
+from ...systems.movement.place_commands import PlaceAll
 from ..platforms import monotonic
 from ..storage.idempotency import Answer
 from .hub import Peer, pack
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 # More rows than this do not wait for the tick.
 MAX_WAITING = 4096
-ROW_WORK = 3  # microseconds
 # The most that players' moves may speed up in a world that cannot keep up, and the weight of the
 # latest tick in the mean that decides that.
 MAX_SLOWNESS, LATEST_WEIGHT = 4.0, 0.1
@@ -83,8 +83,8 @@ class Reports:
                 command: dict[str, Any] = {"do": "place_all", "places": rows, "checked": checked}
                 if checked and (leeway := round(self._slowness, 1)) > 1:
                     command["leeway"] = min(leeway, MAX_SLOWNESS)
-                entry = {"command": command}
-                self._host.submit(entry, partial(self._applied, reported), ROW_WORK * len(rows))
+                work = PlaceAll.work(self._host.game, command)
+                self._host.submit({"command": command}, partial(self._applied, reported), work)
 
     def _applied(self, reported: list[Reported], answer: Answer) -> None:
         """Tells each client of its first row that was refused, and of no other."""

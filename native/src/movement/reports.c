@@ -10,7 +10,7 @@
 
 // As in config/schema/values.py.
 static const f64 MAX_COORDINATE = 1e6, MAX_HEIGHT = 1e4, MAX_HEADING = 1e6;
-// Metres. Feet that are no higher stand on the floor, as in systems/movement/placing.py.
+// Metres. Feet that are no higher stand on the floor, as in systems/movement/place_commands.py.
 static const f64 LEAST_JUMP = 0.3;
 // Metres beyond a body's radius by which an engine's walls may differ from ours.
 static const f64 WALL_SLACK = 0.1;

@@ -35,11 +35,6 @@ static inline void bytes_varint(Bytes *bytes, u64 value) {
     if (out) bytes_end_at(bytes, pack_varint(out, value));
 }
 
-static inline void bytes_signed(Bytes *bytes, i64 value) {
-    u8 *out = bytes_room(bytes, 10);
-    if (out) bytes_end_at(bytes, pack_signed(out, value));
-}
-
 // A varint size, and then the bytes.
 static inline void bytes_span(Bytes *bytes, const void *from, size_t size) {
     bytes_varint(bytes, size);

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from abc import ABC, abstractmethod
 from typing import cast
 
 from ....protocol.framing import Message, pack, with_length
@@ -16,15 +17,16 @@ def framed(message: Message) -> bytes:
     return with_length(pack(message))
 
 
-class Connection(asyncio.Protocol):
+class Connection(asyncio.Protocol, ABC):
     def __init__(self, load: LoadSettings, stats: Stats, endpoint: Endpoint) -> None:
         self.load, self.stats, self.endpoint, self.token = load, stats, endpoint, load.token
         self.transport: asyncio.Transport | None = None
         # It has joined once it could subscribe, and is playing once it has.
         self.joined = self.playing = self.lost = self._leaving = False
 
+    @abstractmethod
     def subscribe(self) -> None:
-        raise NotImplementedError
+        """Asks for frames. It is called once the client has joined."""
 
     async def connect(self) -> None:
         try:
