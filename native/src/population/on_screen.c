@@ -154,38 +154,70 @@ static size_t first_lane_from(const f32 *xs, size_t lanes, f32 x) {
     return first / LANES * LANES;
 }
 
+// A search among the players for the nearest to an NPC, and for any that sees it.
+typedef struct {
+    Spot at;
+    f64 radius;
+    f32 x, y, far2, sight2, nearest2;
+    bool seen;
+} Search;
+
+// Tests the LANES players from `first`, which are at least `gap` metres to one side. Returns false
+// if they, and so all beyond them, are too far away to matter.
+static inline bool search_lanes(const World *w, Search *own, size_t first, f32 gap) {
+    f32 reach2 = own->seen || own->nearest2 > own->sight2 ? own->nearest2 : own->sight2;
+    if (gap > 0 && gap * gap > reach2) return false;
+    size_t lanes = w->player_places.count / 3;
+    const f32 *places = w->player_places.items + first;
+    Floats x = floats_at(places) - own->x, y = floats_at(places + lanes) - own->y;
+    Floats away2 = x * x + y * y;
+    for (u32 near = lanes_true((away2 <= reach2) & (away2 < own->far2)); near; near &= near - 1) {
+        int lane = __builtin_ctz(near);
+        own->nearest2 = away2[lane] < own->nearest2 ? away2[lane] : own->nearest2;
+        own->seen = own->seen ||
+                    (away2[lane] <= own->sight2 &&
+                     player_sees(w, (u32)places[2 * lanes + (size_t)lane], own->at, own->radius));
+    }
+    return true;
+}
+
+// Works outward from the NPC, so that among many players it soon stops.
+static Search search_players(const World *w, Spot at, f64 radius) {
+    Vec local = sub(at.at, w->map.origin);
+    f32 far = (f32)(RANKED_WITHIN * w->settings.view_range + 1);
+    Search own = {.at = at,
+                  .radius = radius,
+                  .x = (f32)local.x,
+                  .y = (f32)local.y,
+                  .far2 = far * far,
+                  .sight2 = (f32)square(w->settings.view_range + radius + 1),
+                  .nearest2 = far * far};
+    const f32 *xs = w->player_places.items;
+    size_t lanes = w->player_places.count / 3, east = first_lane_from(xs, lanes, own.x),
+           west = east;
+    while (east < lanes || west) {
+        if (east < lanes)
+            east = search_lanes(w, &own, east, xs[east] - own.x) ? east + LANES : lanes;
+        if (west)
+            west = search_lanes(w, &own, west - LANES, own.x - xs[west - 1]) ? west - LANES : 0;
+    }
+    return own;
+}
+
 static void check_screens(void *world, u32 first_looker, u32 end) {
     World *w = world;
-    size_t lanes = w->player_places.count / 3;
-    const f32 *places = w->player_places.items;
-    f32 far = (f32)(RANKED_WITHIN * w->settings.view_range + 1), far2 = far * far;
     for (u32 i = first_looker; i < end; i++) {
         u32 slot = w->lookers.items[i];
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!is->screen_ticks || !is_due(w, slot, is->screen_ticks) || !w->identities[slot].alive)
             continue;
         Spot at = spot_of(w, slot);
-        Vec local = sub(at.at, w->map.origin);
-        f32 nearest2 = far2, sight2 = (f32)square(w->settings.view_range + is->radius + 1);
-        bool seen = false;
-        for (size_t first = first_lane_from(places, lanes, (f32)local.x - far);
-             first < lanes && places[first] < (f32)local.x + far; first += LANES) {
-            Floats x = floats_at(places + first) - (f32)local.x,
-                   y = floats_at(places + lanes + first) - (f32)local.y;
-            Floats away2 = x * x + y * y;
-            for (u32 near = lanes_true(away2 < (seen ? nearest2 : far2)); near; near &= near - 1) {
-                int lane = __builtin_ctz(near);
-                nearest2 = away2[lane] < nearest2 ? away2[lane] : nearest2;
-                seen = seen || (away2[lane] <= sight2 &&
-                                player_sees(w, (u32)places[2 * lanes + first + (size_t)lane], at,
-                                            is->radius));
-            }
-        }
+        Search players = search_players(w, at, is->radius);
         Relevance *relevance = &w->relevances[slot];
         bool last = relevance->on_screen;
         u32 turn = w->clock.tick / is->screen_ticks + slot;
-        relevance->on_screen = seen || camera_sees(w, at, is->radius, &last, turn);
-        relevance->player_distance = (f32)sqrt(nearest2);
+        relevance->on_screen = players.seen || camera_sees(w, at, is->radius, &last, turn);
+        relevance->player_distance = (f32)sqrt(players.nearest2);
         if (relevance->on_screen) relevance->seen_at = w->clock.tick;
     }
 }
