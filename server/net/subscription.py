@@ -95,7 +95,8 @@ class Subscription:
         else:
             self._followed = [_own_actor(request, source.state, player)]
         self.interval = frame_interval(source.catalog.rate, request.rate)
-        self.move_to(source)
+        self.due_at = source.state.tick
+        self._start_on(source)
         if request.rate and not math.isclose(
             rate := source.catalog.rate / self.interval, request.rate
         ):
@@ -108,7 +109,12 @@ class Subscription:
         self.view.add_key(pack(key) + pack(value))
 
     def move_to(self, source: Source) -> None:
-        """Restarts with a full frame, on a state whose actors have the same handles."""
+        """Restarts with a full frame, on a state whose actors have the same handles. It keeps its
+        beat, or all clients' frames would from then on fall in the same tick."""
+        self.due_at = source.state.tick - (self._state.tick - self.due_at) % self.interval
+        self._start_on(source)
+
+    def _start_on(self, source: Source) -> None:
         request, catalog, self._state = self._request, source.catalog, source.state
         view = self.view = View(source.state, request.encoding)
         self.pointer, radius = view.pointer, request.radius
@@ -133,7 +139,7 @@ class Subscription:
             view.limit(request.area)
         for actor in self._followed:
             view.follow(actor.handle, actor.position, radius)
-        self.due_at, self.frame_owed, self.recovering = source.state.tick, True, True
+        self.frame_owed = self.recovering = True
 
     def follow_in(self, loaded: Published) -> None:
         """Finds the followed actors in a loaded game: by name, or else as the very same actor. A

@@ -77,6 +77,23 @@ def test_a_rate_that_does_not_divide_the_ticks_is_even_and_reported(tmp_path):
         assert {b["tick"] - a["tick"] for a, b in pairwise(wire.frames)} == {4}
 
 
+@both_ways
+def test_clients_whose_frames_fall_in_different_ticks_stay_apart_after_a_load(tmp_path, detour):
+    arguments = field(tmp_path), "--paused", "--data", tmp_path / "data"
+    with serving(*arguments) as server, reached(server, detour) as front:
+        game, wires = Wire(server), [Wire(front) for _ in range(3)]
+        game.ask(op="save", slot="early")
+        for wire in wires:
+            wire.subscribe(rate=10)
+            game.ask(op="step", ticks=1)
+        game.ask(op="load", slot="early")
+        game.ask(op="step", ticks=20)
+        for wire in wires:
+            wire.ask(op="status")
+        beats = [{one["tick"] % 3 for one in wire.frames if 3 < one["tick"] < 20} for wire in wires]
+        assert sorted(map(sorted, beats)) == [[0], [1], [2]]
+
+
 def test_clients_that_do_not_read_share_a_few_buffers(tmp_path):
     """Alone, each would be sent a megabyte more than the kernel takes before it is skipped."""
     with serving("skirmish", "--npcs=300", "--paused") as server, contextlib.ExitStack() as stack:
