@@ -129,6 +129,14 @@ class View:
         lib.gar_view_add_keys(self.pointer, packed, len(packed), 1)
 
 
+def order_by_place(views: list[Any]) -> list[int]:
+    """The indexes of these views' `pointer`s, in the order that is quickest to write them in."""
+    order = ffi.new("u64[]", len(views))
+    lib.gar_order_views(views, len(views), order)
+    indexes: list[int] = ffi.unpack(order, len(views))
+    return indexes
+
+
 class FrameWriter:
     """Writes frames, on the worker threads if there are any."""
 

@@ -8,7 +8,7 @@ import msgpack
 import structlog
 
 from ...config.schema.settings import Limits
-from ...native.published import FrameWriter
+from ...native.published import FrameWriter, order_by_place
 from ...protocol.framing import PREFIX
 from ...protocol.messages import Subscribe
 from .counters import Counters
@@ -102,9 +102,11 @@ class Audience:
 
     def send_frames(self, due: list[tuple[Member, Subscription]], whole: bool) -> None:
         self.make_current()
-        tick, last, each = self.source.state.tick, self.log.last_seq, iter(due)
+        tick, last = self.source.state.tick, self.log.last_seq
         seq = min([own.seq for _, own in due if own.wants_events], default=last)
         views = [own.pointer for _, own in due]
+        order = order_by_place(views)
+        views, each = [views[index] for index in order], map(due.__getitem__, order)
         for frames in self._writer.frames(views, self.log.window(seq), whole):
             for frame, (member, own) in zip(frames, each, strict=False):
                 own.seq, own.frame_owed = last, False

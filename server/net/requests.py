@@ -28,6 +28,11 @@ JOURNALLED = (messages.Command, messages.Batch, messages.Own)
 
 
 class Requests:
+    __slots__ = (
+        *("_allowed_ops", "_ended", "_host", "_identity", "_maintenance", "_owned", "_peer"),
+        *("_player", "_reported_in", "_task", "_throttled"),
+    )
+
     def __init__(self, maintenance: Maintenance, peer: Peer, identity: Identity) -> None:
         self._maintenance, self._host, self._peer = maintenance, maintenance.host, peer
         self._player, self._owned, self._ended = identity.actor, set[int](), False

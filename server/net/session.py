@@ -47,6 +47,13 @@ def is_valid_ref(ref: object) -> bool:
 
 
 class Session:
+    # A server visits thousands in a tick, and each is cold in the cache by then.
+    __slots__ = (
+        *("_allowance", "_audience", "_backend", "_connection", "_ended", "_frames_held", "_holds"),
+        *("_hub", "_identity", "_is_link", "_loop", "_outbox", "_pumping", "_task", "_throttled"),
+        *("_timer", "on_drained", "subscription"),
+    )
+
     def __init__(self, hub: Hub, connection: Connection) -> None:
         self._hub, self._connection, self._audience = hub, connection, hub.audience
         self._outbox, limits = Outbox(hub.audience, connection), hub.audience.limits

@@ -14,6 +14,11 @@ SIZES = [LENGTH.pack(size) for size in range(SMALL_REPORT + 1)]
 
 
 class TcpConnection(asyncio.Protocol):
+    __slots__ = (
+        *("_closing", "_counters", "_decoder", "_eof", "_hub", "_is_idle", "_max_backlog"),
+        *("_reading", "_session", "_transport"),
+    )
+
     def __init__(self, hub: Hub) -> None:
         self._hub, self._counters, self._decoder = hub, hub.counters, Decoder()
         self.limit_messages(hub.audience.limits.message_bytes, hub.audience.limits.nesting)

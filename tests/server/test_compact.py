@@ -1,5 +1,9 @@
 """`compact` gives what the other encodings do, and frames are the same however they are made."""
 
+import math
+import random
+
+import msgpack
 import pytest
 from watching import Watcher
 
@@ -93,6 +97,31 @@ def test_threads_and_a_relayed_state_write_the_same_frames():
             assert written[0] == written[1] == written[2] and len(written[0]) == 40
     finally:
         set_threads(1)
+
+
+def test_each_of_a_crowd_gets_its_own_frame_with_just_the_events_in_its_view():
+    rng = random.Random(3)
+    spots = [(rng.randrange(2, 198) + 0.5, rng.randrange(2, 98) + 0.5) for _ in range(150)]
+    actors = [
+        {"name": f"a{i}", "type": "player", "side": "a", "at": list(at)}
+        for i, at in enumerate(spots)
+    ]
+    world = scene(open_ground(200, 100), actors=actors)
+    first = Watcher(world)
+    first.step()
+    crowd = [Watcher(world, beside=first, follow=f"a{i}", radius=20.3) for i in range(40)]
+    ids = [world.query({"what": "actor", "actor": one["name"]})["id"] for one in actors]
+    for count in (1, 3, 4, 63, 64, 65, 150):
+        struck = rng.sample(range(len(spots)), count)
+        for i in struck:
+            world.command({"do": "damage", "target": ids[i], "amount": 1})
+        first.step()
+        world._game.core.replication.scan()
+        first.audience.send_frames([(one, one.subscription) for one in crowd], whole=False)
+        for one, at in zip(crowd, spots, strict=False):
+            events = msgpack.unpackb(one.sent[-1][4:])["events"]
+            near = [ids[i] for i in struck if math.dist(spots[i], at) <= 21.3]
+            assert [event["target"] for event in events if event["kind"] == "hit"] == near
 
 
 def test_a_frame_shows_the_published_state_and_not_the_world():

@@ -130,6 +130,7 @@ static inline f64 distance2_to_segment(Vec point, Vec a, Vec b) {
 
 // A pass prefetches the rows of the item that is this many places ahead.
 enum { PREFETCH_AHEAD = 6 };
+enum { CACHE_LINE = 64 }; // bytes
 
 // Asks the processor to load a cache line. Without the asm, GCC sees no effect in a function that
 // only prefetches, and drops the calls to it.

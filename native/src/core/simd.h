@@ -27,3 +27,13 @@ static inline u32 lanes_true(Ints held) {
     return (u32)((held[0] & 1) | (held[1] & 2) | (held[2] & 4) | (held[3] & 8));
 #endif
 }
+
+// As lanes_true, for four comparisons. The first has the lowest four bits.
+static inline u32 lanes_true_of_four(Ints a, Ints b, Ints c, Ints d) {
+#ifdef __SSE2__
+    return (u32)_mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32((__m128i)a, (__m128i)b),
+                                                  _mm_packs_epi32((__m128i)c, (__m128i)d)));
+#else
+    return lanes_true(a) | lanes_true(b) << 4 | lanes_true(c) << 8 | lanes_true(d) << 12;
+#endif
+}

@@ -57,6 +57,39 @@ static void write_compact(Picker *picker, const EventBlock *block, u32 index) {
     bytes_end_at(picker->to, (u8 *)memcpy(out, body.at, bytes_left(&body)) + bytes_left(&body));
 }
 
+static void pick(Picker *picker, const EventBlock *block, u32 index) {
+    if (!is_wanted(picker, &block->events[index], &block->places[index])) return;
+    if (picker->view->encoding == ENCODING_COMPACT) write_compact(picker, block, index);
+    else event_write_plain(picker->to, block, index);
+    picker->taken++;
+}
+
+static inline Ints is_outside(const EventPlaces *places, Floats low, Floats high) {
+    Floats both = floats_at(&places->x);
+    return (both < low) | (both > high);
+}
+
+// A bit for each of up to 64 events, unless both of its positions are outside the box. Nearly all
+// events are far away, so this takes no branch for any.
+static u64 near_events(const EventPlaces *places, u32 count, Floats low, Floats high) {
+    u64 far = 0;
+    u32 i = 0;
+    for (; i + 4 <= count; i += 4) {
+        u32 lanes = lanes_true_of_four(
+            is_outside(places + i, low, high), is_outside(places + i + 1, low, high),
+            is_outside(places + i + 2, low, high), is_outside(places + i + 3, low, high));
+        // Each event has four bits. These leave its answer in the lowest, and then gather those.
+        lanes |= lanes >> 1;
+        lanes &= lanes >> 2 & 0x1111;
+        far |= (u64)(lanes * 0x1248 >> 12 & 15) << i;
+    }
+    for (; i < count; i++) {
+        u32 lanes = lanes_true(is_outside(places + i, low, high));
+        far |= (u64)(lanes & 3 && lanes & 12) << i;
+    }
+    return ~far & UINT64_MAX >> (64 - count);
+}
+
 u32 frame_events_write(const View *view, const EventBlock *const *blocks, u32 count, Bytes *known,
                        Bytes *to) {
     f32 far = view->limited ? INFINITY : -INFINITY, x0 = far, y0 = far, x1 = -far, y1 = -far;
@@ -73,17 +106,11 @@ u32 frame_events_write(const View *view, const EventBlock *const *blocks, u32 co
         first--;
     for (; first < count && view->wanted.count; first++) {
         const EventBlock *block = blocks[first];
-        const EventPlaces *places = block->places;
         u32 i = view->seq < block->first_seq ? 0 : (u32)(view->seq + 1 - block->first_seq);
-        for (u32 end = block->count; i < end; i++) {
-            // Nearly all events are far away. This tests both of an event's positions at once.
-            Floats both = floats_at(&places[i].x);
-            u32 outside = lanes_true((both < low) | (both > high));
-            if (__builtin_expect(0xEEE0 >> outside & 1, 1)) continue;
-            if (!is_wanted(&picker, &block->events[i], &places[i])) continue;
-            if (view->encoding == ENCODING_COMPACT) write_compact(&picker, block, i);
-            else event_write_plain(to, block, i);
-            picker.taken++;
+        for (; i < block->count; i += 64) {
+            u32 some = block->count - i < 64 ? block->count - i : 64;
+            for (u64 near = near_events(block->places + i, some, low, high); near; near &= near - 1)
+                pick(&picker, block, i + (u32)__builtin_ctzll(near));
         }
     }
     return picker.taken;

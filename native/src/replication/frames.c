@@ -224,6 +224,7 @@ static void write_batch(void *context, u32 first, u32 end) {
     Desk *desk = writer->desks[worker];
     for (u32 i = first; i < end; i++) {
         size_t start = desk ? desk->out.count : 0;
+        if (i + 1 < end) view_prefetch(writer->views[i + 1]);
         if (desk) write_frame(desk, writer->views[i], writer->events, writer->whole);
         writer->written[i] = (Written){worker, start, desk ? desk->out.count : 0};
     }
@@ -250,6 +251,9 @@ u32 gar_write_frames(FrameWriter *writer, View **views, u32 count, const EventWi
         u32 round = workers == 1 ? 1 : 2 * VIEWS_PER_BATCH * workers;
         round = round < count - done ? round : count - done;
         writer->views = views + done;
+        for (size_t at = 0; done + round + 1 < count && at < sizeof(View); at += CACHE_LINE)
+            prefetch((const u8 *)views[done + round + 1] + at);
+        if (done + round < count) view_prefetch(views[done + round]);
         workers_run(write_batch, writer, round, VIEWS_PER_BATCH);
         for (const Written *one = writer->written; one < writer->written + round; one++) {
             if (workers > 1 && one->end > one->start) {

@@ -5,6 +5,11 @@
 #include "core/world.h"
 #include "replication/perceiving.h"
 
+// The metres of a square on the curve that views are ordered by, and the bits of its column.
+enum { CURVE_SQUARE = 8, CURVE_BITS = 10 };
+// Beyond so many rows, the processor's own prefetching has taken over.
+enum { PREFETCHED_ROWS = 192 };
+
 View *gar_view_new(const Published *state, u8 encoding) {
     View *view = encoding < ENCODINGS ? calloc(1, sizeof *view) : NULL;
     if (view) view->state = state, view->encoding = encoding, view->full = true;
@@ -88,6 +93,38 @@ void gar_view_add_keys(View *view, const char *packed, u32 size, u32 keys) {
     view->extra_keys += keys;
 }
 
+// A square's place on a Z-order curve, which wraps round.
+static u32 curve_place(Vec at) {
+    u32 x = (u32)floor_int(clamp(at.x, -1e9, 1e9) / CURVE_SQUARE),
+        y = (u32)floor_int(clamp(at.y, -1e9, 1e9) / CURVE_SQUARE), place = 0;
+    for (int bit = 0; bit < CURVE_BITS; bit++)
+        place |= (x & 1u << bit) << bit | (y & 1u << bit) << (bit + 1);
+    return place;
+}
+
+static int ascending(const void *left, const void *right) {
+    u64 a = *(const u64 *)left, b = *(const u64 *)right;
+    return (a > b) - (a < b);
+}
+
+void gar_order_views(View **views, u32 count, u64 *order) {
+    for (u32 i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count) prefetch(&views[i + PREFETCH_AHEAD]->curve_place);
+        order[i] = (u64)views[i]->curve_place << 32 | i;
+    }
+    if (count) qsort(order, count, sizeof *order, ascending);
+    for (u32 i = 0; i < count; i++) order[i] &= UINT32_MAX;
+}
+
+void view_prefetch(const View *view) {
+    const ViewTable *actors = &view->tables[TABLE_ACTORS];
+    size_t bytes = (size_t)min_int((int)actors->count, PREFETCHED_ROWS) * sizeof(Seen);
+    for (size_t at = 0; at < bytes; at += CACHE_LINE) prefetch((const u8 *)actors->items + at);
+    prefetch(view->windows.items);
+    prefetch(view->wanted.items);
+    prefetch(view->free_slots.items);
+}
+
 void view_update_follows(View *view) {
     const PublishedTable *actors = &view->state->tables[TABLE_ACTORS];
     if (view->player_name.text[0] && view->windows.count && !published_has(actors, view->player))
@@ -98,6 +135,7 @@ void view_update_follows(View *view) {
         if (published_has(actors, one->follows))
             one->low = one->high = actors->places[slot_of(one->follows)];
     }
+    if (view->windows.count) view->curve_place = curve_place(view->windows.items[0].low);
 }
 
 static inline void mark(u64 *marks, u32 row) { marks[row / 64] |= 1ull << row % 64; }

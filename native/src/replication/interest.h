@@ -35,6 +35,9 @@ void gar_view_set_player(View *view, const char *name, FieldMask fields, bool by
 void gar_view_set_budget(View *view, f64 per_tick);
 // Adds the msgpack of `keys` keys and their values to its next frame.
 void gar_view_add_keys(View *view, const char *packed, u32 size, u32 keys);
+// Sets `order` to the indexes of the views, with those that watch the same place side by side.
+// Frames are quicker to write in that order, since each finds its rows in the cache.
+void gar_order_views(View **views, u32 count, u64 *order);
 // [/python]
 
 // A box with rounded corners.
@@ -54,7 +57,7 @@ struct View {
     const Published *state;
     u8 encoding;
     bool limited, full, by_senses, out_of_memory;
-    u32 scan, tick; // of its last frame
+    u32 scan, tick, curve_place; // of its last frame
     u64 seq;
     LIST(Window) windows;
     u32 slots; // how many have been given out
@@ -93,6 +96,8 @@ static inline u32 seen_scan(const Published *state, const Seen *seen) {
     return state->scans - ((state->scans - (u32)seen->scan) & 0xFFFFFF);
 }
 
+// Starts to load what the view remembers, which has gone cold since its last frame.
+void view_prefetch(const View *view);
 // Moves each circle to the actor that it follows.
 void view_update_follows(View *view);
 // Sets a bit in `marks`, which must be clear, for each row that is in view.

@@ -21,21 +21,27 @@ typedef struct {
     u32 stamp;
 } Writer;
 
+static void release_shared(SharedChanges *shared) {
+    memory_release(shared->items, shared->room * sizeof *shared->items);
+    *shared = (SharedChanges){0};
+}
+
 void changes_forget(ChangeScratch *scratch) {
     scratch->first_stamp += KEPT_KEYS;
     scratch->key_count = 0;
     if (scratch->first_stamp) return;
-    for (int table = 0; table < STREAMED_TABLES; table++) scratch->shared[table].count = 0;
+    for (int table = 0; table < STREAMED_TABLES; table++) release_shared(&scratch->shared[table]);
 }
 
 void changes_free(ChangeScratch *scratch) {
     free(scratch->marks.items);
     free(scratch->kept.items);
+    free(scratch->rows.items);
     free(scratch->by_slot.items);
     free(scratch->candidates.items);
     free(scratch->put_off.items);
     free(scratch->trial.items);
-    for (int table = 0; table < STREAMED_TABLES; table++) free(scratch->shared[table].items);
+    for (int table = 0; table < STREAMED_TABLES; table++) release_shared(&scratch->shared[table]);
 }
 
 static u32 stamp_for(ChangeScratch *scratch, ChangeKey key) {
@@ -189,21 +195,34 @@ static inline void write_change(const Writer *wr, Seen *seen) {
     seen->scan = wr->state->scans & 0xFFFFFF;
 }
 
+// Lists the marked rows, and returns how many. A word has few marks, and how many cannot be
+// predicted, so this writes three at a time and then keeps those that were real.
+static u32 list_marks(const u64 *marks, u32 words, u32 *rows) {
+    u32 count = 0;
+    for (u32 word = 0; word < words; word++) {
+        u64 bits = marks[word];
+        do {
+            for (int i = 0; i < 3; i++) {
+                rows[count] = word * 64 + (u32)__builtin_ctzll(bits | 1ull << 63);
+                count += bits != 0, bits &= bits - 1;
+            }
+        } while (bits);
+    }
+    return count;
+}
+
 // Fills `kept` with the rows that are in view, and writes those that have left. Returns how many.
 static u32 merge(const Writer *wr, const ViewTable *known, Seen *kept) {
-    const u64 *marks = wr->scratch->marks.items;
+    u32 *rows = wr->scratch->rows.items, left = known->count;
+    u32 count = list_marks(wr->scratch->marks.items, wr->table->used / 64 + 1, rows);
     const Seen *old = known->items;
-    u32 count = 0, left = known->count;
-    for (u32 word = 0; word <= wr->table->used / 64; word++) {
-        for (u64 bits = marks[word]; bits; bits &= bits - 1) {
-            u32 row = word * 64 + (u32)__builtin_ctzll(bits);
-            Handle handle = wr->table->handles[row];
-            prefetch(&wr->shared[row]);
-            for (; left && old->handle != handle && slot_of(old->handle) <= row; left--)
-                write_left(wr, old++);
-            if (left && old->handle == handle) kept[count++] = *old++, left--;
-            else kept[count++] = (Seen){.handle = handle, .scan = wr->view->scan & 0xFFFFFF};
-        }
+    for (u32 i = 0; i < count; i++) {
+        Handle handle = wr->table->handles[rows[i]];
+        prefetch(&wr->shared[rows[i]]);
+        for (; left && old->handle != handle && slot_of(old->handle) <= rows[i]; left--)
+            write_left(wr, old++);
+        if (left && old->handle == handle) kept[i] = *old++, left--;
+        else kept[i] = (Seen){.handle = handle, .scan = wr->view->scan & 0xFFFFFF};
     }
     for (; left; left--) write_left(wr, old++);
     return count;
@@ -272,15 +291,22 @@ static void remember(View *view, ViewTable *known, const Seen *kept, u32 count) 
     if (known->count) memcpy(known->items, kept, count * sizeof *kept);
 }
 
+static bool fit_shared(ChangeScratch *scratch, SharedChanges *shared, size_t rows) {
+    if (rows <= shared->room) return true;
+    release_shared(shared);
+    shared->items = memory_reserve(2 * rows * sizeof *shared->items);
+    shared->room = shared->items ? 2 * rows : 0;
+    scratch->out_of_memory |= !shared->items;
+    return shared->items;
+}
+
 static bool make_room(ChangeScratch *scratch, const View *view, u8 number) {
-    size_t rows = view->state->tables[number].used, shared = scratch->shared[number].count;
+    size_t rows = view->state->tables[number].used;
     if (!LIST_FIT(scratch, scratch->marks, rows / 64 + 1) ||
         !LIST_FIT(scratch, scratch->kept, rows) || !LIST_FIT(scratch, scratch->put_off, rows) ||
-        !LIST_FIT(scratch, scratch->shared[number], rows) ||
+        !LIST_FIT(scratch, scratch->rows, rows + 1) ||
         !LIST_FIT(scratch, scratch->by_slot, (size_t)view->slots + 1))
         return false;
-    for (; shared < rows; shared++) scratch->shared[number].items[shared].stamp = 0;
-    scratch->shared[number].count = shared;
     memset(scratch->marks.items, 0, (rows / 64 + 1) * sizeof(u64));
     return true;
 }
@@ -302,6 +328,7 @@ void changes_write(ChangeScratch *scratch, View *view, u8 number, Section *parts
                  .player = actors ? view->player : 0,
                  .has_slots = actors && view->encoding == ENCODING_COMPACT};
     wr.stamp = stamp_for(scratch, (ChangeKey){table, wr.fields, view->scan, view->encoding});
+    if (!fit_shared(scratch, &scratch->shared[number], table->used)) return;
     wr.shared = scratch->shared[number].items;
     Seen *kept = scratch->kept.items;
     u32 count = merge(&wr, known, kept), slots = wr.has_slots ? view->slots : 0;

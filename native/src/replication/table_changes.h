@@ -25,6 +25,12 @@ typedef struct {
     u8 size, bytes[47];
 } SharedChange;
 
+// By row. They are in whole pages, so that none lies across two cache lines.
+typedef struct {
+    SharedChange *items;
+    size_t room;
+} SharedChanges;
+
 typedef struct {
     f64 urgency;
     Seen *seen;
@@ -36,10 +42,10 @@ enum { KEPT_KEYS = 16 };
 typedef struct {
     LIST(u64) marks;
     LIST(Seen) kept;
-    LIST(u32) by_slot;
+    LIST(u32) rows, by_slot;
     LIST(WaitingRow) candidates;
     LIST(u8) put_off;
-    LIST(SharedChange) shared[STREAMED_TABLES];
+    SharedChanges shared[STREAMED_TABLES];
     ChangeKey keys[KEPT_KEYS];
     u32 key_count, first_stamp;
     Bytes trial;
