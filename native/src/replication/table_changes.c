@@ -157,7 +157,7 @@ static inline u8 *begin_change(const Writer *wr, u8 *out, Seen *seen, CompactCha
     return record_compact_head(out, seen, change, skip);
 }
 
-enum { UNCHANGED = 255, LONGEST_BEGINNING = 32 };
+enum { UNCHANGED = 255, LONGEST_BEGINNING = 32, SHOWN_A_LINE = CACHE_LINE / sizeof(Shown) };
 
 // `shared` is where to keep the change for other views, or NULL.
 static void write_new_change(const Writer *wr, Seen *seen, SharedChange *shared) {
@@ -178,6 +178,19 @@ static void write_new_change(const Writer *wr, Seen *seen, SharedChange *shared)
     }
     out = begin_change(wr, out, seen, change);
     end_item(section, (u8 *)memmove(out, record, size) + size);
+}
+
+// The first view to need a row's change reads the published row, which is seldom in the cache.
+static inline void prefetch_change(const Writer *wr, const Seen *seen) {
+    const PublishedTable *table = wr->table;
+    u32 row = slot_of(seen->handle), now = wr->state->scans;
+    if (seen->told && wr->shared[row].stamp == wr->stamp) return;
+    const Shown *shown = published_shown(table, row) + 1;
+    u32 end = seen->told ? table->x + 2 * SHOWN_A_LINE : table->count;
+    for (u32 i = seen->told ? table->x : 0; i < end && i < table->count; i += SHOWN_A_LINE)
+        prefetch(shown + i);
+    for (u32 scan = now; scan != wr->view->scan && now - scan < RECENT_SCANS; scan--)
+        prefetch(table->recent_low + published_recent(table, row, scan));
 }
 
 static inline void write_change(const Writer *wr, Seen *seen) {
@@ -334,6 +347,8 @@ void changes_write(ChangeScratch *scratch, View *view, u8 number, Section *parts
     u32 count = merge(&wr, known, kept), slots = wr.has_slots ? view->slots : 0;
     u8 *put_off = memset(scratch->put_off.items, 0, count);
     if (room < INFINITY) put_off_rows(&wr, kept, count, room, put_off);
+
+    for (u32 i = 0; view->limited && i < count; i++) prefetch_change(&wr, &kept[i]);
 
     // Compact changes go in the order of their slots, which is not that of their rows.
     u32 *by_slot = memset(scratch->by_slot.items, 0, slots * sizeof *by_slot);
