@@ -47,6 +47,15 @@ class Score(Query):
 class Secrets(Score):
     """Tells all."""
 '''
+SLOW = '''
+import time
+from garrison.systems.plugins import System, system
+@system("slow")
+class Slow(System):
+    """Makes a tick three times too long."""
+    def process(self):
+        time.sleep(0.1)
+'''
 # By name: the commands that a player may send. Any other that is ever added must be refused.
 ALLOWED = {
     *("attack", "block", "carry", "context_action", "counter", "detach", "door", "drop", "mount"),
@@ -198,6 +207,28 @@ def test_a_move_too_fast_is_refused_with_where_the_actor_is(connect):
         refusal = wire.read()
         assert refusal["code"] == "forbidden" and refusal.get("at", [1])[0] == 1
     assert [game.query("actor", actor=who)["x"] for who in "pF"] == [1, 95.5]
+
+
+@pytest.mark.parametrize("overloaded", [True, False])
+def test_a_player_is_not_blamed_for_the_ticks_that_a_server_has_lost(tmp_path, overloaded):
+    """It covers two ticks' run in each tick. The twin world is stepped, and so loses no time."""
+    (tmp_path / "slow.py").write_text(SLOW)
+    (tmp_path / "lane.toml").write_text(scene_text("p" + open_ground(60, 3)[1:]))
+    how = ("--plugin", tmp_path / "slow.py") if overloaded else ("--paused",)
+    with serving(tmp_path / "lane.toml", *how, env=ENV) as server:
+        game, wire = Wire(server, token=GAME), Wire(server, token=token())
+        stride, refusals = 2 * game.query("types")["player"]["speed"]["run"] / 30, []
+        answer = wire.ask(op="query", ref=1, what="actor")
+        first = answer["tick"]
+        while answer["tick"] < first + 30:
+            if not overloaded:
+                game.ask(op="step", ticks=1)
+            wire.send(op="report", places=[["p", 0.5 + (answer["tick"] - first) * stride, 0.5]])
+            answer = wire.ask(op="query", ref=1, what="actor")
+            while answer["ref"] == "report":
+                refusals.append(answer["message"])
+                answer = wire.answer()
+        assert bool(refusals) != overloaded and all("faster than" in one for one in refusals)
 
 
 def test_its_keys_are_its_own(connect, server):
