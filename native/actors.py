@@ -51,7 +51,6 @@ class Actors(Handle):
         vx: float,
         vy: float,
         gait: int,
-        posture: int,
         limits: object,
         /,
     ) -> int:

@@ -117,6 +117,8 @@ class Tokens:
             return Identity(role)
         if not (self._secret and token):
             raise CommandError("token: is missing or wrong", "unauthorized")
+        if not self._roles and token.count(".") != 2:
+            raise CommandError("token: only a player's token is taken here", "unauthorized")
         from . import player_tokens  # importing it would slow every server's start
 
         return Identity(PLAYER, *player_tokens.read(self._secret, token, world))

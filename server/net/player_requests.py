@@ -14,8 +14,13 @@ def entry_for(game: Game, entry: Entry, player: str) -> Entry:
     """The entry to journal. What a player may never send is refused here, and is not stored."""
     if "own" in entry:
         raise CommandError("own: is not for the role player", "forbidden")
-    for command in entry["commands"] if "commands" in entry else [entry["command"]]:
-        players.check_allowed(game, COMMANDS, "do", command, player)
+    if "command" in entry:
+        players.check_allowed(game, COMMANDS, "do", entry["command"], player)
+    for index, command in enumerate(entry.get("commands", ())):
+        try:
+            players.check_allowed(game, COMMANDS, "do", command, player)
+        except CommandError as error:
+            raise CommandError(f"commands[{index}]: {error.message}", error.code) from None
     if "key" in entry:
         entry["key"] = players_key(player, entry["key"])
     return entry | {"player": player}

@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...protocol.framing import with_length
-from ...systems.core.players import is_own, not_own
+from ...systems.core import CommandError
+from ...systems.core.players import find_player, is_own, not_own
 from ...systems.movement.place_commands import PlaceAll
 from ..platforms import monotonic
 from ..storage.idempotency import Answer
@@ -21,8 +22,8 @@ MAX_WAITING = 4096
 # The most that players' moves may speed up in a world that cannot keep up, and the weight of the
 # latest tick in the mean that decides that.
 MAX_SLOWNESS, LATEST_WEIGHT = 4.0, 0.1
-# A row, and whom to tell under which `ref` if it is refused.
-Reported = tuple[Any, Peer, object]
+# A row; whom to tell under which `ref` if it is refused; and the actor of a player's token.
+Reported = tuple[Any, Peer, object, str | None]
 
 
 class Reports:
@@ -48,19 +49,18 @@ class Reports:
             if player is None:
                 key = who if type(who) is int or type(who) is str else len(trusted) + 0.5
                 trusted.pop(key, None)  # it may also be there by its name, and this must come later
-                trusted[key] = row, peer, ref
+                trusted[key] = row, peer, ref, None
             elif who is None or is_own(host.game, player, who):
-                checked.append((row, peer, ref))
+                checked.append((row, peer, ref, player))
             else:
                 error = not_own("actor", player)
-                self._refuse((row, peer, ref), error.code, error.message)
+                self._refuse((row, peer, ref, player), error.code, error.message)
         if len(trusted) + len(checked) > MAX_WAITING:
             self.apply()
 
     def forbid(self, peer: Peer, ref: object, role: str) -> None:
-        self._refuse(
-            (None, peer, ref), "forbidden", f"needs the role game, and this token has {role}"
-        )
+        message = f"needs the role game, and this token has {role}"
+        self._refuse((None, peer, ref, None), "forbidden", message)
 
     def before_tick(self) -> None:
         """Players move in real time. If the world falls behind, that is no fault of theirs."""
@@ -101,7 +101,12 @@ class Reports:
 
     def _refuse(self, reported: Reported, code: str, message: str, known: bool = False) -> None:
         """If the actor is `known` to the client, the error says where it is."""
-        (row, peer, ref), actors = reported, self._host.game.actors
+        (row, peer, ref, player), actors = reported, self._host.game.actors
+        if known and player is not None:
+            try:
+                find_player(self._host.game, player)
+            except CommandError as absent:  # the command's own words would name other actors
+                code, message, known = absent.code, absent.message, False
         error = {"op": "error", "ref": "report" if ref is None else ref, "code": code}
         who = row[0] if known and type(row) is list and row else None
         by_id = actors.by_id.get(who) if type(who) in (int, float) else None  # type: ignore[arg-type]

@@ -15,8 +15,6 @@ from .catalog import WANTED, Catalog
 
 # In ticks. A rate so low that it needs more gets no second frame anyway.
 LONGEST_INTERVAL = 1 << 40
-# A point that is off every map.
-NOWHERE = -1e8, -1e8
 
 
 class Source(NamedTuple):
@@ -64,7 +62,7 @@ def _find(state: Published, who: str | int) -> PublishedActor:
 
 def _own_actor(request: Subscribe, state: Published, player: str) -> PublishedActor:
     """If it is not there yet, the view is empty until it is."""
-    actor = state.actor(player) or PublishedActor(0, NOWHERE, player, "")
+    actor = state.actor(player) or PublishedActor(0, (0, 0), player, "")
     if request.area is not None:
         raise CommandError("area: a player sees only round its own actor", "forbidden")
     for who in request.follow or ():

@@ -11,6 +11,7 @@ from ...config.loading.faults import key_text, quote
 from ...config.schema.weapons import Weapon
 from ...systems.core import Actor, CommandError, Game
 from ...systems.core.commands import run_deferred
+from ...systems.core.players import player_issues
 from ...systems.planner import Planning
 from ...systems.planner.blackboards import Blackboards
 from ...systems.planner.tree import Tree
@@ -104,6 +105,8 @@ def check(game: Game, scenario: Scenario) -> None:
         ):
             message = "is in use, so it cannot go, or become or stop being a player or a creature"
             raise CommandError(f"types: {quote(archetype.name)} {message}", "refused")
+    for key, message in player_issues(scenario.players):
+        raise CommandError(f"{key_text(key)}: {message}", "refused")
     for key, message in Checks(scenario, vocabulary(), scenario.types, scenario.trees).all():
         # The script is as it was built, so it may name what has gone. It fails when it runs.
         if key[0] == "script" and message.startswith("unknown "):

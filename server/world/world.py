@@ -117,7 +117,7 @@ class World:
             add_doors_and_links(world._game)
             systems = world._game.systems.values()
             issues = [found for system in systems for found in system.populate()]
-            if issues := issues + list(player_issues(world._game)):
+            if issues := issues + list(player_issues(spec.players)):
                 raise loaded.blame(issues)
             for hook in world._game.hooks.started:
                 hook()

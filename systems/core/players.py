@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...config.loading.faults import ValidationIssue, quote, unknown
+from ...config.schema.players import PlayerSettings
 from ...native import separation
 from .commands import COMMANDS, CommandError, Request, Result, apply_command, parse
 from .events import EVENTS
@@ -52,8 +53,8 @@ def public_events(game: "Game") -> set[str]:
     return {*PUBLIC_EVENTS.split(), *game.scenario.players.events}
 
 
-def player_issues(game: "Game") -> Iterator[ValidationIssue]:
-    rules, fields = game.scenario.players, [field.name for field in FIELDS["actors"]]
+def player_issues(rules: PlayerSettings) -> Iterator[ValidationIssue]:
+    fields = [field.name for field in FIELDS["actors"]]
     for key, what, known in (
         ("fields", "field", fields),
         ("events", "event", EVENTS),
@@ -95,7 +96,7 @@ def check_allowed(
             may = ", ".join(allowed) or "no field"
             raise CommandError(f"{verb}: {quote(name)}: a player may give {may}", "forbidden")
     if (who := message.get(model.ACTS_AS)) is not None and not is_own(game, player, who):
-        raise not_own(f"{verb}: {model.ACTS_AS}", player)
+        raise not_own(verb if verb == model.ACTS_AS else f"{verb}: {model.ACTS_AS}", player)
 
 
 def find_player(game: "Game", name: str) -> "Actor":
@@ -152,9 +153,20 @@ def _as_player(game: "Game", table: Mapping[str, type[R]], key: str, message: An
     parsed = parse(table, key, message | own, key)
     try:
         _check_others(game, player, parsed)
-        return parsed.for_player(game, player)
+        allowed = parsed.for_player(game, player)
     except CommandError as error:
         raise CommandError(f"{verb}: {error.message}", error.code) from None
+    if not isinstance(allowed, Request):
+        raise TypeError(f"for_player of {quote(verb)} should return what to apply, such as self")
+    return allowed
+
+
+def _discreet(error: CommandError) -> CommandError:
+    """Without what a plugin raised, or a hint that names what the player has not found."""
+    if error.code == "internal":
+        return CommandError("the server failed on this request", error.code)
+    text = HINT.sub("", error.message) if error.code == "not_found" else error.message
+    return CommandError(text, error.code)
 
 
 def run_as_player(game: "Game", name: str, message: Any) -> Result:
@@ -163,11 +175,12 @@ def run_as_player(game: "Game", name: str, message: Any) -> Result:
         parsed = _as_player(game, COMMANDS, "do", message, name)
         return apply_command(game, message["do"], parsed)
     except CommandError as error:
-        # A hint would list the names of nodes, doors and items that the player has not found.
-        text = HINT.sub("", error.message) if error.code == "not_found" else error.message
-        raise CommandError(text, error.code) from error.__cause__
+        raise _discreet(error) from error.__cause__
 
 
 def answer_for_player(game: "Game", name: str, message: Any) -> Any:
-    parsed = _as_player(game, QUERIES, "what", message, name)
-    return apply_query(game, message["what"], parsed)
+    try:
+        parsed = _as_player(game, QUERIES, "what", message, name)
+        return apply_query(game, message["what"], parsed)
+    except CommandError as error:
+        raise _discreet(error) from error.__cause__

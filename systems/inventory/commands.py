@@ -161,10 +161,13 @@ class PickUp(Command):
         return row, game.places.from_row(tables.drop_x, tables.drop_y, tables.drop_z, row)
 
     def for_player(self, game: Game, player: Actor) -> Self:
-        ends = *xyz(player.position), *xyz(self._find(game)[1])
-        if not game.core.map.clear_of_walls(*ends, player.type.body.eye):
-            raise CommandError("thing: is out of reach", "refused")
-        return self
+        """One answer for a drop that is absent or out of reach, so that a player learns nothing."""
+        if game.core.combat.drop_row(self.thing) >= 0:
+            lies_at = self._find(game)[1]
+            line = *xyz(player.position), *xyz(lies_at), player.type.body.eye
+            if is_within(player.position, lies_at, REACH) and game.core.map.clear_of_walls(*line):
+                return self
+        raise CommandError("thing: there is no such drop within reach", "not_found")
 
     def apply(self, game: Game, inventories: Inventories) -> None:
         actor = game.actors.find(self.actor, alive=True)

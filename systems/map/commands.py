@@ -60,7 +60,12 @@ class SetDoor(SweepCommand):
         return index, by
 
     def for_player(self, game: Game, player: Actor) -> Self:
-        index, tables = self._find(game)[0], game.tables
+        """One answer for a door that is absent or out of reach, so that a player learns nothing."""
+        tables, beyond = game.tables, CommandError("no such door is within reach", "not_found")
+        try:
+            index = self._find(game)[0]
+        except CommandError:
+            raise beyond from None
         centre = game.places.from_row(tables.door_x, tables.door_y, tables.door_z, index)
         widths, heights = tables.vectors("doors.size")
         half, away = max(widths[index], heights[index]) / 2, separation(player.position, centre)
@@ -69,11 +74,11 @@ class SetDoor(SweepCommand):
         # The door itself may stop the line, but nothing before it.
         unreached = away * (1 - game.core.map.line_reach(*ends, True))
         if away > DOOR_REACH + half or abs(rise) > STOREY or unreached > half * math.sqrt(2) + 0.01:
-            raise CommandError("door: is out of reach", "refused")
+            raise beyond
         if self.state == "locked":
             raise CommandError("state: a player may open or close a door, not lock it", "forbidden")
         if tables.door_state[index] == enumeration("DOOR")["locked"]:
-            raise CommandError("door: is locked", "refused")
+            raise CommandError("it is locked", "refused")
         return self
 
     def apply(self, game: Game) -> dict[str, object]:

@@ -122,7 +122,7 @@ class PlaceActor(Command):
         x, y, z = xyz(self.at)
         heading = math.nan if self.heading is None else self.heading
         pose = x, y, z if self.z is None else self.z, heading
-        place_checked(actor, pose, self.velocity, self.gait, self.stance, limits)
+        place_checked(actor, pose, self.velocity, self.gait, limits)
         return actor.position
 
     def _move(self, actor: Actor) -> tuple[float, float]:

@@ -20,7 +20,6 @@ GAITS: dict[str | None, int] = {
 }
 POSTURES, REPORTED = enumeration("POSTURE"), enumeration("REPORTED")
 NO_GAIT, TAKEN_OVER = GAITS[None], REPORTED["taken_over"]
-NO_POSTURE = len(POSTURES)
 PADDING: list[Any] = [None] * QUICK
 _are_numbers = frozenset((float, int, type(None))).issuperset
 _limits = lru_cache(maxsize=8)(move_limits)
@@ -55,13 +54,13 @@ def place_quickly(game: Game, row: Any, limits: object) -> Actor | None:
     returns None: the command `place` then deals with it, or says what is wrong."""
     if type(row) is not list or len(row) > QUICK:
         return None
-    pose, gait, posture = None, NO_GAIT, NO_POSTURE
+    pose, gait = None, NO_GAIT
     try:
         if len(row) == USUAL:
             who, x, y, z, heading, vx, vy = row
         else:
             who, x, y, z, heading, vx, vy, named, *pose = row + PADDING[len(row) :]
-            gait, posture = GAITS[named], POSTURES.get(pose[0], NO_POSTURE)
+            gait = GAITS[named]
             if not _is_pose(pose[0], pose[1], pose[2], limits):
                 return None
         actor = game.actors.by_id[who] if type(who) is int else game.actors.by_name[who]
@@ -72,9 +71,7 @@ def place_quickly(game: Game, row: Any, limits: object) -> Actor | None:
             return None
         z, heading = nan if z is None else z, nan if heading is None else heading
         report = game.core.actors.report
-        outcome = report(
-            actor.handle, x, y, z, heading, vx or 0.0, vy or 0.0, gait, posture, limits
-        )
+        outcome = report(actor.handle, x, y, z, heading, vx or 0.0, vy or 0.0, gait, limits)
     except (KeyError, TypeError, OverflowError):
         return None
     if outcome:
@@ -91,12 +88,10 @@ def place_checked(
     pose: tuple[float, float, float, float],
     velocity: tuple[float, float],
     gait: str | None,
-    stance: str | None,
     limits: object,
 ) -> None:
     """Raises CommandError unless the player could have got there. `pose` is x, y, z and heading."""
-    how = GAITS[gait], POSTURES.get(stance or "", NO_POSTURE)
-    outcome = actor.game.core.actors.report(actor.handle, *pose, *velocity, *how, limits)
+    outcome = actor.game.core.actors.report(actor.handle, *pose, *velocity, GAITS[gait], limits)
     if outcome == TAKEN_OVER:
         actor.end_move_order("replaced")
     elif outcome:

@@ -138,8 +138,7 @@ static void call_at_random(World *w, u64 *stream) {
     case 6: gar_desire(w, a, x, y, small, false); break;
     case 7: gar_aim(w, a, small, x, y, 9, true); break;
     case 8:
-        gar_report(w, b, x, y, z, p, q, q, small, small,
-                   small & 1 ? &(MoveLimits){100, 60, 2} : NULL);
+        gar_report(w, b, x, y, z, p, q, q, small, small & 1 ? &(MoveLimits){100, 60, 2} : NULL);
         gar_place(w, a, x, y, z, p, q, q, small == 0);
         break;
     case 9: gar_push(w, a, x, y, small); break;

@@ -37,6 +37,18 @@ class Wave(Command):
 @command("smite")
 class Smite(Wave):
     """Is no wave, though it extends one."""
+@command("boom")
+class Boom(Command):
+    """Has a bug."""
+    FOR_PLAYERS = ()
+    def apply(self, game):
+        raise RuntimeError("hunter2")
+@query("crash")
+class Crash(Query):
+    """Has a bug."""
+    FOR_PLAYERS = ()
+    def apply(self, game):
+        raise RuntimeError("hunter2")
 @query("score")
 class Score(Query):
     """Gives a score."""
@@ -173,6 +185,47 @@ def test_a_plugin_says_which_fields_of_its_own_are_for_players(connect):
     assert far == absent and far["code"] == "not_found"
 
 
+def test_what_a_plugin_raises_is_told_to_the_game_and_not_to_a_player(tmp_path):
+    (plugin := tmp_path / "waving.py").write_text(PLUGIN)
+    (file := tmp_path / "field.toml").write_text(scene_text("p."))
+    with serving(file, "--plugin", plugin, env=ENV, failing=True) as server:
+        for given in (token(), GAME):
+            wire = Wire(server, token=given)
+            for error in (wire.do("boom"), wire.ask(op="query", what="crash")):
+                assert error["code"] == "internal"
+                assert ("hunter2" in error["message"]) == (given == GAME)
+
+
+def test_a_batch_with_a_forbidden_command_names_it_and_applies_nothing(connect):
+    wire, commands = connect(token()), [{"do": "place", "at": [1, 1]}, {"do": "remove"}]
+    assert wire.ask(op="batch", commands=commands)["message"].startswith("commands[1]: remove:")
+    assert wire.query("actor")["x"] == 0.5
+
+
+def test_a_removed_player_is_told_so_and_then_sees_and_learns_nothing(connect):
+    game, wire = connect(GAME), connect(token("gone"))
+    own = game.do("spawn", type="player", side="players", name="gone", at=[8, 1])["result"]["id"]
+    assert len(wire.subscribe()["entered"]) == 4
+    game.do("remove", actor="gone")
+    until(lambda: wire.read() and not wire.actors)
+    assert [one["actor"] for one in wire.events() if one["kind"] == "removed"] == [own]
+    wire.frames.clear()
+    game.do("damage", target="q", amount=1)
+    game.do("set", actor="q", health=100)
+    wire.send(op="report", places=[["gone", 8, 1]])
+    assert wire.answer()["message"] == 'report: actor: "gone" is not in the world'
+    tick = game.ask(op="status")["tick"]
+    until(lambda: wire.read()["tick"] > tick)
+    assert not wire.actors and not wire.events()
+
+
+def test_a_token_for_an_npc_shows_nothing(connect):
+    wire = connect(token("N"))
+    assert not wire.subscribe()["entered"]
+    wire.send(op="report", places=[["N", 4, 1]])
+    assert (error := wire.answer())["code"] == "forbidden" and "at" not in error
+
+
 def test_it_is_sent_what_is_near_and_no_mind(connect):
     wire, game = connect(token()), connect(GAME)
     for asked in (
@@ -281,6 +334,22 @@ def test_the_lists_name_only_what_there_is():
         scene("p", '[players]\nfields = ["icn"]')
 
 
+@pytest.mark.parametrize("key", ["fields", "events", "refused"])
+def test_a_reload_with_an_unknown_name_for_players_changes_nothing(tmp_path, key):
+    (file := tmp_path / "field.toml").write_text(scene_text("p."))
+    with serving(file, "--no-watch") as server:
+        file.write_text(scene_text("p.", f'[players]\n{key} = ["stael"]'))
+        error = Wire(server).ask(op="reload")
+        assert error["code"] == "refused" and f"players.{key}[0]: unknown" in error["message"]
+
+
+def test_a_server_for_players_alone_says_so_to_another_token(tmp_path):
+    (file := tmp_path / "field.toml").write_text(scene_text("p."))
+    with serving(file, env=os.environ | {"GARRISON_PLAYER_SECRET": SECRET}) as server:
+        error = Wire(server, hello=False).ask(op="hello", version=1, token=GAME)
+        assert error["code"] == "unauthorized" and "only a player's token" in error["message"]
+
+
 def test_a_player_opens_a_door_within_reach_but_no_lock():
     doors = {"near": [2.5, 0.5], "far": [12.5, 0.5], "locked": [0.5, 1.5]}
     states = {name: "locked" if name == "locked" else "closed" for name in doors}
@@ -326,6 +395,19 @@ def test_by_senses_it_is_sent_only_whom_it_could_see_or_hear():
     world.do("hide", actor="v")
     world.run(2)
     assert looks()[0] == "p"
+
+
+def test_a_player_that_is_teleported_is_still_told_of_its_own_death_and_of_no_other():
+    world = scene("pq" + open_ground(200, 1)[2:])
+    watcher = Watcher(world.world, player="p")
+    watcher.look()
+    for who in "pq":
+        world.do("damage", target=who, amount=1000)
+    watcher.step()
+    world.do("set", actor="p", health=100)
+    world.do("place", actor="p", at=[190, 0.5])
+    died = [one["actor"] for one in watcher.look()["events"] if one["kind"] == "died"]
+    assert died == [world.id("p")]
 
 
 def test_by_senses_an_old_since_brings_only_its_own_events():

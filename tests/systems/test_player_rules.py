@@ -17,7 +17,7 @@ def test_a_door_is_not_worked_from_another_floor_or_through_a_wall():
     world = scene("....\n####\n..p.", ground=doors, floors={4: "....\n....\n...."})
     for at in ([2.5, 2.5, 0], [2.5, 0.5, 4]):
         world.do("place", actor="p", at=at)
-        assert "out of reach" in refusal(world, "door", door="gate", state="open")
+        assert "within reach" in refusal(world, "door", door="gate", state="open")
     world.do("place", actor="p", at=[0.5, 0.5, 0])
     assert world.world._command_as("p", {"do": "door", "door": "gate", "state": "open"})
 
@@ -53,6 +53,19 @@ def test_a_refusal_names_nothing_that_the_player_has_not_found():
         world, "move", to="x"
     )
     assert len({refusal(world, "steal", target="S", item=item) for item in ("coin", "key")}) == 1
+
+
+def test_a_far_door_or_drop_gets_the_answer_of_one_that_is_not_there():
+    doors = {"doors": {"gate": {"at": [7.5, 1.5], "state": "closed"}}}
+    world = scene("p........q\n" + open_ground(10, 1), "[items.coin]", ground=doors)
+    world.do("give", actor="q", item="coin")
+    world.do("drop", actor="q", item="coin")
+    (coin,) = (one["id"] for one in world.query({"what": "things"}) if one["kind"] == "drop")
+    assert len({refusal(world, "pick_up", thing=thing) for thing in (coin, coin + 1)}) == 1
+    ways = {"door": "gate"}, {"door": "other"}, {"at": [7.5, 1.5]}, {"at": [5.5, 1.5]}
+    assert len({refusal(world, "door", state="open", **way) for way in ways}) == 1
+    world.do("place", actor="p", at=[8.5, 0.5])
+    assert world.world._command_as("p", {"do": "pick_up", "thing": coin}) == {}
 
 
 def test_by_senses_nothing_may_be_chased_since_the_body_would_show_where_it_hides():

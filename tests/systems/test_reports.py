@@ -187,6 +187,18 @@ def test_the_dead_the_stunned_and_npcs_make_no_checked_move():
     assert ["cannot move" in one["message"] for one in refused] == [True, True, False]
 
 
+def test_a_crawler_may_get_up_and_run_but_gains_nothing_by_standing_between_ticks():
+    world, run = runner()
+    assert walks(world, 0.2 * run, 3, stance="prone") is None
+    assert walks(world, run, 3, stance="stand") is None
+    with pytest.raises(CommandError, match="faster than"):
+        for _ in range(90):
+            at = [world.at("p")[0] + run / 30, 0.5]
+            for stance in ("stand", "prone"):
+                world.do("place", actor="p", at=at, stance=stance, checked=True)
+            world.world.step()
+
+
 def test_standing_up_is_judged_at_the_new_speed_and_a_slow_world_gives_leeway():
     world, run = runner()
     world.do("place", actor="p", at=[0.5, 0.5], stance="prone")

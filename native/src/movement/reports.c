@@ -35,22 +35,25 @@ static bool is_held(const World *w, u32 slot) {
            is_unconscious(w, slot) || type_of(w, slot)->is.fixed || reaction > HIT_REACTION_RECOIL;
 }
 
-// Metres a second.
-static f64 top_speed(const World *w, u32 slot, u8 gait, u8 next_posture) {
-    const f64 *shares = type_of(w, slot)->is.posture_speeds;
-    f64 share = shares[w->clock.posed ? w->poses[slot].posture : POSTURE_STAND];
-    f64 speed = speeds_of(w, slot)[gait] * w->orders[slot].haste / UNHASTENED;
-    return speed * (next_posture < POSTURES ? max(share, shares[next_posture]) : share);
+// Metres a second, before the share that its posture allows.
+static f64 top_speed(const World *w, u32 slot, u8 gait) {
+    return speeds_of(w, slot)[gait] * w->orders[slot].haste / UNHASTENED;
+}
+
+static f64 posture_share(const World *w, u32 slot) {
+    u8 posture = w->clock.posed ? w->poses[slot].posture : POSTURE_STAND;
+    return type_of(w, slot)->is.posture_speeds[posture];
 }
 
 // The seconds of running that the player has saved up. What the server has walked it since its last
-// report counts too, or it could add the two together.
+// report counts too, or it could add the two together. It earns by the posture that the ticks have
+// seen, so standing up between two of them gains it nothing.
 static f64 saved_seconds(const World *w, u32 slot, const MoveLimits *limits, f64 speed) {
     const Label *own = &w->labels[slot];
     if (!own->paced_at) return limits->burst_seconds;
     f64 walked = distance(sub(w->bodies[slot].at, w->map.origin), vec(own->paced_x, own->paced_y));
-    f64 earned = (w->clock.tick + 1 - own->paced_at) * w->dt - walked / speed;
-    return clamp(own->pace_saved + earned, 0, limits->burst_seconds);
+    f64 earned = (w->clock.tick + 1 - own->paced_at) * w->dt * posture_share(w, slot);
+    return clamp(own->pace_saved + earned - walked / speed, 0, limits->burst_seconds);
 }
 
 // On a mesh, a ledge has a rim of blocked cells that a body in the air passes over, so the
@@ -104,12 +107,13 @@ static u8 pay_for_move(World *w, u32 slot, f64 metres, f64 seconds_left) {
     own->paced_at = w->clock.tick + 1;
     own->pace_saved = (f32)max(seconds_left, 0);
     u8 gait = GAIT_CREEP;
-    while (gait < GAIT_RUN && own->pace > GAIT_SLACK * top_speed(w, slot, gait, POSTURES)) gait++;
+    f64 share = GAIT_SLACK * posture_share(w, slot);
+    while (gait < GAIT_RUN && own->pace > share * top_speed(w, slot, gait)) gait++;
     return gait;
 }
 
 u8 gar_report(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, f64 vy, u8 gait,
-              u8 posture, const MoveLimits *limits) {
+              const MoveLimits *limits) {
     Vec at = vec(x, y), velocity = vec(vx, vy);
     if (!(fabs(x) <= MAX_COORDINATE && fabs(y) <= MAX_COORDINATE &&
           length(velocity) <= MAX_SPEED) ||
@@ -121,7 +125,7 @@ u8 gar_report(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, 
     Spot found;
     if (limits) {
         if (is_held(w, slot)) return REPORTED_HELD;
-        f64 speed = max(top_speed(w, slot, GAIT_RUN, posture) * limits->speed_share, 1e-9);
+        f64 speed = max(top_speed(w, slot, GAIT_RUN) * limits->speed_share, 1e-9);
         f64 saved = saved_seconds(w, slot, limits, speed), slack = type_of(w, slot)->is.radius;
         if (distance(body->at, at) > saved * speed + slack + WALL_SLACK + WIDEST_RIM)
             return REPORTED_TOO_FAST;

@@ -22,8 +22,7 @@ enum Reported {
 };
 
 // Does what the command `place` does for a player, and returns a Reported. A NaN z or heading is
-// not given, and neither is GAIT_AUTO. `limits` is NULL for a move that is trusted. `posture` is
-// one that the caller will then set, or POSTURES: it only counts toward the limit on speed.
+// not given, and neither is GAIT_AUTO. `limits` is NULL for a move that is trusted.
 u8 gar_report(World *w, Handle actor, f64 x, f64 y, f64 z, f64 heading, f64 vx, f64 vy, u8 gait,
-              u8 posture, const MoveLimits *limits);
+              const MoveLimits *limits);
 // [/python]

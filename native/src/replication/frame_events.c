@@ -95,9 +95,13 @@ u32 frame_events_write(const View *view, const EventBlock *const *blocks, u32 co
     f32 far = view->limited ? INFINITY : -INFINITY, x0 = far, y0 = far, x1 = -far, y1 = -far;
     for (size_t i = 0; i < view->windows.count; i++) {
         const Window *one = &view->windows.items[i];
+        // A player that has been teleported or removed is still told what befell it before.
+        Vec was = view->player ? view->player_was_at : one->low;
         f64 reach = one->radius + 2 * EDGE_SLACK;
-        x0 = (f32)min(x0, one->low.x - reach), x1 = (f32)max(x1, one->high.x + reach);
-        y0 = (f32)min(y0, one->low.y - reach), y1 = (f32)max(y1, one->high.y + reach);
+        x0 = (f32)min(x0, min(one->low.x, was.x) - reach);
+        y0 = (f32)min(y0, min(one->low.y, was.y) - reach);
+        x1 = (f32)max(x1, max(one->high.x, was.x) + reach);
+        y1 = (f32)max(y1, max(one->high.y, was.y) + reach);
     }
     Floats low = {x0, y0, x0, y0}, high = {x1, y1, x1, y1};
     Picker picker = {view, known, to, 0, view->state->tick, 0};

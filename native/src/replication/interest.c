@@ -9,6 +9,8 @@
 enum { CURVE_SQUARE = 8, CURVE_BITS = 10 };
 // Beyond so many rows, the processor's own prefetching has taken over.
 enum { PREFETCHED_ROWS = 192 };
+// A point that is off every map.
+static const Vec NOWHERE = {-1e8, -1e8};
 
 View *gar_view_new(const Published *state, u8 encoding) {
     View *view = encoding < ENCODINGS ? calloc(1, sizeof *view) : NULL;
@@ -125,11 +127,22 @@ void view_prefetch(const View *view) {
     prefetch(view->free_slots.items);
 }
 
+// If no player has the name, the view is empty. It keeps its last player's handle, so that it is
+// still sent the event of that player's removal.
+static void find_player(View *view) {
+    Handle named = published_named(view->state, &view->player_name);
+    Window *own = view->windows.items;
+    if (named && view->state->tables[TABLE_ACTORS].are_players[slot_of(named)])
+        own->follows = view->player = named;
+    else *own = (Window){NOWHERE, NOWHERE, own->radius, 0};
+}
+
 void view_update_follows(View *view) {
     const PublishedTable *actors = &view->state->tables[TABLE_ACTORS];
-    if (view->player_name.text[0] && view->windows.count && !published_has(actors, view->player))
-        view->windows.items[0].follows = view->player =
-            published_named(view->state, &view->player_name);
+    if (view->player_name.text[0] && view->windows.count) {
+        view->player_was_at = view->windows.items[0].low;
+        if (!published_has(actors, view->player)) find_player(view);
+    }
     for (size_t i = 0; i < view->windows.count; i++) {
         Window *one = &view->windows.items[i];
         if (published_has(actors, one->follows))

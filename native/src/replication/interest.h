@@ -28,8 +28,9 @@ void gar_view_add_area(View *view, f64 x0, f64 y0, f64 x1, f64 y1);
 // Adds a circle that moves with an actor, starting at (x, y), and limits the view. If the actor is
 // removed, the circle stays where it last was. False if the view has no room for it.
 bool gar_view_follow(View *view, Handle actor, f64 x, f64 y, f64 radius);
-// Makes it a player's view. Its first circle then follows whichever actor has this name, and that
-// actor is sent with `fields` too. With `by_senses`, it has only what that actor perceives.
+// Makes it a player's view. Its first circle then follows whichever player has this name, who is
+// sent with `fields` too. It is empty while there is none. With `by_senses`, it has only what that
+// player perceives.
 void gar_view_set_player(View *view, const char *name, FieldMask fields, bool by_senses);
 // Holds its frames to `per_tick` bytes on average. 0 means no budget.
 void gar_view_set_budget(View *view, f64 per_tick);
@@ -68,6 +69,7 @@ struct View {
     Bytes wanted, extra;
     u32 extra_keys;
     Handle player;
+    Vec player_was_at; // in its last frame
     FieldMask player_fields;
     ViewTable tables[STREAMED_TABLES];
     Name player_name;

@@ -10,6 +10,7 @@ static const Name NO_NAME;
     X((table)->places, 1)                                                                          \
     X((table)->names, 1)                                                                           \
     X((table)->name_hashes, 1)                                                                     \
+    X((table)->are_players, 1)                                                                     \
     X((table)->shown, (table)->count + 1)                                                          \
     X((table)->recent_low, RECENT_SCANS)                                                           \
     X((table)->recent_high, (table)->count > 64 ? RECENT_SCANS : 0)
@@ -177,10 +178,12 @@ bool published_open(Published *state, u8 number, u32 used) {
     return true;
 }
 
-void published_set_id(Published *state, u8 number, u32 row, u64 id, const Name *name) {
+void published_set_id(Published *state, u8 number, u32 row, u64 id, const Name *name,
+                      bool is_player) {
     PublishedTable *table = &state->tables[number];
     name = id && name ? name : &NO_NAME;
     table->handles[row] = id ? id << SLOT_BITS | row : 0;
+    table->are_players[row] = is_player;
     // Most rows have no name, and their pages then take no memory.
     if (name->text[0] || table->name_hashes[row])
         table->names[row] = *name, table->name_hashes[row] = hash_of(name);

@@ -86,6 +86,7 @@ typedef struct {
     Vec *places;
     Name *names;
     u32 *name_hashes;
+    bool *are_players;
     Shown *shown; // a summary, and then the fields
     // By scan and then row: the packed mask of what each of the last scans found changed. The upper
     // halves are NULL in a table of up to 64 fields.
@@ -159,7 +160,8 @@ void published_add_word(Published *state, u32 list, const Name *word);
 // False if the table has no fields or no memory, or `used` is too many.
 bool published_open(Published *state, u8 table, u32 used);
 // Gives a row to another id, or frees it with 0. All of its fields then count as changed.
-void published_set_id(Published *state, u8 table, u32 row, u64 id, const Name *name);
+void published_set_id(Published *state, u8 table, u32 row, u64 id, const Name *name,
+                      bool is_player);
 // `bytes` has the msgpack and then the JSON.
 void published_set_data(Published *state, u32 row, const u8 *bytes, u32 msgpack_size,
                         u32 json_size);

@@ -38,7 +38,7 @@ static u8 *write_row(u8 *out, const Published *state, const PublishedTable *tabl
     for (u32 i = 0, count = table->handles[row] ? table->count : 1; i < count; i++) {
         if (shown[i].changed_in <= since) continue;
         out = pack_signed(pack_varint(out, i + 1), shown[i].value);
-        if (!i) out = pack_text(out, &table->names[row]);
+        if (!i) out = pack_varint(pack_text(out, &table->names[row]), table->are_players[row]);
         if (table->fields[i].kind != FIELD_DATA) continue;
         const Blackboard *data = published_data(state, row);
         u32 size = data ? data->msgpack_size + data->json_size : 0;
@@ -109,7 +109,7 @@ static void read_row(Published *state, u8 number, u32 row, Reader *in) {
         if (value < -LARGEST_VALUE || value > LARGEST_VALUE) in->failed = true, value = 0;
         if (next == 1) {
             Name name = read_name(in);
-            published_set_id(state, number, row, (u64)value, &name);
+            published_set_id(state, number, row, (u64)value, &name, read_bounded(in, 1));
         } else {
             published_set(table, row, next - 1, value, state->scans);
         }

@@ -190,7 +190,8 @@ static void scan_block(const World *w, Published *state, u8 number, u32 first, u
         u64 id = row < w->used[number] ? id_of(handle_at(w, number, row)) : 0;
         present |= (u64)(id != 0) << (row - first);
         if (id == id_of(table->handles[row])) continue;
-        published_set_id(state, number, row, id, name_at(w, number, row));
+        bool is_player = id && number == TABLE_ACTORS && type_of(w, row)->is.player;
+        published_set_id(state, number, row, id, name_at(w, number, row), is_player);
         fresh |= 1ull << (row - first);
     }
     // The published rows are seldom in the cache, so all that will be written is asked for first.

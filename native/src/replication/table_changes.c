@@ -186,9 +186,8 @@ static inline void prefetch_change(const Writer *wr, const Seen *seen) {
     u32 row = slot_of(seen->handle), now = wr->state->scans;
     if (seen->told && wr->shared[row].stamp == wr->stamp) return;
     const Shown *shown = published_shown(table, row) + 1;
-    u32 end = seen->told ? table->x + 2 * SHOWN_A_LINE : table->count;
-    for (u32 i = seen->told ? table->x : 0; i < end && i < table->count; i += SHOWN_A_LINE)
-        prefetch(shown + i);
+    u32 first = seen->told ? table->x : 0, end = seen->told ? first + 2 * SHOWN_A_LINE : MAX_FIELDS;
+    for (u32 i = first; i < end && i < table->count; i += SHOWN_A_LINE) prefetch(shown + i);
     for (u32 scan = now; scan != wr->view->scan && now - scan < RECENT_SCANS; scan--)
         prefetch(table->recent_low + published_recent(table, row, scan));
 }
