@@ -51,7 +51,7 @@ class Session:
     __slots__ = (
         *("_allowance", "_audience", "_backend", "_connection", "_ended", "_frames_held", "_holds"),
         *("_hub", "_identity", "_is_link", "_loop", "_outbox", "_pumping", "_task", "_throttled"),
-        *("_timer", "on_drained", "subscription"),
+        *("_timer", "__weakref__", "on_drained", "subscription"),
     )
 
     def __init__(self, hub: Hub, connection: Connection) -> None:
