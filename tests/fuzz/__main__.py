@@ -53,6 +53,7 @@ def main():
     if unknown := set(options.targets) - set(TARGETS):
         parser.error(f"no such target: {', '.join(sorted(unknown))}")
     use_library(options.library)
+    sys.path.append(str(Path(__file__).parents[1]))  # the targets use the tests' helpers
     print(f"After a crash, {options.library.with_name('last-case')} has the command to repeat it.")
     with tempfile.TemporaryDirectory() as folder:
         faults = [fuzz(name, options, Path(folder)) for name in options.targets or TARGETS]

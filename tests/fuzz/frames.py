@@ -22,6 +22,9 @@ COMMANDS = [
     {"do": "sound", "class": "footsteps", "at": [20, 20], "radius": 12, "by": 1},
     {"do": "shoot", "actor": 5, "at": [20, 20]},
     {"do": "lure", "at": [20, 20]},
+    {"do": "spawn", "type": "player", "side": "raiders", "name": "hero", "at": [4, 20]},
+    {"do": "place_all", "places": [["hero", 4.2, 20, 0, 90, 1, 0, "run", "crouch", 5], [1, 9, 19]]},
+    {"do": "place_all", "places": [["hero", 4.5, 20.2, 1]], "checked": True, "leeway": 2},
 ]
 SAMPLES = [
     *({"op": "command", "command": command} for command in COMMANDS),
@@ -30,6 +33,7 @@ SAMPLES = [
     {"op": "query", "what": "traces", "area": [0, 0, 40, 40]},
     {"op": "query", "what": "why", "actor": 1},
     {"op": "subscribe", "area": [0, 0, 30, 30], "rate": 10, "encoding": "packed", "since": 0},
+    {"op": "subscribe", "follow": 1, "radius": 30, "encoding": "compact", "budget": 500},
     {"op": "subscribe", "follow": ["sentry", 2], "radius": 9, "fields": ["x"], "events": ["hit"]},
 ]
 

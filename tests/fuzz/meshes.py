@@ -1,15 +1,11 @@
 """Meshes in each format: one is refused with its faults, or bakes into a world that runs."""
 
 import json
-import sys
-from pathlib import Path
 
 from damage import in_bytes, in_data, in_text
+from level_files import LevelFile
 
 from garrison.server import ScenarioError, World
-
-sys.path.append(str(Path(__file__).parent.parent))
-from level_files import LevelFile
 
 LIMITS = "[limits]\nactors = 64\nmap_side = 300\nmesh_triangles = 5000\nmesh_cells = 400000\n"
 SETTINGS = {
