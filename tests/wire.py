@@ -36,7 +36,8 @@ def _logs(server, seconds):
 
 def started(*arguments, verb="serve", waits=True, **options):
     """Whoever calls this ends it."""
-    command = [verb, "--port=0", "--json", *arguments]
+    # Without this, a test that gives its own port would also take the default HTTP port.
+    command = [verb, "--port=0", "--http-port=0", "--json", *arguments]
     options.setdefault("stderr", subprocess.PIPE)
     server = warm_start.start(command, stdout=subprocess.PIPE, **options)
     if not waits:
