@@ -108,7 +108,7 @@ class Subscription:
 
     def move_to(self, source: Source) -> None:
         """Restarts with a full frame, on a state whose actors have the same handles. It keeps its
-        beat, or all clients' frames would from then on fall in the same tick."""
+        phase, or all clients' frames would from then on fall in the same tick."""
         self.due_at = source.state.tick - (self._state.tick - self.due_at) % self.interval
         self._start_on(source)
 

@@ -161,7 +161,7 @@ def _as_player(game: "Game", table: Mapping[str, type[R]], key: str, message: An
     return allowed
 
 
-def _discreet(error: CommandError) -> CommandError:
+def _redacted(error: CommandError) -> CommandError:
     """Without what a plugin raised, or a hint that names what the player has not found."""
     if error.code == "internal":
         return CommandError("the server failed on this request", error.code)
@@ -175,7 +175,7 @@ def run_as_player(game: "Game", name: str, message: Any) -> Result:
         parsed = _as_player(game, COMMANDS, "do", message, name)
         return apply_command(game, message["do"], parsed)
     except CommandError as error:
-        raise _discreet(error) from error.__cause__
+        raise _redacted(error) from error.__cause__
 
 
 def answer_for_player(game: "Game", name: str, message: Any) -> Any:
@@ -183,4 +183,4 @@ def answer_for_player(game: "Game", name: str, message: Any) -> Any:
         parsed = _as_player(game, QUERIES, "what", message, name)
         return apply_query(game, message["what"], parsed)
     except CommandError as error:
-        raise _discreet(error) from error.__cause__
+        raise _redacted(error) from error.__cause__

@@ -12,8 +12,9 @@ from chaos import random_command
 from watching import Watcher
 
 from garrison.config import ScenarioError
-from garrison.protocol.messages import REQUESTS
+from garrison.protocol.messages import REQUESTS, Subscribe
 from garrison.server import World
+from garrison.server.net.subscription import Subscription
 from garrison.systems.core import COMMANDS, EVENTS, QUERIES, CommandError, players
 from garrison.systems.core.fields import FIELDS
 from scenes import open_ground, scene, scene_text
@@ -43,6 +44,14 @@ class Boom(Command):
     FOR_PLAYERS = ()
     def apply(self, game):
         raise RuntimeError("hunter2")
+@command("dither")
+class Dither(Command):
+    """Has a check that returns nothing."""
+    FOR_PLAYERS = ()
+    def for_player(self, game, player):
+        pass
+    def apply(self, game):
+        pass
 @query("crash")
 class Crash(Query):
     """Has a bug."""
@@ -194,6 +203,8 @@ def test_what_a_plugin_raises_is_told_to_the_game_and_not_to_a_player(tmp_path):
             for error in (wire.do("boom"), wire.ask(op="query", what="crash")):
                 assert error["code"] == "internal"
                 assert ("hunter2" in error["message"]) == (given == GAME)
+        assert Wire(server, token=token()).do("dither")["code"] == "internal"
+    assert "should return what to apply" in server.logs
 
 
 def test_a_batch_with_a_forbidden_command_names_it_and_applies_nothing(connect):
@@ -408,6 +419,19 @@ def test_a_player_that_is_teleported_is_still_told_of_its_own_death_and_of_no_ot
     world.do("place", actor="p", at=[190, 0.5])
     died = [one["actor"] for one in watcher.look()["events"] if one["kind"] == "died"]
     assert died == [world.id("p")]
+
+
+def test_since_brings_a_players_own_events_from_far_away_and_no_others():
+    world = scene("pq" + open_ground(200, 1)[2:])
+    watcher = Watcher(world.world, player="p")
+    for who in "pq":
+        world.do("damage", target=who, amount=1)
+    watcher.step()
+    world.do("place", actor="p", at=[190, 0.5])
+    back = Watcher(world.world, player="p", beside=watcher)
+    back.subscription = Subscription(watcher.audience.source, Subscribe(), 0, "p")
+    hit = [one["target"] for one in back.look()["events"] if one["kind"] == "hit"]
+    assert hit == [world.id("p")]
 
 
 def test_by_senses_an_old_since_brings_only_its_own_events():

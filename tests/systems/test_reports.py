@@ -199,6 +199,19 @@ def test_a_crawler_may_get_up_and_run_but_gains_nothing_by_standing_between_tick
             world.world.step()
 
 
+def test_a_rider_may_go_at_its_mounts_speed_and_a_carried_player_not_at_all():
+    world, run = runner()
+    horse = world.do("spawn", type="horse", side="players", at=[1.5, 0.5])["id"]
+    gallop = world.query({"what": "types"})["horse"]["speed"]["run"]
+    world.do("mount", actor="p", target=horse)
+    world.run(1)
+    assert gallop > 1.5 * run and walks(world, gallop, 3) is None
+    assert "faster than" in walks(world, 1.5 * gallop, 3)
+    world = scene("pq")
+    world.do("carry", actor="q", target="p")
+    assert "cannot move" in walks(world, 1, 1)
+
+
 def test_standing_up_is_judged_at_the_new_speed_and_a_slow_world_gives_leeway():
     world, run = runner()
     world.do("place", actor="p", at=[0.5, 0.5], stance="prone")

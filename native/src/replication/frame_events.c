@@ -92,10 +92,12 @@ static u64 near_events(const EventPlaces *places, u32 count, Floats low, Floats 
 
 u32 frame_events_write(const View *view, const EventBlock *const *blocks, u32 count, Bytes *known,
                        Bytes *to) {
-    f32 far = view->limited ? INFINITY : -INFINITY, x0 = far, y0 = far, x1 = -far, y1 = -far;
+    // A full frame may go far back, and a player's own events may have been anywhere since then.
+    bool anywhere = !view->limited || (view->player && view->full);
+    f32 far = anywhere ? -INFINITY : INFINITY, x0 = far, y0 = far, x1 = -far, y1 = -far;
     for (size_t i = 0; i < view->windows.count; i++) {
         const Window *one = &view->windows.items[i];
-        // A player that has been teleported or removed is still told what befell it before.
+        // A player that has been teleported or removed still gets its events from before.
         Vec was = view->player ? view->player_was_at : one->low;
         f64 reach = one->radius + 2 * EDGE_SLACK;
         x0 = (f32)min(x0, min(one->low.x, was.x) - reach);

@@ -5,8 +5,8 @@
 #include "core/world.h"
 #include "replication/perceiving.h"
 
-// The metres of a square on the curve that views are ordered by, and the bits of its column.
-enum { CURVE_SQUARE = 8, CURVE_BITS = 10 };
+// Views are sorted by Morton code. These are the metres of a square, and the bits for each axis.
+enum { MORTON_SQUARE = 8, MORTON_BITS = 10 };
 // Beyond so many rows, the processor's own prefetching has taken over.
 enum { PREFETCHED_ROWS = 192 };
 // A point that is off every map.
@@ -95,11 +95,11 @@ void gar_view_add_keys(View *view, const char *packed, u32 size, u32 keys) {
     view->extra_keys += keys;
 }
 
-// A square's place on a Z-order curve, which wraps round.
-static u32 curve_place(Vec at) {
-    u32 x = (u32)floor_int(clamp(at.x, -1e9, 1e9) / CURVE_SQUARE),
-        y = (u32)floor_int(clamp(at.y, -1e9, 1e9) / CURVE_SQUARE), place = 0;
-    for (int bit = 0; bit < CURVE_BITS; bit++)
+// It wraps round on a very large map.
+static u32 morton_code(Vec at) {
+    u32 x = (u32)floor_int(clamp(at.x, -1e9, 1e9) / MORTON_SQUARE),
+        y = (u32)floor_int(clamp(at.y, -1e9, 1e9) / MORTON_SQUARE), place = 0;
+    for (int bit = 0; bit < MORTON_BITS; bit++)
         place |= (x & 1u << bit) << bit | (y & 1u << bit) << (bit + 1);
     return place;
 }
@@ -111,8 +111,8 @@ static int ascending(const void *left, const void *right) {
 
 void gar_order_views(View **views, u32 count, u64 *order) {
     for (u32 i = 0; i < count; i++) {
-        if (i + PREFETCH_AHEAD < count) prefetch(&views[i + PREFETCH_AHEAD]->curve_place);
-        order[i] = (u64)views[i]->curve_place << 32 | i;
+        if (i + PREFETCH_AHEAD < count) prefetch(&views[i + PREFETCH_AHEAD]->morton_code);
+        order[i] = (u64)views[i]->morton_code << 32 | i;
     }
     if (count) qsort(order, count, sizeof *order, ascending);
     for (u32 i = 0; i < count; i++) order[i] &= UINT32_MAX;
@@ -148,7 +148,7 @@ void view_update_follows(View *view) {
         if (published_has(actors, one->follows))
             one->low = one->high = actors->places[slot_of(one->follows)];
     }
-    if (view->windows.count) view->curve_place = curve_place(view->windows.items[0].low);
+    if (view->windows.count) view->morton_code = morton_code(view->windows.items[0].low);
 }
 
 static inline void mark(u64 *marks, u32 row) { marks[row / 64] |= 1ull << row % 64; }

@@ -58,7 +58,7 @@ struct View {
     const Published *state;
     u8 encoding;
     bool limited, full, by_senses, out_of_memory;
-    u32 scan, tick, curve_place; // of its last frame
+    u32 scan, tick, morton_code; // of its last frame
     u64 seq;
     LIST(Window) windows;
     u32 slots; // how many have been given out

@@ -157,7 +157,7 @@ static inline u8 *begin_change(const Writer *wr, u8 *out, Seen *seen, CompactCha
     return record_compact_head(out, seen, change, skip);
 }
 
-enum { UNCHANGED = 255, LONGEST_BEGINNING = 32, SHOWN_A_LINE = CACHE_LINE / sizeof(Shown) };
+enum { UNCHANGED = 255, LONGEST_BEGINNING = 32, FIELDS_PER_LINE = CACHE_LINE / sizeof(Shown) };
 
 // `shared` is where to keep the change for other views, or NULL.
 static void write_new_change(const Writer *wr, Seen *seen, SharedChange *shared) {
@@ -186,8 +186,9 @@ static inline void prefetch_change(const Writer *wr, const Seen *seen) {
     u32 row = slot_of(seen->handle), now = wr->state->scans;
     if (seen->told && wr->shared[row].stamp == wr->stamp) return;
     const Shown *shown = published_shown(table, row) + 1;
-    u32 first = seen->told ? table->x : 0, end = seen->told ? first + 2 * SHOWN_A_LINE : MAX_FIELDS;
-    for (u32 i = first; i < end && i < table->count; i += SHOWN_A_LINE) prefetch(shown + i);
+    u32 first = seen->told ? table->x : 0,
+        end = seen->told ? first + 2 * FIELDS_PER_LINE : MAX_FIELDS;
+    for (u32 i = first; i < end && i < table->count; i += FIELDS_PER_LINE) prefetch(shown + i);
     for (u32 scan = now; scan != wr->view->scan && now - scan < RECENT_SCANS; scan--)
         prefetch(table->recent_low + published_recent(table, row, scan));
 }
