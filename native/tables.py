@@ -1,6 +1,6 @@
 """The C tables as named columns: live views for systems, and packed copies for snapshots."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypedDict
 
 from ._core import ffi, lib
@@ -163,8 +163,16 @@ class Tables:
             }
         return {"rows": {table: self.used(table) for table in TABLES}, "columns": columns}
 
-    def unpack(self, rows: Mapping[str, int], columns: Mapping[str, PackedColumn]) -> None:
-        """Fills a new world. A column that is not given stays zero. Raises ValueError."""
+    def unpack(
+        self,
+        rows: Mapping[str, int],
+        columns: Mapping[str, PackedColumn],
+        pause: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Fills a new world. A column that is not given stays zero. Raises ValueError.
+
+        `pause` is called between columns.
+        """
         world = self._binding.pointer
         for table, used in rows.items():
             if not lib.gar_table_resize(world, TABLES[table], used):
@@ -175,5 +183,6 @@ class Tables:
                 raise ValueError(f"{name}: another layout")
             if not lib.gar_column_write(world, column, values, len(values)):
                 raise ValueError(f"{name}: a wrong size or value")
+            pause()
         if not lib.gar_restore_finish(world):
             raise ValueError("the actors' rows do not agree")

@@ -10,6 +10,7 @@ from typing import TypeVar, cast
 
 from pydantic import ValidationError
 
+from ..pacing import pause_point
 from ..schema.characters import PARTS, CharacterType
 from ..schema.positions import PositionQuery
 from ..schema.trees import PRIORITY, Entry, Tree, flatten, walk
@@ -25,6 +26,7 @@ DEFAULT_SENSORS = "person"
 
 
 def validate(model: type[R], table: object, key: Key, issues: list[ValidationIssue]) -> R | None:
+    pause_point()
     try:
         return model.model_validate(table)
     except ValidationError as failure:
@@ -37,15 +39,21 @@ def _valid_record(model: type[Record], packed_table: bytes) -> Record:
     return model.model_validate(marshal.loads(packed_table))
 
 
+def shared_record(model: type[R], table: object) -> R:
+    """Equal tables share one record. Raises ValueError if it is invalid, or cannot be packed."""
+    pause_point()
+    # Unlike `==`, these bytes tell 1 from 1.0 and from true, and keep the order of the keys.
+    return cast(R, _valid_record(model, marshal.dumps(cast(Table, table), 2)))
+
+
 def _validate_once(
     model: type[R], table: Table, key: Key, issues: list[ValidationIssue]
 ) -> R | None:
     """As `validate`, but equal tables share one record. Most types have parts in common, and a
     reload or a second world has nearly all of its tables in common with the first."""
     try:
-        # Unlike `==`, these bytes tell 1 from 1.0 and from true, and keep the order of the keys.
-        return cast(R, _valid_record(model, marshal.dumps(table, 2)))
-    except ValueError:  # it is invalid, or holds what cannot be packed
+        return shared_record(model, table)
+    except ValueError:
         return validate(model, table, key, issues)
 
 
@@ -90,6 +98,7 @@ class ExtendsResolver:
         return self.done[name]
 
     def resolve(self, table: object, key: Key) -> Table | None:
+        pause_point()
         if not isinstance(table, dict):
             self.issues.append((key, "should be a table"))
             return None

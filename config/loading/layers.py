@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from ..pacing import pause_point
 from ..schema.settings import Limits
 from .faults import Fault, Key, ScenarioError, ValidationIssue, key_text, quote, suggest
 from .text import file_error, read_text
@@ -90,6 +91,7 @@ def no_such_scenario(name: str, folder: Path) -> str:
 
 
 def read_layer(path: Path, max_bytes: int) -> Layer:
+    pause_point()
     text = read_text(path, max_bytes)
     try:
         return Layer(path, text, tomllib.loads(text))
@@ -173,6 +175,7 @@ def _table(parent: Table, key: str) -> Table:
 def merge(layers: list[Layer]) -> Table:
     merged: Table = {}
     for layer in layers:
+        pause_point()
         over = {key: value for key, value in layer.table.items() if key != "extends"}
         if any(source in _table(over, "map") for source in MAP_SOURCES):
             old = _table(merged, "map")

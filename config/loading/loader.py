@@ -12,6 +12,7 @@ from ..maps.floors import with_grounded_nodes
 from ..maps.grid import Grid
 from ..maps.sources import MAP_SUFFIXES, build_map, map_path
 from ..maps.tiled.leniency import Leniency, leniently
+from ..pacing import pause_point
 from ..schema.jobs import SpawnOptions
 from ..schema.map import MapSpec
 from ..schema.scenario import Scenario
@@ -152,6 +153,7 @@ def _load(
     scenario = _validate(merged | resolved, issues)
     if scenario is None:
         raise locate_errors(layers, issues)
+    pause_point()
     cities = {
         name: place_city(city, scenario.prefabs, ("map", "cities", name), issues)
         for name, city in scenario.map.cities.items()
@@ -169,6 +171,7 @@ def _load(
         ground = build_map(scenario, folder, issues, leniency)
     except ScenarioError as error:
         ground, in_map_file = None, error.faults
+    pause_point()
     tiled, mesh = (ground.tiled, ground.mesh) if ground else (None, None)
     map_file, own_actors = tiled or mesh, len(scenario.actors)
 
@@ -204,8 +207,10 @@ def _load(
         )
         placement = PlacementChecks(scenario, ground.grid)
         issues += placement.all()
+    pause_point()
     checks = Checks(scenario, vocabulary, inheritance.types.tables, inheritance.trees.tables)
     issues += checks.all(inheritance.entries)
+    pause_point()
     if issues or ground is None:
         raise trace(issues)
     if ground.grid.has_floors:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..loading.faults import ValidationIssue, quote, unknown
+from ..pacing import pause_point
 from ..schema.map import MAX_DOORS, MapSpec
 from ..schema.scenario import Scenario
 from . import movingai
@@ -108,6 +109,7 @@ def build_map(
     scenario: Scenario, folder: Path, issues: list[ValidationIssue], leniency: Leniency
 ) -> BuiltMap | None:
     made = _cells(scenario, folder, issues, leniency)
+    pause_point()
     if made is None or isinstance(made, BuiltMap):
         return made
     if not isinstance(made, tuple):

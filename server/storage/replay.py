@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import structlog
 import xxhash
 
+from ...config.pacing import pause_point
 from ..world import snapshot
 from ..world.plugins import SOURCES
 from ..world.world import World
@@ -115,6 +116,7 @@ class Replay:
         while self._next and self._next[1] <= self.state.clock and self.row != last_row:
             self.row, tick, entries = self._next
             for place, entry in enumerate(entries):
+                pause_point()
                 self._marker.begin(ENTRY, tick, self.row, place)
                 self._apply(entry)
                 self._marker.end()
@@ -132,6 +134,7 @@ class Replay:
         """Replays up to a tick. `on_events` gets every batch of events."""
         self.catch_up(last_row)
         while self.state.clock < tick:
+            pause_point()
             self._marker.begin(TICK, self.state.clock + 1)
             batch = self.state.world._step(1)
             self._marker.end()

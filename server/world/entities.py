@@ -1,5 +1,6 @@
 """Writes every entity in esper's store as plain data, and makes them again from that."""
 
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -10,6 +11,7 @@ from ...components.declaring import COMPONENTS, DECLARED
 from ...components.plain_data import UNSAVEABLE, fields_of, make_record, pack_plain, unpack_plain
 from ...components.planner import Frame, Planner
 from ...components.records import as_map, field_readers, read_record
+from ...config.pacing import pause_point
 from ...systems.core import Game
 from ...systems.planner import STEPS
 from ...systems.planner.guard import plain_state
@@ -85,15 +87,15 @@ def write_entities(game: Game) -> dict[str, Any]:
     return state
 
 
-def _rows(cls: Any, saved: Columns) -> list[dict[str, Any]]:
+def _rows(cls: Any, saved: Columns) -> Iterator[dict[str, Any]]:
     if DECLARED[cls].by_plugin:
-        return list(map(unpack_plain, saved["values"]))
+        return map(unpack_plain, saved["values"])
     readers = field_readers(cls)
     columns = [
-        list(map(readers[name], values)) if name in readers else values
+        map(readers[name], values) if name in readers else values
         for name, values in saved["values"].items()
     ]
-    return [dict(zip(saved["values"], row, strict=True)) for row in zip(*columns, strict=True)]
+    return (dict(zip(saved["values"], row, strict=True)) for row in zip(*columns, strict=True))
 
 
 def _make(cls: type[Any], fields: dict[str, Any]) -> Any:
@@ -155,6 +157,7 @@ def read_entities(game: Game, state: dict[str, Any]) -> None:
     for name, saved in (*named, *state["plugin_components"].items()):
         cls = COMPONENTS[name]
         for number, row in zip(saved["entities"], _rows(cls, saved), strict=True):
+            pause_point()
             entities[number][cls] = row
     built, used = _built_already(), game.tables.used("actors")
     types = game.tables.ints("identities.type")
@@ -164,6 +167,7 @@ def read_entities(game: Game, state: dict[str, Any]) -> None:
         if slot is not None:
             _add_actor(game, types, slot, [_make(cls, fields) for cls, fields in rows.items()])
             continue
+        pause_point()
         keys = ((cls, fields.get(DECLARED[cls].key or "")) for cls, fields in rows.items())
         entity = next((built[key] for key in keys if key in built), None)
         _fill(esper.create_entity() if entity is None else entity, rows)

@@ -13,6 +13,8 @@ from ...components.declaring import COMPONENTS, DECLARED
 from ...components.records import as_exact, as_map, from_extension
 from ...components.registry import PluginError
 from ...config import Grid, Scenario
+from ...config.loading.stored import stored_scenario
+from ...config.pacing import pause_point
 from ...systems.core import Game
 from ...systems.core.events import Batch
 from ...systems.core.plugin_systems import give_new_components
@@ -154,6 +156,12 @@ def _with_tuple_keys(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     return {_as_key(key): value for key, value in pairs}
 
 
+def _after_pause(table: dict[Any, Any]) -> dict[Any, Any]:
+    """Unpacking a state is one long call, and this hook is its only way to pause."""
+    pause_point()
+    return table
+
+
 @contextmanager
 def _as_snapshot_errors() -> Iterator[None]:
     try:
@@ -177,9 +185,12 @@ def read(saved: bytes) -> Contents:
     parts = envelope["state"], envelope["events"]
     if [xxhash.xxh3_128_hexdigest(part) for part in parts] != envelope["checksums"]:
         raise SnapshotError("this snapshot is damaged: its checksum is wrong")
-    maps = _with_tuple_keys if envelope["version"] == 1 else None
+    pause_point()
+    maps: dict[str, Any] = {"object_hook": _after_pause}
+    if envelope["version"] == 1:
+        maps = {"object_pairs_hook": _with_tuple_keys}
     state, events = (
-        msgpack.unpackb(part, strict_map_key=False, object_pairs_hook=maps, ext_hook=from_extension)
+        msgpack.unpackb(part, strict_map_key=False, ext_hook=from_extension, **maps)
         for part in parts
     )
     migrate(state, envelope["version"])
@@ -197,7 +208,7 @@ def _fill(contents: Contents, is_reload: bool, game: Game) -> None:
     forget_idle_sides(game, state)
     by_kind = translators(game, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
-    game.tables.unpack(**state["tables"])
+    game.tables.unpack(**state["tables"], pause=pause_point)
     game.tick = game.tables.tick[0]
     read_entities(game, state)
     for actor in game.actors if (wakes := by_kind.get("wake")) else ():
@@ -225,7 +236,7 @@ def opening(
     """Gives what a game is made from, and a function that fills that game with the rest."""
     with _as_snapshot_errors():
         state = contents.state
-        scenario = edited or contents.scenario or Scenario.model_validate(state["scenario"])
+        scenario = edited or contents.scenario or stored_scenario(state["scenario"])
         grid = Grid(**state["cells"])
         cells = grid.width * grid.height * grid.layers
         if min(grid.width, grid.height, grid.layers) < 1 or cells != len(grid.terrains):

@@ -16,6 +16,7 @@ from ...config import Grid, Scenario, ScenarioError, load_scenario
 from ...config.loading.faults import Fault, ValidationIssue
 from ...config.loading.inheritance import validate
 from ...config.loading.loader import LoadedScenario
+from ...config.pacing import pause_point
 from ...config.schema.settings import WorldSettings
 from ...systems.core import Game
 from ...systems.core.commands import run_command, run_deferred
@@ -114,12 +115,14 @@ class World:
         world._blocked_by, world._map_warnings = loaded.blocked_by, loaded.warnings
         world._drawn = pack_cells(loaded.grid)
         with world._entered():
+            pause_point()
             add_doors_and_links(world._game)
             systems = world._game.systems.values()
             issues = [found for system in systems for found in system.populate()]
             if issues := issues + list(player_issues(spec.players)):
                 raise loaded.blame(issues)
             for hook in world._game.hooks.started:
+                pause_point()
                 hook()
             run_deferred(world._game)
             world._game.events.gather()
@@ -152,6 +155,7 @@ class World:
                 if settle:
                     settle(world._game)
                 for hook in world._game.hooks.restored:
+                    pause_point()
                     hook()
                 run_deferred(world._game)
         return world

@@ -8,6 +8,7 @@ import esper
 
 from ...components.causes import FormerNames
 from ...config.loading.faults import quote, unknown
+from ...config.pacing import pause_point
 from ...native import SLOT_BITS, SLOT_MASK
 from .actor import REFERENCES, Actor
 from .archetypes import Archetype
@@ -61,6 +62,7 @@ class Actors:
     def add(
         self, handle: int, archetype: Archetype, name: str | None, components: Sequence[object]
     ) -> Actor:
+        pause_point()
         actor = self.make(self._game, handle, archetype, components)
         while len(self.by_slot) <= actor.slot:
             self.by_slot.append(None)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...config.loading.faults import unknown
+from ...config.pacing import pause_point
 from ...config.schema.characters import CharacterType
 from ...config.schema.map import CLIMBER_LINK_RULE, MapSpec
 from ...config.schema.trees import PLAYER_TREE
@@ -42,6 +43,7 @@ class Archetypes(dict[str, Archetype]):
         self._core = game.core
         self.link_rules = link_rules_of(scenario.map)
         for name, spec in scenario.types.items():
+            pause_point()
             allowed = sum(
                 1 << bit
                 for bit, (ladder, types, _) in enumerate(self.link_rules)

@@ -12,6 +12,7 @@ from ...components.core import Environment, RandomStreams
 from ...components.population import Census
 from ...config import Grid, Scenario
 from ...config.checks.population import spawner_names
+from ...config.pacing import pause_point
 from ...config.schema.population import Budget
 from ...native import Core
 from .actor import REFERENCES, check_declared
@@ -63,6 +64,7 @@ class Game:
         self.tables = self.core.tables
         self.tables.ints("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
+        pause_point()
         self.words = word_lists(self.core)
         names = Names(
             self.words["line"].words,
@@ -89,7 +91,9 @@ class Game:
         self.actors = Actors(self)
         self.places = Places(self)
         self.archetypes = Archetypes(self)
+        pause_point()
         self.weapon_table = WeaponTable(self)
+        pause_point()
         self.sides = Sides(self)
         self.systems = Systems(self)
         self.hooks = Hooks()

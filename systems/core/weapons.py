@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ...config.pacing import pause_point
 from ...config.schema.characters import CharacterType
 from ...config.schema.combat import CASES, OVERRIDDEN_RANGES, REGENERATING
 from ...config.schema.melee import Move, Technique
@@ -30,6 +31,7 @@ class WeaponTable:
         # By type: its weapon's index if it simply attacks with that at every range, or else -1.
         self.plain: list[int] = []
         for archetype in game.archetypes.values():
+            pause_point()
             self._tune_type(archetype)
         for item in game.scenario.items:
             game.words["item"].index(item)

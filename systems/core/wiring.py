@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...components.registry import PluginError
+from ...config.pacing import pause_point
 from .system import System
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Systems(dict[str, System]):
             made: Any = cls.__new__(cls)
             if isinstance(made, System):
                 made.game = self._game  # even if its constructor does not call System's
+            pause_point()
             made.__init__(self._game, *given)
             self._built[cls] = made
         built: T | None = self._built[cls]

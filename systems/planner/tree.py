@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ...config.loading.layers import merge_tables
+from ...config.pacing import pause_point
 from ...config.schema import trees as written
 from ...native import enumeration
 from ..core import Game, Is
@@ -21,6 +22,7 @@ GateBits = dict[tuple[str, str], int]
 def make_step(game: Game, name: str, tuning: Mapping[str, Any] | None) -> Step[Any]:
     """Builds a step with the scenario's tuning for it, and this tuning on top. With None, the step
     is only good for being stopped."""
+    pause_point()
     cls = STEPS[name]
     game.words["step"].index(name)
     merged = merge_tables(game.scenario.steps.get(name, {}), dict(tuning or {}))

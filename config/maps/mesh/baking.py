@@ -7,6 +7,7 @@ import numpy as np
 
 from ....native import Point, unit_vector
 from ....native.baking import MAX_LAYERS, Baked, BakeSettings, BakeStatus, bake
+from ...pacing import beside_loop
 from ...schema.map import MapSpec
 from ...schema.settings import Limits
 from ...schema.values import MAX_COORDINATE, MAX_HEIGHT
@@ -78,7 +79,7 @@ def bake_level(level: Shape, spec: MapSpec, limits: Limits) -> BakedLevel:
     settings = BakeSettings(
         width, height, spec.cell, spec.max_step, spec.headroom, slope, limits.mesh_cells
     )
-    baked = bake(settings, vertices, triangles)
+    baked = beside_loop(bake, settings, vertices, triangles)
     if not baked.heights:
         raise _failure(baked, level, spec, limits)
     grid = Grid(width, height, baked.walls, baked.heights, baked.layers, (), vertices, triangles)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...pacing import pause_point
 from ...schema.settings import Limits
 from .files import MeshFiles
 from .gltf_data import Arrays
@@ -114,6 +115,7 @@ def read_gltf(files: MeshFiles, exclusions: Exclusions, limits: Limits) -> Scene
     sizes: dict[int, int] = {}
     drawn: list[tuple[SceneObject, int, int]] = []
     for made in list(root.family())[1:]:
+        pause_point()
         node = document.nodes[made.number]
         # A skinned mesh is a character or a flag, and its bones say where it is.
         if node.mesh is None or node.skin is not None:
@@ -128,6 +130,7 @@ def read_gltf(files: MeshFiles, exclusions: Exclusions, limits: Limits) -> Scene
     meshes = dict.fromkeys(mesh for _, mesh, _ in drawn)
     shapes = {mesh: arrays.shape(document.meshes[mesh].primitives) for mesh in meshes}
     for made, mesh, copies in drawn:
+        pause_point()
         made.shape = shapes[mesh]
         if _instancing(node := document.nodes[made.number]):
             made.instances = compose(made.transform, _instances(node, arrays, copies))

@@ -13,6 +13,7 @@ from collections import defaultdict
 import numpy as np
 
 from ...loading.faults import quote
+from ...pacing import pause_point
 from ...schema.settings import Limits
 from .files import MeshFiles
 from .polygons import Triangulator
@@ -49,6 +50,7 @@ class _Lines:
     def read(self, text: str) -> None:
         unfinished: list[str] = []
         for number, written in enumerate(io.StringIO(text, None), 1):
+            pause_point()
             line = written.strip()
             if line.endswith("\\") and (unfinished or line[0] in "vf"):
                 unfinished.append(line[:-1])
@@ -121,6 +123,7 @@ def read_obj(files: MeshFiles, exclusions: Exclusions, limits: Limits) -> SceneO
     vertices, corners = _parse(lines.vertices, [" ".join(faces) for faces in lines.faces.values()])
     triangulator, pieces, start = Triangulator(vertices), [], 0
     for size, faces in lines.faces.items():
+        pause_point()
         polygons = corners[start : start + size * len(faces)].reshape(-1, size)
         pieces.append(triangulator.triangles(polygons))
         start += polygons.size
@@ -129,6 +132,7 @@ def read_obj(files: MeshFiles, exclusions: Exclusions, limits: Limits) -> SceneO
     ends = np.bincount(owners, minlength=len(lines.names)).cumsum()
     for (name, number), own in zip(lines.names.items(), np.split(triangles, ends), strict=False):
         if len(own):
+            pause_point()
             used, renumbered = used_part(own)
             root.children.append(SceneObject(number, name, shape=Shape(vertices[used], renumbered)))
     return root

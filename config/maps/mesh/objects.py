@@ -9,6 +9,7 @@ import numpy as np
 from ....native import heading_of
 from ...loading.faults import Fault, Key, ScenarioError, ValidationIssue, key_text
 from ...loading.inheritance import validate
+from ...pacing import pause_point
 from ...schema.map import MAX_DOORS, Area, Door, Link, MapSpec, Node
 from ...schema.scenario import ActorSpec
 from ...schema.values import MAX_COORDINATE, MAX_HEIGHT, MAX_NAME_BYTES
@@ -72,6 +73,7 @@ class Objects:
         self._short_names = {m.source.name: m.name for m in markers if SEPARATOR in m.source.name}
         self._faults: list[Fault] = []
         for marker in markers:
+            pause_point()
             try:
                 self._read(marker)
             except ValueError as error:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...loading.faults import Fault, Key, ValidationIssue, quote, suggest
 from ...loading.text import file_error
+from ...pacing import pause_point
 from ...schema.map import MESH_DEFAULTS, MESH_WALL, MapSpec, Terrain
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
@@ -62,10 +63,12 @@ def _read(
     exclusions = Exclusions(spec.exclude)
     reader = read_obj if files.path.suffix.lower() == ".obj" else read_gltf
     root = reader(files, exclusions, limits)
+    pause_point()
     markers, solids = find_markers(root, types) if spec.objects else ([], list(root.family()))
     axes, solids = to_world(spec), [solid for solid in solids if solid.shape]
     if not solids:
         raise MeshError("has no triangles" + (" that are not excluded" if spec.exclude else ""))
+    pause_point()
     level = whole_level(solids, axes)
     try:
         baked = bake_level(level, spec, limits)
