@@ -1,8 +1,11 @@
 """The handle for the map: cells, doors, links and lines of sight."""
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
+
+import xxhash
 
 from ._core import ffi, lib
 from .binding import Binding, Handle, c_function, flat_points, new_struct
@@ -10,6 +13,10 @@ from .geometry import Point, xyz
 from .map_strips import Strip
 
 STRIP_CELLS = 1 << 16
+# The maps that were given the same triangles, terrains or heights. Each map keeps its sets alive.
+_alike: "WeakValueDictionary[Hashable, WeakSet[Map]]" = WeakValueDictionary()
+# Held while a tree of triangles is built, so that worlds that are made together build only one.
+_building = threading.Lock()
 
 
 class Island(NamedTuple):
@@ -29,6 +36,12 @@ class Map(Handle):
         self._strip_rows = max(STRIP_CELLS // width, 1)
         # The strips that are in use and still read the map's own memory, by their first rows.
         self._strips: WeakValueDictionary[int, Strip] = WeakValueDictionary()
+        self._sets: list[WeakSet[Map]] = []
+
+    def _maps_like(self, *key: Hashable) -> "WeakSet[Map]":
+        maps = _alike.setdefault((self.width, self.height, self.layers, *key), WeakSet())
+        self._sets.append(maps)
+        return maps
 
     @c_function("gar_map_set_base")
     def set_base(self, layer: int, height: float, /) -> None:
@@ -136,7 +149,17 @@ class Map(Handle):
         """The fraction of a line that lies before the first hit; more than 1 if there is none."""
 
     def set_triangles(self, vertices: bytes, corners: bytes) -> None:
-        """Takes three 32-bit floats for each vertex, and three 32-bit indexes for each triangle."""
+        """Takes three 32-bit floats for each vertex, and three 32-bit indexes for each triangle.
+
+        Worlds with the same triangles share one tree of them. Any thread may call this.
+        """
+        with _building:
+            maps = self._maps_like(vertices, corners)
+            if not any(lib.gar_map_share_triangles(self._world, other._world) for other in maps):
+                self._build_triangles(vertices, corners)
+            maps.add(self)
+
+    def _build_triangles(self, vertices: bytes, corners: bytes) -> None:
         if (
             len(vertices) % 12
             or len(corners) % 12
@@ -180,6 +203,22 @@ class Map(Handle):
             ffi.from_buffer("f32[]", heights) if heights else ffi.NULL,
         )
 
+    def share_cells(self) -> None:
+        """Keeps one copy of the terrains, and of the heights, with worlds that have the same."""
+        self._detach_strips(0, self.height)
+        for share, start, size in (
+            (lib.gar_map_share_terrains, lib.gar_map_terrains(self._world), self._cells),
+            (lib.gar_map_share_heights, lib.gar_map_heights(self._world), 4 * self._cells),
+        ):
+            if not start:
+                continue
+            maps = self._maps_like(size, xxhash.xxh3_64_intdigest(ffi.buffer(start, size)))
+            for other in list(maps):
+                if share(self._world, other._world):
+                    break
+                maps.discard(other)  # it has been painted since
+            maps.add(self)
+
     def paint(
         self,
         layer: int,
@@ -191,6 +230,8 @@ class Map(Handle):
         height: float,
     ) -> None:
         had_heights = self.has_heights
+        if lib.gar_map_shares_cells(self._world):
+            self._detach_strips(0, self.height)  # the cells are about to move
         self._detach_strips(row, rows)
         lib.gar_map_paint(self._world, layer, column, row, columns, rows, terrain, height)
         if self.has_heights != had_heights:

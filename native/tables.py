@@ -171,7 +171,7 @@ class Tables:
     ) -> None:
         """Fills a new world. A column that is not given stays zero. Raises ValueError.
 
-        `pause` is called between columns.
+        `pause` is called between columns. Call `finish_unpacking` next.
         """
         world = self._binding.pointer
         for table, used in rows.items():
@@ -184,5 +184,8 @@ class Tables:
             if not lib.gar_column_write(world, column, values, len(values)):
                 raise ValueError(f"{name}: a wrong size or value")
             pause()
-        if not lib.gar_restore_finish(world):
+
+    def finish_unpacking(self) -> None:
+        """Checks the rows, and works out what follows from them. Raises ValueError."""
+        if not lib.gar_restore_finish(self._binding.pointer):
             raise ValueError("the actors' rows do not agree")

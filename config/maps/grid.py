@@ -3,8 +3,9 @@
 import random
 import re
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 from ...native import NO_FLOOR, Point, Spot, z_of
 from ..loading.faults import Key, ValidationIssue, quote, unknown
@@ -62,6 +63,17 @@ class Grid:
     def blocked(self, legend: Mapping[str, Terrain]) -> int:
         walls = [index for index, terrain in enumerate(legend.values()) if terrain.blocked]
         return sum(self.terrains.count(index) for index in walls)
+
+
+_levels: WeakValueDictionary[Hashable, Grid] = WeakValueDictionary()
+
+
+def without_cells(grid: Grid) -> Grid:
+    """The part of a grid that no game can change. Grids that agree in it share one."""
+    # As text, since a snapshot tells 1 from 1.0.
+    shape = repr((grid.width, grid.height, grid.layers, *grid.bases))
+    key = shape, grid.vertices, grid.triangles
+    return _levels.setdefault(key, replace(grid, terrains=b"", heights=None, bases=(*grid.bases,)))
 
 
 def size_fault(width: int, height: int, most: int) -> str | None:

@@ -11,6 +11,7 @@ import zstandard
 
 from ...config import Grid
 from ...config.schema.map import MapSpec
+from ...config.sharing import once_for_each
 from ...native import Point
 from ...systems.core import Game
 from .snapshot import SnapshotError
@@ -55,6 +56,7 @@ def _pack(value: object) -> bytes:
     return bytes(memoryview(zstandard.compress(msgpack.packb(value), 1)))
 
 
+@once_for_each
 def pack_cells(grid: Grid) -> bytes:
     """The part of a grid that a game can change."""
     return _pack([grid.terrains, grid.heights])

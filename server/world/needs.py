@@ -8,7 +8,8 @@ import structlog
 from ...components.plain_data import FILE_PREFIX
 from ...components.planner import ExtraConditions
 from ...components.registry import REGISTRIES
-from ...config.schema.trees import walk
+from ...config.schema.trees import Tree, walk
+from ...config.sharing import once_for_each
 from ...systems.core import Game
 from ...systems.core.entities import find_all
 from ...systems.planner import STEPS
@@ -16,15 +17,26 @@ from ...systems.planner import STEPS
 log = structlog.get_logger()
 
 
+@once_for_each
+def _named_in(tree: Tree) -> tuple[set[str], set[str]]:
+    """Its steps, and its conditions."""
+    entries = [entry for _, entry in walk(tree.entries, ())]
+    conditions = {name for entry in entries for name in (*entry.needs, *entry.forbids)}
+    return {entry.step for entry in entries}, conditions
+
+
 def _used(game: Game) -> dict[str, Iterable[Any]]:
     scenario = game.scenario
-    entries = [entry for tree in scenario.trees.values() for _, entry in walk(tree.entries, ())]
+    in_trees = [_named_in(tree) for tree in scenario.trees.values()]
     running = (frame.step for actor in game.actors for frame in actor.planner.stack)
     flags = (name for extra in find_all(ExtraConditions) for name in extra.names)
     types = scenario.types.values()
     return {
-        "step": [*(entry.step for entry in entries), *(running if STEPS.plugins else ())],
-        "condition": [*flags, *(name for one in entries for name in (*one.needs, *one.forbids))],
+        "step": [
+            *(name for steps, _ in in_trees for name in steps),
+            *(running if STEPS.plugins else ()),
+        ],
+        "condition": [*flags, *(name for _, conditions in in_trees for name in conditions)],
         "select": [name for spec in types for name in spec.targeting.selects],
         "service": [name for spec in types for name in spec.services],
         "command": [entry.get("do") for entry in scenario.script],

@@ -13,11 +13,12 @@ from ...components.declaring import COMPONENTS, DECLARED
 from ...components.records import as_exact, as_map, from_extension
 from ...components.registry import PluginError
 from ...config import Grid, Scenario
-from ...config.loading.stored import stored_scenario
+from ...config.loading.stored import packed_scenario, stored_scenario
 from ...config.pacing import pause_point
 from ...systems.core import Game
 from ...systems.core.events import Batch
 from ...systems.core.plugin_systems import give_new_components
+from ...systems.map.building import whole_map_call
 from . import needs
 from .entities import read_entities, write_entities
 from .migration import migrate
@@ -66,7 +67,7 @@ def _state(game: Game) -> dict[str, Any]:
     (width, height), entities = game.size, write_entities(game)
     return {
         "needs": needs.plugin_needs(game, entities["plugin_components"]),
-        "scenario": game.scenario.model_dump(mode="json"),
+        "scenario": game.scenario,
         "cells": {
             "width": width,
             "height": height,
@@ -84,45 +85,71 @@ def _state(game: Game) -> dict[str, Any]:
     }
 
 
-def _packed(state: object, has_floors: bool) -> bytes:
-    """On a flat map a point's z means nothing, so it is dropped, which is much faster."""
+@contextmanager
+def _as_unsaveable() -> Iterator[None]:
     try:
-        default = as_exact if has_floors else as_map
-        packed: bytes = msgpack.packb(state, default=default, strict_types=has_floors)
+        yield
     except (TypeError, ValueError, OverflowError) as error:
         raise SnapshotError(f"the world holds state that cannot be saved: {error}") from None
+
+
+def _packed(state: object, has_floors: bool) -> bytes:
+    """On a flat map a point's z means nothing, so it is dropped, which is much faster."""
+    with _as_unsaveable():
+        default = as_exact if has_floors else as_map
+        packed: bytes = msgpack.packb(state, default=default, strict_types=has_floors)
     return packed
 
 
-def digest(game: Game) -> str:
-    """Leaves out events yet to be handed over: who has read them must not change it."""
-    return xxhash.xxh3_128_hexdigest(_packed(_state(game), game.has_floors))
+def _is_large(value: object) -> bool:
+    return isinstance(value, bytes | bytearray) and len(value) >= 1 << 16
 
 
-def _pieces(value: object, depth: int, packer: msgpack.Packer) -> Iterator[bytes | bytearray]:
+def _pieces(value: Any, depth: int, packer: msgpack.Packer) -> Iterator[bytes | bytearray]:
     """Packs plain data in pieces, so that the large columns need not be copied again."""
     if type(value) is dict and depth:
         yield packer.pack_map_header(len(value))
         for key, inner in value.items():
             yield packer.pack(key)
-            yield from _pieces(inner, depth - 1, packer)
-    elif isinstance(value, bytes | bytearray) and len(value) >= 1 << 16:
+            if depth == 2 and type(inner) is dict and not _is_large(inner["values"]):
+                yield packer.pack(inner)  # a small column, as most are
+            else:
+                yield from _pieces(inner, depth - 1, packer)
+    elif _is_large(value):
         yield BIN_32 + len(value).to_bytes(4)
         yield value
     else:
         yield packer.pack(value)
 
 
-def capture(game: Game, drawn: bytes | None) -> tuple[list[bytes | bytearray], dict[str, Any]]:
-    """The part of saving that needs the world to stand still. Returns the state, in pieces, and
-    the envelope that `seal` puts it in."""
-    state, waiting = _state(game), game.events.waiting
+def _state_pieces(state: dict[str, Any], has_floors: bool) -> list[bytes | bytearray]:
     packer = msgpack.Packer()
     pieces: list[bytes | bytearray] = [packer.pack_map_header(len(state))]
     for key, part in state.items():
         pieces.append(packer.pack(key))
-        depth = DEPTH_OF_BYTES.get(key)
-        pieces += _pieces(part, depth, packer) if depth else [_packed(part, game.has_floors)]
+        if key == "scenario":
+            with _as_unsaveable():
+                pieces.append(b"".join(packed_scenario(part)))
+        elif depth := DEPTH_OF_BYTES.get(key):
+            pieces += _pieces(part, depth, packer)
+        else:
+            pieces.append(_packed(part, has_floors))
+    return pieces
+
+
+def digest(game: Game) -> str:
+    """Leaves out events yet to be handed over: who has read them must not change it."""
+    hashed = xxhash.xxh3_128()
+    for piece in _state_pieces(_state(game), game.has_floors):
+        hashed.update(piece)
+    return hashed.hexdigest()
+
+
+def capture(game: Game, drawn: bytes | None) -> tuple[list[bytes | bytearray], dict[str, Any]]:
+    """The part of saving that needs the world to stand still. Returns the state, in pieces, and
+    the envelope that `seal` puts it in."""
+    state, waiting = _state(game), game.events.waiting
+    pieces = _state_pieces(state, game.has_floors)
     given = [name for name in COMPONENTS.plugins if DECLARED[COMPONENTS[name]].types]
     return pieces, {
         "events": msgpack.packb([waiting.events(), waiting.event_places]),
@@ -209,6 +236,7 @@ def _fill(contents: Contents, is_reload: bool, game: Game) -> None:
     by_kind = translators(game, state["numberings"])
     renumber_columns(state["tables"]["columns"], by_kind)
     game.tables.unpack(**state["tables"], pause=pause_point)
+    whole_map_call(game, game.tables.finish_unpacking)
     game.tick = game.tables.tick[0]
     read_entities(game, state)
     for actor in game.actors if (wakes := by_kind.get("wake")) else ():

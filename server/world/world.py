@@ -18,6 +18,7 @@ from ...config.loading.inheritance import validate
 from ...config.loading.loader import LoadedScenario
 from ...config.pacing import pause_point
 from ...config.schema.settings import WorldSettings
+from ...config.sharing import SharedBytes, shared_bytes
 from ...systems.core import Game
 from ...systems.core.commands import run_command, run_deferred
 from ...systems.core.events import Batch, Event
@@ -55,13 +56,21 @@ class World:
             self._stopwatch = Stopwatch(self._game.systems)
         games.append(self._game)
         self._audit = Audit(self._game) if audit else None
-        # The cells as the map's files draw them. A world from an old snapshot does not know them.
-        self._drawn: bytes | None = None
+        self._shared_drawn: SharedBytes | None = None
         self._blocked_by: dict[str, int] | None = None
         self._map_warnings: list[Fault] = []
         self._blame: Callable[[list[ValidationIssue]], ScenarioError] | None = None
         # By system, since the world was made.
         self._seconds_spent = self._stopwatch.seconds
+
+    @property
+    def _drawn(self) -> bytes | None:
+        """The cells as the map's files draw them. A world from an old snapshot lacks them."""
+        return self._shared_drawn.value if self._shared_drawn else None
+
+    @_drawn.setter
+    def _drawn(self, cells: bytes | None) -> None:
+        self._shared_drawn = None if cells is None else shared_bytes(cells)
 
     @classmethod
     def load(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import esper
@@ -12,6 +11,7 @@ from ...components.core import Environment, RandomStreams
 from ...components.population import Census
 from ...config import Grid, Scenario
 from ...config.checks.population import spawner_names
+from ...config.maps.grid import without_cells
 from ...config.pacing import pause_point
 from ...config.schema.population import Budget
 from ...native import Core
@@ -49,7 +49,7 @@ class Game:
         self.size = grid.width, grid.height
         self.has_floors = grid.has_floors
         # What commands cannot change of the map. Its cells are in C.
-        self.level = replace(grid, terrains=b"", heights=None)
+        self.level = without_cells(grid)
         ground = scenario.map
         self.core = Core(
             scenario.limits.actors,

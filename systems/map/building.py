@@ -1,9 +1,12 @@
 """Loads a scenario's map into C."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from ...config import Grid
+from ...config.pacing import beside_loop, pause_point
 from ...config.schema.map import Door, Link
 from ...native import Point, enumeration, separation, xyz, z_of
 from ..core import Game
@@ -14,6 +17,16 @@ LINK_SPEEDS = {"ladder": 1.5, "jump": 5.0, "teleporter": math.inf}
 MIN_CROSSING_SECONDS = 0.3
 # A link costs a path as much as this walking speed would cover while crossing it.
 WALKING_SPEED = 1.5
+# A pass over this many cells takes about a millisecond.
+MANY_CELLS = 100_000
+
+
+def whole_map_call(game: Game, call: Callable[[], None]) -> None:
+    """Makes a call into C that visits every cell of a world that is still being made."""
+    if math.prod(game.size) * game.level.layers < MANY_CELLS:
+        call()
+    else:
+        beside_loop(call)
 
 
 def build_map(game: Game, grid: Grid) -> None:
@@ -24,9 +37,11 @@ def build_map(game: Game, grid: Grid) -> None:
         game.core.map.set_terrain(index, fields | {"tall": tall})
     for layer, base in enumerate(grid.bases):
         game.core.map.set_base(layer, base)
-    if grid.vertices and grid.triangles:
-        game.core.map.set_triangles(grid.vertices, grid.triangles)
-    game.core.map.load(grid.terrains, grid.heights)
+    if game.level.vertices and game.level.triangles:
+        beside_loop(game.core.map.set_triangles, game.level.vertices, game.level.triangles)
+    whole_map_call(game, partial(game.core.map.load, grid.terrains, grid.heights))
+    game.core.map.share_cells()
+    pause_point()
     add_places(game)
 
 

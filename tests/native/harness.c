@@ -355,6 +355,8 @@ int main(void) {
         test_no_line_slips_between_triangles,
         test_a_slab_hides_only_what_its_triangles_do,
         test_a_line_stops_where_it_enters_a_drawn_floor,
+        test_an_edit_of_shared_cells_shows_in_one_world,
+        test_shared_triangles_outlive_the_world_that_built_them,
         test_a_bit_plane_knows_of_every_bit,
         test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies,
         test_bodies_off_the_ground_are_left_alone,

@@ -93,10 +93,11 @@ def _reading(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) 
         return _latest[0]
     _latest.clear()
     try:
-        _latest.append(_read(MeshFiles(path, limits.file_bytes), spec, limits, types, key))
+        reading = _read(MeshFiles(path, limits.file_bytes), spec, limits, types, key)
     except MeshError as error:
         raise file_error(path, str(error), error.line) from None
-    return _latest[0]
+    _latest[:] = [reading]  # a paced job may have read another mesh meanwhile
+    return reading
 
 
 def _setting_faults(spec: MapSpec) -> Iterator[ValidationIssue]:

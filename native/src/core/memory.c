@@ -36,6 +36,44 @@ void *memory_copy(const void *from, size_t bytes) {
     return copy;
 }
 
+static SharedMemory *shared_of(void *data, size_t bytes) {
+    SharedMemory *shared = data ? malloc(sizeof *shared) : NULL;
+    if (shared) *shared = (SharedMemory){data, bytes, 1};
+    else memory_release(data, bytes);
+    return shared;
+}
+
+SharedMemory *shared_new(size_t bytes) { return shared_of(memory_reserve(bytes), bytes); }
+
+void shared_release(SharedMemory *shared) {
+    if (!shared || __atomic_sub_fetch(&shared->users, 1, __ATOMIC_ACQ_REL)) return;
+    memory_release(shared->data, shared->bytes);
+    free(shared);
+}
+
+bool shared_has_others(const SharedMemory *shared) {
+    return __atomic_load_n(&shared->users, __ATOMIC_ACQUIRE) > 1;
+}
+
+bool shared_join(SharedMemory **own, SharedMemory *other) {
+    if (*own == other) return true;
+    if ((*own)->bytes != other->bytes || memcmp((*own)->data, other->data, other->bytes))
+        return false;
+    __atomic_add_fetch(&other->users, 1, __ATOMIC_RELAXED);
+    shared_release(*own);
+    *own = other;
+    return true;
+}
+
+bool shared_make_own(SharedMemory **own) {
+    if (!shared_has_others(*own)) return true;
+    SharedMemory *copy = shared_of(memory_copy((*own)->data, (*own)->bytes), (*own)->bytes);
+    if (!copy) return false;
+    shared_release(*own);
+    *own = copy;
+    return true;
+}
+
 bool memory_grow(void *items, size_t *room, size_t wanted, size_t size, bool *out_of_memory) {
     size_t larger = wanted < 32 ? 64 : wanted * 2;
     void *old;

@@ -9,6 +9,23 @@ void *memory_reserve(size_t bytes);
 void *memory_copy(const void *from, size_t bytes);
 void memory_release(void *memory, size_t bytes);
 
+// Reserved memory that several worlds may read. Only a sole user may write to it.
+typedef struct {
+    void *data;
+    size_t bytes;
+    u32 users; // atomic, since a world may be made or freed on any thread
+} SharedMemory;
+
+// Zeroed, with one user. NULL if there is no memory.
+SharedMemory *shared_new(size_t bytes);
+// The last user frees it.
+void shared_release(SharedMemory *shared);
+bool shared_has_others(const SharedMemory *shared);
+// Gives up `*own` for `other`, if they hold the same bytes. False if they do not.
+bool shared_join(SharedMemory **own, SharedMemory *other);
+// Swaps `*own` for a copy, if it has other users. False if memory runs out.
+bool shared_make_own(SharedMemory **own);
+
 // A list keeps its room when emptied, so a steady tick allocates nothing.
 #define LIST(type)                                                                                 \
     struct {                                                                                       \

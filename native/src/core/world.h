@@ -166,6 +166,8 @@ struct World {
     LIST(Shelter) shelters;
     Map map;           // layer 0
     Map *upper_layers; // the others
+    // What the layers' `terrain` and `heights` point into. Other worlds may be reading it too.
+    SharedMemory *terrain_memory, *height_memory;
 
     // Nothing below is saved, and none of it can change a result.
     u32 first_free, first_free_projectile, first_free_drop;

@@ -255,13 +255,33 @@ void map_make_layers(Map *map, Map *upper) {
         size_t words = rows * (size_t)map->row_words;
         *layer = *map;
         layer->layer = k;
-        layer->terrain += cells, layer->flags += cells, layer->heights += cells;
+        layer->flags += cells;
         layer->levels += k;
         offset_plane(&layer->hinders_sight, k);
         offset_plane(&layer->hinders_feet, k);
         layer->solid += words, layer->barred += words;
         layer->cliffs_east += words, layer->cliffs_south += words;
     }
+}
+
+void map_point_at_cells(World *w) {
+    size_t cells = (size_t)w->map.width * (size_t)w->map.height;
+    for (int k = 0; k < w->map.layer_count; k++) {
+        w->map.layers[k]->terrain = (u8 *)w->terrain_memory->data + (size_t)k * cells;
+        w->map.layers[k]->heights = (f32 *)w->height_memory->data + (size_t)k * cells;
+    }
+}
+
+bool map_own_cells(World *w, bool terrains, bool heights) {
+    bool owned = (!terrains || shared_make_own(&w->terrain_memory)) &&
+                 (!heights || shared_make_own(&w->height_memory));
+    w->out_of_memory |= !owned;
+    map_point_at_cells(w);
+    return owned;
+}
+
+bool gar_map_shares_cells(const World *w) {
+    return shared_has_others(w->terrain_memory) || shared_has_others(w->height_memory);
 }
 
 // Writing only what differs leaves the pages of level ground untouched.

@@ -13,6 +13,8 @@ void gar_map_set_base(World *w, int layer, f64 height);
 const u8 *gar_map_terrains(const World *w);
 // The height of each cell, in the same order. NULL while the whole map is at height 0.
 const f32 *gar_map_heights(const World *w);
+// Whether another world reads either of those arrays. If so, the next edit may move them.
+bool gar_map_shares_cells(const World *w);
 
 // How many actors in a rectangle of cells gar_map_paint would move: out of a wall if `solid`, or
 // into a fall to the new `height`.
@@ -47,6 +49,11 @@ CellRect map_door_rect(const Map *map, const Door *door);
 
 // Shares the memory of layer 0, which was reserved for all layers, among `upper` and itself.
 void map_make_layers(Map *map, Map *upper);
+// Points each layer's terrains and heights into the world's memory for them.
+void map_point_at_cells(World *w);
+// Call before writing terrains or heights: copies those that another world reads. False if memory
+// runs out.
+bool map_own_cells(World *w, bool terrains, bool heights);
 
 // These write the cells alone. simulation/map_edits.h calls them, and updates paths and bodies.
 // A terrain for each cell of each layer, and a height for each or NULL.

@@ -190,25 +190,43 @@ static bool is_valid(const Builder *b, u32 vertex_count, u32 count) {
     return valid;
 }
 
+static void use_triangles(World *w, Triangles *triangles) {
+    triangles_release(w->map.triangles);
+    for (int layer = 0; layer < w->map.layer_count; layer++)
+        w->map.layers[layer]->triangles = triangles;
+}
+
 bool gar_map_set_triangles(World *w, const f32 *vertices, u32 vertex_count, const u32 *corners,
                            u32 count) {
     Builder b = {.vertices = vertices, .corners = corners};
     if (!is_valid(&b, vertex_count, count)) return false;
-    Vec size = scale(vec(w->map.width, w->map.height), w->map.cell);
-    if (count &&
-        !((b.tree = calloc(1, sizeof *b.tree)) && build(&b, count) &&
-          slabs_find(&b.tree->slabs, size, vertices, corners, has_floors(&w->map) ? count : 0))) {
-        triangles_free(b.tree);
-        return false;
+    if (count) {
+        if (!(b.tree = calloc(1, sizeof *b.tree))) return false;
+        b.tree->users = 1;
+        Vec size = scale(vec(w->map.width, w->map.height), w->map.cell);
+        if (!build(&b, count) ||
+            !slabs_find(&b.tree->slabs, size, vertices, corners, has_floors(&w->map) ? count : 0)) {
+            triangles_release(b.tree);
+            return false;
+        }
     }
-    triangles_free(w->map.triangles);
-    for (int layer = 0; layer < w->map.layer_count; layer++)
-        w->map.layers[layer]->triangles = b.tree;
+    use_triangles(w, b.tree);
     return true;
 }
 
-void triangles_free(Triangles *triangles) {
-    if (!triangles) return;
+bool gar_map_share_triangles(World *w, const World *other) {
+    const Map *own = &w->map, *theirs = &other->map;
+    // The slabs depend on these.
+    if (!theirs->triangles || own->width != theirs->width || own->height != theirs->height ||
+        own->cell != theirs->cell || own->layer_count != theirs->layer_count)
+        return false;
+    __atomic_add_fetch(&theirs->triangles->users, 1, __ATOMIC_RELAXED);
+    use_triangles(w, theirs->triangles);
+    return true;
+}
+
+void triangles_release(Triangles *triangles) {
+    if (!triangles || __atomic_sub_fetch(&triangles->users, 1, __ATOMIC_ACQ_REL)) return;
     free(triangles->nodes.items);
     free(triangles->leaves.items);
     slabs_free(&triangles->slabs);

@@ -13,6 +13,9 @@
 // numbers for each triangle. False if a number is out of range or not finite, or memory runs out.
 bool gar_map_set_triangles(World *w, const f32 *vertices, u32 vertex_count, const u32 *corners,
                            u32 count);
+// In place of that call: uses the triangles that another world was given. Either may be freed
+// first. False if it has none, or its map has another size.
+bool gar_map_share_triangles(World *w, const World *other);
 // [/python]
 
 enum { LOW, HIGH };
@@ -36,10 +39,12 @@ typedef struct Triangles {
     LIST(TreeNode) nodes; // the root is the first
     LIST(TreeLeaf) leaves;
     Slabs slabs; // empty unless the level has floors
+    u32 users;   // worlds; atomic, since one may be made or freed on any thread
     bool out_of_memory;
 } Triangles;
 
-void triangles_free(Triangles *triangles);
+// The last user frees them.
+void triangles_release(Triangles *triangles);
 
 static inline Floats floats_of(f32 value) { return (Floats){value, value, value, value}; }
 

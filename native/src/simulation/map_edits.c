@@ -28,8 +28,24 @@ void map_rebuild(World *w) {
 
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights) {
     sliced_paths_detach(w);
+    if (!map_own_cells(w, true, heights != NULL)) return;
     map_set_all_cells(&w->map, terrains, heights);
     map_rebuild(w);
+}
+
+static bool share(World *w, SharedMemory **own, SharedMemory *other) {
+    sliced_paths_detach(w);
+    bool joined = shared_join(own, other);
+    map_point_at_cells(w);
+    return joined;
+}
+
+bool gar_map_share_terrains(World *w, const World *other) {
+    return share(w, &w->terrain_memory, other->terrain_memory);
+}
+
+bool gar_map_share_heights(World *w, const World *other) {
+    return share(w, &w->height_memory, other->height_memory);
 }
 
 void gar_map_paint(World *w, int layer, int column, int row, int columns, int rows, int terrain,
@@ -38,6 +54,7 @@ void gar_map_paint(World *w, int layer, int column, int row, int columns, int ro
     if (!map) return;
     CellRect rect = map_clip(map, column, row, columns, rows);
     sliced_paths_detach(w);
+    if (!map_own_cells(w, terrain >= 0, is_sane(height))) return;
     map_set_cells(map, rect, terrain, height);
     CellRect wider =
         map_clip(map, rect.x0 - 1, rect.y0 - 1, rect.x1 - rect.x0 + 2, rect.y1 - rect.y0 + 2);

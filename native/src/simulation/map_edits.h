@@ -7,6 +7,11 @@
 // Takes a terrain index for each cell, row by row and layer by layer, and a height for each or
 // NULL. Add the doors afterwards.
 void gar_map_load(World *w, const u8 *terrains, const f32 *heights);
+// If the two worlds have the same terrains, they keep one copy until either edits it. Either may be
+// freed first. False if they differ. No other thread may be editing `other`.
+bool gar_map_share_terrains(World *w, const World *other);
+// As gar_map_share_terrains, for heights.
+bool gar_map_share_heights(World *w, const World *other);
 // Changes a rectangle of a layer's cells, clipped to the map. A `terrain` of -1 or a NaN `height`
 // keeps the old one. Bodies are pushed out of new walls, and the paths that it affects are planned
 // again.

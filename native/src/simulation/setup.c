@@ -76,9 +76,7 @@ static bool visit_memory(World *w, Visit visit) {
     VISIT(w->spatial_hash.order, actors)
     VISIT(w->spatial_hash.found, actors / 64 + 1)
     VISIT(w->upper_layers, layers)
-    VISIT(map->terrain, cells)
     VISIT(map->flags, cells)
-    VISIT(map->heights, cells)
     VISIT(map->hinders_sight.tiles, tiles)
     VISIT(map->hinders_feet.tiles, tiles)
     VISIT(map->hinders_sight.nearness, tiles * BLOCKS_IN_A_TILE)
@@ -145,8 +143,12 @@ World *gar_world_new(u32 capacity, int width, int height, int layers, f64 cell, 
     for (int side = 0; side < MAX_SIDES; side++) w->side_acuities[side] = w->weather;
     for (int level = 0; level < LEVELS; level++)
         w->levels[level] = (Level){w->weather, true, false, true};
-    if (visit_memory(w, reserve)) {
+    size_t cells = (size_t)layers * (size_t)width * (size_t)height;
+    w->terrain_memory = shared_new(cells * sizeof *map->terrain);
+    w->height_memory = shared_new(cells * sizeof *map->heights);
+    if (w->terrain_memory && w->height_memory && visit_memory(w, reserve)) {
         map_make_layers(map, w->upper_layers);
+        map_point_at_cells(w);
         if ((w->paths = paths_own(w))) return w;
     }
     gar_world_free(w);
@@ -163,7 +165,9 @@ void gar_world_free(World *w) {
     parallel_free(w);
     air_graph_free(w);
     lights_free(w);
-    triangles_free(w->map.triangles);
+    triangles_release(w->map.triangles);
+    shared_release(w->terrain_memory);
+    shared_release(w->height_memory);
     visit_memory(w, release);
     free(w->requests.items);
     free(w->queuers.items);
