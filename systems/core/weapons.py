@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from ...config.loading.inheritance import shared_record
 from ...config.pacing import pause_point
 from ...config.schema.characters import CharacterType
 from ...config.schema.combat import CASES, OVERRIDDEN_RANGES, REGENERATING
 from ...config.schema.melee import Move, Technique
 from ...config.schema.weapons import Accuracy, FireMode, Weapon
+from ...config.sharing import once_for_each
 from ...native import Limit, enumeration, unit_vector
 from .archetypes import Archetype
 from .tuning import RANKS, bits, by_enum, half_arc_cosine, same_names
@@ -19,6 +21,11 @@ ABSTAINING = ("none", "stare", "channel_beam", "phantom_volley", "phantom_advanc
 EFFECTS = enumeration("EFFECT")
 
 
+@once_for_each
+def _weapon_key(weapon: Weapon) -> str:
+    return weapon.model_dump_json()
+
+
 class WeaponTable:
     def __init__(self, game: "Game") -> None:
         self.game = game
@@ -27,7 +34,7 @@ class WeaponTable:
         self._indexes: dict[str, int] = {}
         self._skills: dict[str, int] = {}
         parts = game.scenario.parts.get("weapon", {})
-        self.named = {name: self.index(Weapon.model_validate(part)) for name, part in parts.items()}
+        self.named = {name: self.index(shared_record(Weapon, part)) for name, part in parts.items()}
         # By type: its weapon's index if it simply attacks with that at every range, or else -1.
         self.plain: list[int] = []
         for archetype in game.archetypes.values():
@@ -37,7 +44,7 @@ class WeaponTable:
             game.words["item"].index(item)
 
     def index(self, weapon: Weapon) -> int:
-        key = weapon.model_dump_json()
+        key = _weapon_key(weapon)
         if key not in self._indexes:
             game, index = self.game, len(self.weapons)
             game.core.combat.set_weapon(index, self._weapon(weapon))
