@@ -27,8 +27,21 @@ TURN_SECONDS = 0.002
 ROUNDS_BETWEEN_TURNS = 3
 # How often to ask whether a call that runs beside the loop has ended.
 POLL_SECONDS = 0.001
-# The jobs of a loop queue for each turn, so that many of them hold it no longer than one does.
-_queues: WeakValueDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakValueDictionary()
+# The next job begins once the one before has ended, or has had this many turns and polls. So a
+# burst of small jobs runs in order, and does not hold the working memory of all of them at once.
+HEAD_START = 40
+
+
+class _Queues:
+    """Where the jobs of one loop wait."""
+
+    def __init__(self) -> None:
+        self.to_begin = asyncio.Lock()
+        # So that many jobs hold the loop no longer than one does.
+        self.for_a_turn = asyncio.Lock()
+
+
+_queues: WeakValueDictionary[asyncio.AbstractEventLoop, _Queues] = WeakValueDictionary()
 
 
 class _Abandoned(KeyboardInterrupt):
@@ -136,21 +149,30 @@ async def paced(work: Callable[[], T]) -> T:
     job is unwound from its next pause point, and has ended by the time that this raises.
     """
     job, loop = _Job(work), asyncio.get_running_loop()
-    queue = _queues.setdefault(loop, asyncio.Lock())
+    queues = _queues.setdefault(loop, _Queues())
     try:
+        async with queues.to_begin:
+            for _ in range(HEAD_START):
+                if not job.done:
+                    await _advance(job, queues)
         while not job.done:
-            while job.away:
-                await asyncio.sleep(POLL_SECONDS)
-            async with queue:
-                for _ in range(ROUNDS_BETWEEN_TURNS):
-                    await asyncio.sleep(0)
-                job.take_turn()
+            await _advance(job, queues)
     except (asyncio.CancelledError, KeyboardInterrupt, SystemExit):
         await _abandon(job)
         raise
     if job.errors:
         raise job.errors.pop()
     return job.results.pop()
+
+
+async def _advance(job: _Job[T], queues: _Queues) -> None:
+    if job.away:
+        await asyncio.sleep(POLL_SECONDS)
+        return
+    async with queues.for_a_turn:
+        for _ in range(ROUNDS_BETWEEN_TURNS):
+            await asyncio.sleep(0)
+        job.take_turn()
 
 
 async def _abandon(job: _Job[T]) -> None:

@@ -83,6 +83,7 @@ def test_what_is_shared_is_freed_with_the_last_world(tmp_path):
 
 def test_two_meshes_that_are_read_together_are_not_mixed_up(tmp_path, monkeypatch):
     monkeypatch.setattr(pacing, "TURN_SECONDS", 0)
+    monkeypatch.setattr(pacing, "HEAD_START", 0)
     paths = [tmp_path / "small.obj", tmp_path / "large.obj"]
     for path, side in zip(paths, (10, 20), strict=True):
         path.write_text(f"v 0 0 0\nv 0 0 {side}\nv {side} 0 {side}\nv {side} 0 0\nf 1 2 3 4\n")
