@@ -78,6 +78,10 @@ class Perception(Handle):
     def alert_changes(self, /) -> list[tuple[int, int]]:
         """The slots whose alert Python must decide, each with its `TRIGGER` bits."""
 
+    @c_function("gar_zone_occupants")
+    def zone_occupants(self, zone: int, /) -> list[int]:
+        """The slots of the living actors in a zone, in order."""
+
     @c_function("gar_shelter_changes")
     def shelter_changes(self, /) -> list[tuple[int, int]]:
         """The slots that have entered a shelter (with 1) or left one (with 0)."""

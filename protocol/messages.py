@@ -35,6 +35,8 @@ def slot_name(text: str) -> str:
 
 
 SlotName = Annotated[str, AfterValidator(slot_name)]
+# The names of worlds, servers and scenarios follow the same rules.
+WorldName = SlotName
 Whole = Annotated[int, BeforeValidator(_whole)]
 Who = Annotated[str | int, BeforeValidator(lambda value: _followed([value])[0])]
 Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]
@@ -57,6 +59,20 @@ class Hello(Request):
         max_length=MAX_TOKEN_LENGTH,
         description="The access token. A server with no tokens ignores it.",
     )
+    world: WorldName | None = Field(
+        None,
+        description="The name of the world; by default, the one that `serve` was started with.",
+    )
+    carry: Literal["auto", "confirm", "never"] = Field(
+        "auto",
+        description="Whether the connection goes along when its actors are transferred. With"
+        " `confirm` it does, and must answer each such welcome with `confirm`.",
+    )
+
+
+class Confirm(Request):
+    """Says that the client has read the welcome of a move. It is not answered. Until it comes,
+    reports are dropped, and requests that would change the world get the error `moved`."""
 
 
 class Renew(Request):
@@ -337,6 +353,50 @@ class Events(Request):
     limit: Whole = Field(100, ge=0, le=500, description="The most events to give.")
 
 
+class Worlds(Request):
+    """Lists the worlds by name, across a cluster too. Each has `name`, `server`, `scenario`, and
+    its `state`: `running`, `paused`, `moving`, `failed` or `unreachable`. One that is up also has
+    the number of its `actors` and `clients`, and one that has failed has the `error`."""
+
+
+class CreateWorld(Keyed):
+    """Makes a world, and starts its clock. The result has its `name` and its `server`."""
+
+    name: WorldName = Field(description="A name that no world has.")
+    scenario: WorldName = Field(
+        description="The name of a scenario in `--scenarios`, or of a shipped one. Never a path."
+    )
+    seed: Whole | None = Field(
+        None, ge=0, lt=1 << 63, description="A random seed to replace the scenario's."
+    )
+    empty_seconds: float | None = Field(
+        None,
+        gt=0,
+        le=1e9,
+        description="The world ends itself once it has had no client and no arrival for so many"
+        " seconds. By default, it never does.",
+    )
+
+
+class DestroyWorld(Request):
+    """Ends a world, closes its clients, and deletes its stored state and its slots. It first waits
+    for the transfers that are under way to or from it."""
+
+    name: WorldName = Field(description="The name of the world.")
+    force: bool = Field(
+        False,
+        description="End it even if such transfers cannot finish, or its server is down. Those"
+        " actors may then be lost, or be in two worlds.",
+    )
+
+
+class Drain(Request):
+    """Moves every world of a server of a cluster to the others. That server takes no new world
+    until it is started again. The result has `moved`, with the new server of each world by name."""
+
+    server: WorldName = Field(description="The name of the server.")
+
+
 REQUESTS: dict[str, type[Request]] = {
     "hello": Hello,
     "renew": Renew,
@@ -360,4 +420,9 @@ REQUESTS: dict[str, type[Request]] = {
     "seek": Seek,
     "timeline": Timeline,
     "events": Events,
+    "confirm": Confirm,
+    "worlds": Worlds,
+    "create_world": CreateWorld,
+    "destroy_world": DestroyWorld,
+    "drain": Drain,
 }

@@ -239,6 +239,10 @@ def on_stop_signals(loop: "asyncio.AbstractEventLoop", stop: Callable[[], None])
             loop.add_signal_handler(number, stop)
 
 
+# A signal that nothing sends, for one thread to interrupt the main thread with.
+SPARE_SIGNAL = signal.Signals.__members__.get("SIGURG", signal.SIGABRT)
+
+
 def stack_trace_pipe() -> int:
     """Gives the C watchdog a way to get the stack trace of a stuck interpreter, or else -1."""
     if sys.platform == "win32":

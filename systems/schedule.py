@@ -42,6 +42,7 @@ from .scripting import Script
 from .services import Greetings, Services, Upkeep
 from .siege import Sieges, SiegeWorks
 from .targeting import Grudges, Lures, Targeting
+from .travel import Exits
 
 SCHEDULE: tuple[type[System], ...] = (
     Script,
@@ -92,6 +93,7 @@ SCHEDULE: tuple[type[System], ...] = (
     Bands,
     Buddies,
     Deaths,
+    Exits,
 )
 
 # These answer a hook (a death, a removal, a change of side) first, in this order: the steps must

@@ -72,7 +72,7 @@ def serving(*arguments, killed=False, failing=False, **options):
 
 
 class Wire:
-    def __init__(self, server, hello=True, receive_buffer=None, token=None):
+    def __init__(self, server, hello=True, receive_buffer=None, token=None, **more):
         self.socket = socket.socket()
         self.socket.settimeout(30)
         if receive_buffer:
@@ -81,7 +81,8 @@ class Wire:
         self.stream = self.socket.makefile("rb")
         self.actors, self.things, self.frames = {}, {}, []
         if hello:
-            self.welcome = self.ask(op="hello", version=1, **({"token": token} if token else {}))
+            more |= {"token": token} if token else {}
+            self.welcome = self.ask(op="hello", version=1, **more)
 
     def send(self, **message):
         body = msgpack.packb(message)

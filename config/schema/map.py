@@ -21,6 +21,7 @@ from .values import (
     Metres,
     Name,
     Pair,
+    Place,
     Point,
     Record,
     Seconds,
@@ -308,6 +309,30 @@ class Area(Record):
         return self
 
 
+class Exit(Record):
+    """An area that transfers whoever walks into it to another world."""
+
+    area: str | None = Field(
+        None, description="The name of the area. By default, the area with the exit's own name."
+    )
+    world: Name = Field(description="The name of the world that the exit leads to.")
+    at: Place = Field(description="The point or the node of that world where an actor arrives.")
+    types: list[str] | None = Field(
+        None, description="The character types that the exit takes; by default, all."
+    )
+    sides: list[Name] | None = Field(
+        None, description="The sides that the exit takes; by default, all."
+    )
+    chase: Metres = Field(
+        20.0,
+        description="An NPC whose target takes the exit follows it, whatever its own type and side,"
+        " if it is within so many metres. With 0, none does.",
+    )
+    chase_seconds: Seconds = Field(
+        15.0, description="Seconds that such an NPC has to reach the exit, before it gives up."
+    )
+
+
 class MapSpec(Record):
     """The map. Give one of `rows`, `file` and `size`."""
 
@@ -410,6 +435,9 @@ class MapSpec(Record):
     )
     nodes: dict[Name, Node] = Field({}, description="The map's nodes, by name.")
     areas: dict[Name, Area] = Field({}, max_length=65_000, description="The map's areas, by name.")
+    exits: dict[Name, Exit] = Field(
+        {}, max_length=1024, description="The ways to other worlds, by name."
+    )
     cities: dict[Name, City] = Field(
         {}, max_length=16, description="The map's walled cities, by name."
     )

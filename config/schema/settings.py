@@ -306,6 +306,17 @@ class Limits(Record):
         description="The share of the server's time that the costly requests of all viewers may"
         " take.",
     )
+    transfers: Integer = Field(
+        10_000,
+        ge=1,
+        le=1 << 20,
+        description="The most transfers that may be on their way out of the world at once.",
+    )
+    transfer_seconds: Seconds = Field(
+        30.0,
+        description="Seconds that a transfer waits for a world whose server is down, or that has"
+        " failed, before the actor comes back.",
+    )
     slots: Integer = Field(
         100, ge=0, le=10_000, description="The most saved games (slots) in a data folder."
     )

@@ -9,46 +9,64 @@ from typing import Any
 import click
 
 from ...protocol.client import TLS, split_address
-from ..net.access import SECRET_VARIABLE, AccessError, player_secret
+from ..cluster.settings import JoinError
+from ..net.access import SECRET_VARIABLE, AccessError, Tokens, player_secret
 from ..net.catalog import MAIN_WORLD
 from ..net.loop import run
 from ..net.ports import ListenError, Ports
 from . import common
 from .common import BAD_INPUT, Finite, exit_with_error
+from .joining import nats_of, nats_options
 from .serving import listening, ports_of, read_environment
+
+DEFAULT_ADDRESS = "127.0.0.1:7700"
 
 
 @click.command()
-@click.argument("address", default="127.0.0.1:7700")
+@click.argument("address", default=DEFAULT_ADDRESS)
 @listening
 @click.option(
     "--world-token",
     help="The token to give the server. By default, it tries its own, the highest first.",
 )
 @common.ca
+@nats_options
 @common.threads
 def gateway(
     address: str, world_token: str | None, ca: Path | None, as_json: bool, **given: Any
 ) -> None:
-    """Serve the clients of the world at ADDRESS, until SIGINT or SIGTERM.
+    """Serve the clients of the server at ADDRESS, or of a cluster, until SIGINT or SIGTERM.
 
     Every option also reads GARRISON_<NAME>, such as GARRISON_PORT.
     """
+    from ..gateway.front import GatewayFront, ServerFront
     from ..gateway.hub import WorldAddress
     from ..gateway.serve import serve
     from ..gateway.upstream import LinkError
 
-    ports = ports_of(Ports, given)
+    ports, nats = ports_of(Ports, given), nats_of(given)
+    source = click.get_current_context().get_parameter_source("address")
+    if nats and source == click.core.ParameterSource.COMMANDLINE:
+        raise click.UsageError("Give either ADDRESS or --nats.")
     tls = common.tls_context(ca) or (
         ssl.create_default_context() if address.startswith(TLS) else None
     )
+
+    def make_front(tokens: Tokens) -> GatewayFront:
+        if nats is None:
+            return ServerFront(WorldAddress(address, world_token, tls), tokens)
+        from ..cluster.front import ClusterFront
+
+        return ClusterFront(nats, world_token, tls, tokens)
 
     def ready(opened: dict[str, int]) -> None:
         if as_json:
             click.echo(json.dumps(opened))
             return
         host = f"[{ports.host}]" if ":" in ports.host else ports.host
-        click.echo(f"A gateway to {address} is on {host}:{opened['port']}. Ctrl-C stops it.")
+        click.echo(
+            f"A gateway to {nats or address} is on {host}:{opened['port']}. Ctrl-C stops it."
+        )
         click.echo(f"Viewer: http{'s' * bool(ports.tls_cert)}://{host}:{opened['http_port']}/")
 
     try:
@@ -56,8 +74,8 @@ def gateway(
     except ValueError as error:
         exit_with_error(str(error), BAD_INPUT)
     try:
-        run(serve(WorldAddress(address, world_token, tls), ports, ready))
-    except (ListenError, AccessError) as error:
+        run(serve(make_front, ports, ready))
+    except (ListenError, AccessError, JoinError) as error:
         exit_with_error(str(error), BAD_INPUT)
     except LinkError as error:
         hint = "; give the gateway one of its tokens" * (error.code == "unauthorized")

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 import click
 import structlog
 
+from ...protocol.messages import slot_name
+from ..cluster.settings import JoinError, Joining
 from ..history.ring import DEFAULT_WINDOW, Window
 from ..net import serve as network
 from ..net import startup
@@ -19,6 +21,7 @@ from ..net.ports import ListenError, Ports
 from ..tools.printable import printable
 from . import common
 from .common import BAD_INPUT, FILE, Finite, exit_with_error
+from .joining import nats_of, nats_options
 
 HTTP_PORT = 7701
 F = TypeVar("F", bound=Callable[..., Any])
@@ -105,7 +108,7 @@ def read_environment(command: click.Command) -> None:
         option.envvar = "GARRISON_" + option.opts[0].lstrip("-").replace("-", "_").upper()
 
 
-def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
+def _listen(what: str, as_json: bool, given: dict[str, Any], joining: Joining | None) -> None:
     options = ports_of(network.Options, given)
 
     def ready(ports: dict[str, int], actors: int) -> None:
@@ -120,10 +123,25 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
         say(f"Or in a terminal: garrison watch {'tls://' * secure}{address}")
 
     try:
-        source = startup.LiveSource(**given) if kind == "live" else startup.RecordingSource(**given)
-        sys.exit(network.serve(source, options, ready))
-    except (ListenError, AccessError) as error:
+        source = given["file"] if "file" in given else startup.LiveSource(**given)
+        sys.exit(network.serve(source, joining, options, ready))
+    except (ListenError, AccessError, JoinError) as error:
         exit_with_error(str(error), BAD_INPUT)
+
+
+def _joining(given: dict[str, Any]) -> Joining | None:
+    """Takes its options out of those that were given."""
+    nats, (name, advertise, ca) = nats_of(given), map(given.pop, ("name", "advertise", "ca"))
+    if nats is None:
+        if name or advertise:
+            raise click.UsageError(f"--{'name' if name else 'advertise'} goes with --nats.")
+        return None
+    if name is None:
+        raise click.UsageError("--nats needs --name, which no other server of the cluster has.")
+    try:
+        return Joining(nats, slot_name(name), advertise, common.tls_context(ca))
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--name") from None
 
 
 @click.command()
@@ -166,6 +184,26 @@ def _listen(what: str, kind: str, as_json: bool, given: dict[str, Any]) -> None:
 )
 @click.option("--watch/--no-watch", default=True, help="Reload the scenario when its files change.")
 @click.option(
+    "--scenarios",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of scenarios that `create_world` may name, beside the shipped ones.",
+)
+@click.option(
+    "--max-worlds",
+    default=256,
+    type=click.IntRange(1),
+    help="The most worlds in this server at once, with its first.",
+)
+@nats_options
+@click.option("--name", help="This server's name in the cluster, and that of its first world.")
+@click.option(
+    "--advertise",
+    metavar="HOST",
+    help="The host at which gateways and other servers reach this one. [default: --host, or if that"
+    " is 0.0.0.0, this machine's name]",
+)
+@common.ca
+@click.option(
     "--parent-port",
     type=click.IntRange(1, 65535),
     is_eager=True,  # so that the game is told of a mistake in another option
@@ -197,7 +235,8 @@ def serve(as_json: bool, history_seconds: float, history_megabytes: float, **giv
         for name in ("history_seconds", "history_megabytes")
     )
     window = Window(history_seconds, history_megabytes, asked_for) if history_seconds else None
-    _listen(given["scenario"], "live", as_json, given | {"history": window})
+    joining = _joining(given)
+    _listen(given["scenario"], as_json, given | {"history": window}, joining)
 
 
 read_environment(serve)
@@ -210,4 +249,4 @@ read_environment(serve)
 @common.plugin
 def view(as_json: bool, **given: Any) -> None:
     """Serve a recording, to watch in the viewer and seek to any tick."""
-    _listen(str(given["file"]), "recorded", as_json, given | {"paused": True, "exit_on_eof": False})
+    _listen(str(given["file"]), as_json, given | {"paused": True, "exit_on_eof": False}, None)

@@ -11,7 +11,7 @@ from ...native.published import RELAY_VERSION, Relay
 from ...protocol.framing import PREFIX, Message, with_length
 from ...systems.core import CommandError
 from ..net.access import PLAYER, Identity, at_most
-from ..net.hub import pack, packed_answer, refusal
+from ..net.hub import Move, pack, packed_answer, refusal
 from ..net.maintenance import Maintenance
 from ..net.requests import Requests
 from ..net.session import Session
@@ -53,6 +53,13 @@ class RemoteClient:
         if self.inbox and not self.holds:
             self._feed.give_turn(self)
 
+    def expect_move(self) -> None:
+        self._feed.post(self._number, link.EXPECT_MOVE, None)
+
+    def carry(self, move: Move) -> None:
+        self._feed.send_state()
+        self._feed.post(self._number, link.CARRY, move)
+
     def handle(self, kind: int, ref: object, payload: Any) -> None:
         requests, feed = self.requests, self._feed
         if kind == link.REPORT:
@@ -64,7 +71,9 @@ class RemoteClient:
                 packed = packed_answer(ref, refusal(error), feed.maintenance.host.counters)
                 requests.settle(lambda: self.answer(packed))
         elif kind == link.GREET:
-            requests.greet(lambda news: feed.post(self._number, link.DONE, news))
+            requests.greet(lambda news: feed.post(self._number, link.DONE, news), *payload)
+        elif kind == link.FOLLOW:
+            requests.follow(*payload)
         elif kind == link.REFRESH:
             self.hold()
             requests.refresh(self._refreshed, *payload)
@@ -73,9 +82,9 @@ class RemoteClient:
         else:
             feed.remove(self._number)
 
-    def _refreshed(self) -> None:
+    def _refreshed(self, away: list[str | int]) -> None:
         self._feed.send_state()
-        self._feed.post(self._number, link.DONE, None)
+        self._feed.post(self._number, link.DONE, away)
         self.release()
 
 
@@ -276,4 +285,4 @@ class Feed:
     def _refuse(self, *_: object) -> None:
         raise CommandError("op: a gateway's link takes only `relayed`", "unknown_op")
 
-    greet = change_role = report = refresh = _refuse
+    greet = follow = change_role = report = refresh = _refuse

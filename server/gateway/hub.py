@@ -1,7 +1,6 @@
-"""The hub of a gateway: it keeps a link to the world, and its sessions speak through that."""
+"""The hub of a world that is in another process: its sessions speak through one link."""
 
 import asyncio
-import random
 import ssl
 from collections.abc import Coroutine
 from dataclasses import dataclass
@@ -9,20 +8,17 @@ from typing import Any, TypeVar
 
 import structlog
 
-from ...protocol.client import split_address
+from ...protocol.client import TLS, split_address
 from ...protocol.framing import Message
 from ...systems.core import CommandError
 from ..net.access import ROLES, Identity, Tokens, at_most
-from ..net.audience import Audience
 from ..net.counters import Counters
 from ..net.hub import Backend, Peer
 from ..net.throttle import Throttle
 from .upstream import LinkError, Upstream
 
-# Seconds: the longest wait for a link, and between two tries the first delay and the longest.
-LINK_SECONDS, FIRST_RETRY, LAST_RETRY = 30.0, 0.1, 1.0
-# After so many seconds with no word from the world, it is not ready.
-SILENT_SECONDS = 5.0
+# The longest wait for a link, in seconds.
+LINK_SECONDS = 30.0
 T = TypeVar("T")
 log = structlog.get_logger()
 
@@ -35,18 +31,20 @@ class WorldAddress:
     tls: ssl.SSLContext | None
 
 
-class GatewayHub:
-    audience: Audience
-    upstream: Upstream
+def world_address(address: str, token: str | None, tls: ssl.SSLContext | None) -> WorldAddress:
+    """For an address from a cluster's directory, which says whether that server has TLS."""
+    secure = address.startswith(TLS)
+    return WorldAddress(address, token, (tls or ssl.create_default_context()) if secure else None)
 
-    def __init__(self, world: WorldAddress, tokens: Tokens) -> None:
-        self.world, self.tokens, self.counters, self.throttle = (
-            world,
-            tokens,
-            Counters(),
-            Throttle(1),
-        )
-        self.is_open, self.links = False, 0
+
+class GatewayHub:
+    """It lasts as long as its link does."""
+
+    def __init__(self, world: WorldAddress, upstream: Upstream, counters: Counters) -> None:
+        self.world, self.upstream, self.counters = world, upstream, counters
+        self.audience = upstream.audience
+        self.throttle = Throttle(self.audience.limits.viewer_share)
+        self.name: str = self.audience.source.catalog.welcome["world_name"]
         self._tasks: set[asyncio.Task[Any]] = set()
 
     def role_for(self, identity: Identity) -> Identity:
@@ -58,76 +56,43 @@ class GatewayHub:
     def open_feed(self, peer: Any, identity: Identity, message: Message) -> Backend:
         raise CommandError("relay: this is a gateway; link to the server itself", "refused")
 
-    def trouble(self) -> str | None:
-        if not self.is_open:
-            return "has no link to its world"
-        return "its world is silent" if self.upstream.silent_seconds >= SILENT_SECONDS else None
-
     def start(self, work: Coroutine[Any, Any, T], critical: bool = True) -> asyncio.Task[T]:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _try(self, token: str | None) -> Upstream:
-        upstream, world = Upstream(token, self.counters), self.world
-        async with asyncio.timeout(LINK_SECONDS):
-            await asyncio.get_running_loop().create_connection(
-                lambda: upstream, *split_address(world.address), ssl=world.tls
-            )
-            try:
-                await upstream.ready
-            except BaseException:
-                upstream.close()
-                raise
-        return upstream
-
-    async def link(self) -> None:
-        """Makes one try. Raises OSError or LinkError."""
-        own = [self.tokens.by_role[role] for role in reversed(ROLES) if role in self.tokens.by_role]
-        tokens: list[str | None] = [self.world.token] if self.world.token or not own else [*own]
-        while True:
-            try:
-                self.upstream = await self._try(tokens.pop(0))
-                break
-            except LinkError as error:
-                if error.code != "unauthorized" or not tokens:
-                    raise
-        self.audience, self.is_open, self.links = self.upstream.audience, True, self.links + 1
-        self.throttle.share = self.audience.limits.viewer_share
-        log.info("linked to the world", address=self.world.address, role=self.upstream.role)
-
-    def _close_clients(self) -> None:
+    def close_clients(self) -> None:
         """As when a server stops. They come back by themselves, with their keys and `since`."""
-        self.is_open = False
         for client in list(self.audience.members):
             client.disconnect()
 
-    async def stay_linked(self) -> None:
-        pause, said = FIRST_RETRY, None
-        while True:
-            if self.is_open:
-                await self.upstream.watch()
-                log.warning("lost the world", clients=len(self.audience.members))
-                self._close_clients()
-                pause, said = FIRST_RETRY, None
-            await asyncio.sleep(pause * random.uniform(0.75, 1.25))
-            pause = min(2 * pause, LAST_RETRY)
-            try:
-                await self.link()
-            except (OSError, LinkError) as error:
-                if str(error) != said:
-                    log.warning("cannot link to the world yet", error=(said := str(error)))
 
-    async def stop(self, seconds: float) -> None:
-        """Gives the answers that are on their way so long to arrive."""
-        for task in list(self._tasks):
-            task.cancel()
-        if not self.is_open:
-            return
-        self._close_clients()
-        loop = asyncio.get_running_loop()
-        until = loop.time() + seconds
-        while self.audience.members and loop.time() < until and not self.upstream.lost.done():
-            await asyncio.sleep(FIRST_RETRY / 10)
-        self.upstream.finish()
-        await asyncio.wait([self.upstream.lost], timeout=seconds)
+async def _try(world: WorldAddress, upstream: Upstream) -> None:
+    async with asyncio.timeout(LINK_SECONDS):
+        await asyncio.get_running_loop().create_connection(
+            lambda: upstream, *split_address(world.address), ssl=world.tls
+        )
+        try:
+            await upstream.ready
+        except BaseException:
+            upstream.close()
+            raise
+
+
+async def link(
+    world: WorldAddress, name: str | None, tokens: Tokens, counters: Counters
+) -> GatewayHub:
+    """Makes one try. With no name, it links to the server's first world. Raises OSError or
+    LinkError."""
+    own = [tokens.by_role[role] for role in reversed(ROLES) if role in tokens.by_role]
+    untried: list[str | None] = [world.token] if world.token or not own else [*own]
+    while True:
+        try:
+            await _try(world, upstream := Upstream(name, untried.pop(0), counters))
+            break
+        except LinkError as error:
+            if error.code != "unauthorized" or not untried:
+                raise
+    hub = GatewayHub(world, upstream, counters)
+    log.info("linked to the world", world=hub.name, address=world.address, role=upstream.role)
+    return hub

@@ -12,7 +12,8 @@ Both ways keep their order, so a frame comes before the result that it shows.
 """
 
 # UP. The payload of OPEN and ROLE is an Identity, and that of REQUEST is its op and its message.
-REPORT, REQUEST, OPEN, ROLE, GREET, REFRESH, CLOSE = range(7)
-# DOWN. The first two carry a client's message. DONE ends a GREET or a REFRESH.
-ANSWER, SEND, FRAME, DONE = range(4)
+# GREET, REFRESH and FOLLOW have the arguments of those methods of a Backend.
+REPORT, REQUEST, OPEN, ROLE, GREET, REFRESH, FOLLOW, CLOSE = range(8)
+# DOWN. The first two carry a client's message. DONE ends a GREET or a REFRESH. CARRY has a Move.
+ANSWER, SEND, FRAME, DONE, EXPECT_MOVE, CARRY = range(6)
 HEARTBEAT_SECONDS = 1.0

@@ -1,7 +1,7 @@
 """The gateway's end of its link: a copy of the published state, and its clients' requests."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from itertools import count
 from typing import Any, cast
 
@@ -18,7 +18,7 @@ from ..net.audience import Audience
 from ..net.catalog import Catalog
 from ..net.counters import Counters
 from ..net.event_log import EventLog
-from ..net.hub import Peer, pack
+from ..net.hub import Move, Peer, pack
 from ..net.subscription import Source
 from ..net.tcp import KEEPALIVE
 from ..platforms import keep_alive, monotonic
@@ -58,9 +58,12 @@ class Forwarder:
         self._then: Callable[[Any], None] | None = None
         upstream.post(number, link.OPEN, None, identity)
 
-    def greet(self, then: Callable[[Message], None]) -> None:
+    def greet(self, then: Callable[[Message], None], stays: bool, owned: Sequence[int]) -> None:
         self._then = then
-        self._link.post(self._number, link.GREET, None, None)
+        self._link.post(self._number, link.GREET, None, (stays, owned))
+
+    def follow(self, followed: Sequence[str | int], resumes: bool) -> None:
+        self._link.post(self._number, link.FOLLOW, None, (followed, resumes))
 
     def change_role(self, identity: Identity) -> None:
         self._link.post(self._number, link.ROLE, None, identity)
@@ -84,9 +87,11 @@ class Forwarder:
         else:
             then()
 
-    def refresh(self, then: Callable[[], None], patient: bool, all_fields: bool) -> None:
-        self._then = lambda _: then()
-        self._link.post(self._number, link.REFRESH, None, (patient, all_fields))
+    def refresh(
+        self, then: Callable[[Any], None], patient: bool, all_fields: bool, sought: Sequence[Any]
+    ) -> None:
+        self._then = then
+        self._link.post(self._number, link.REFRESH, None, (patient, all_fields, sought))
 
     def close(self) -> None:
         self._link.clients.pop(self._number, None)
@@ -104,6 +109,10 @@ class Forwarder:
             self.peer.send(payload)
         elif kind == link.FRAME:
             self.peer.send_frame(payload)
+        elif kind == link.EXPECT_MOVE:
+            self.peer.expect_move()
+        elif kind == link.CARRY:
+            self.peer.carry(Move(*payload))
         elif done := self._then:
             self._then = None
             done(payload)
@@ -114,7 +123,8 @@ class Upstream(asyncio.Protocol):
 
     audience: Audience
 
-    def __init__(self, token: str | None, counters: Counters) -> None:
+    def __init__(self, world: str | None, token: str | None, counters: Counters) -> None:
+        self._world = world
         self.token, self._counters, self._loop = token, counters, asyncio.get_running_loop()
         self.ready: asyncio.Future[None] = self._loop.create_future()
         self.lost: asyncio.Future[None] = self._loop.create_future()
@@ -135,7 +145,8 @@ class Upstream(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(high=8 * MAX_BATCH_BYTES)
         keep_alive(transport.get_extra_info("socket"), *KEEPALIVE)
-        hello = {"op": "hello", "version": VERSION, "token": self.token}
+        hello = {"op": "hello", "version": VERSION, "token": self.token, "world": self._world}
+        hello["relay"] = True  # so that a server does not lead it on to another
         for message in (hello, {"op": "relay", "version": RELAY_VERSION}):
             self._transport.write(with_length(pack(message)))
 
@@ -156,13 +167,14 @@ class Upstream(asyncio.Protocol):
         self._flush()
         self._transport.close()
 
-    async def watch(self) -> None:
-        """Returns once the link is lost. It ends the link if the server stays silent."""
+    async def beats(self) -> AsyncIterator[None]:
+        """Yields at each heartbeat until the link is lost. It ends a link that stays silent."""
         while not (await asyncio.wait([self.lost], timeout=link.HEARTBEAT_SECONDS))[0]:
             self._write([])
             self.silent_seconds += link.HEARTBEAT_SECONDS
             if self.silent_seconds > self.audience.limits.stall_seconds + 1:
                 self.close()
+            yield
 
     def pause_writing(self) -> None:
         self.blocked = []

@@ -16,7 +16,9 @@ from ...systems.core import CommandError
 # Each has all the rights of those before it. A player is none of them.
 ROLES, PLAYER = ("viewer", "game", "admin"), "player"
 # All that a player may send.
-PLAYER_OPS = frozenset(("hello", "renew", "subscribe", "report", "command", "batch", "query"))
+PLAYER_OPS = frozenset(
+    ("hello", "renew", "confirm", "subscribe", "report", "command", "batch", "query")
+)
 HELLO_FIRST = 'the first message must be {op: "hello", version: 1}'
 CLOCK_OPS = frozenset(("pause", "resume", "step", "speed", "break", "seek"))
 # What `save` counts as when it has a slot.
@@ -24,7 +26,9 @@ SAVE_SLOT = "save with a slot"
 # The lowest role that may send each request to a live world. Any role may send the others.
 REQUIRED_ROLE = dict.fromkeys(("command", "batch", "report", "own", *CLOCK_OPS), "game")
 REQUIRED_ROLE |= dict.fromkeys((SAVE_SLOT, "load", "slots", "delete_slot"), "game")
-REQUIRED_ROLE |= dict.fromkeys(("save", "reload"), "admin")
+REQUIRED_ROLE |= dict.fromkeys(
+    ("save", "reload", "create_world", "destroy_world", "drain"), "admin"
+)
 VARIABLES = {
     "GARRISON_VIEWER_TOKEN": "viewer",
     "GARRISON_TOKEN": "game",
@@ -122,6 +126,13 @@ class Tokens:
         from . import player_tokens  # importing it would slow every server's start
 
         return Identity(PLAYER, *player_tokens.read(self._secret, token, world))
+
+    def for_world(self, player: Identity, world: str) -> str:
+        """A token for a player that has been carried to this world. It expires as its own does."""
+        from . import player_tokens
+
+        assert self._secret and player.actor and player.expires
+        return player_tokens.signed(self._secret, player.actor, world, player.expires)
 
 
 def identify(hello: Hello, tokens: Tokens, world: str) -> Identity:

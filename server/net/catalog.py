@@ -66,13 +66,13 @@ def field_table(game: Game) -> list[dict[str, Any]]:
     ]
 
 
-def catalog_of(game: Game, world_id: str) -> Catalog:
+def catalog_of(game: Game, world_id: str, name: str = MAIN_WORLD) -> Catalog:
     fields = [[field.name for field in table] for table in FIELDS.values()]
     public, own = players.public_events(game), players.OWN_EVENTS.split()
     return Catalog(
         welcome={
             "world": world_id,
-            "world_name": MAIN_WORLD,
+            "world_name": name,
             "rate": game.rate,
             "fields": fields[0],
             "packed": field_table(game),

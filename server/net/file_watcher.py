@@ -56,6 +56,9 @@ class ScenarioFiles:
             self._read_as = {path: before.get(path) or _stamp(path) for path in watched}
         return loaded
 
+    def are_as_read(self) -> bool:
+        return all(_stamp(path) == stamp for path, stamp in self._read_as.items())
+
     def have_changed(self) -> bool:
         """True once the files have changed, and have then stayed the same for one poll."""
         now = {path: _stamp(path) for path in self._read_as}

@@ -1,6 +1,7 @@
 """Hosts one world: runs its ticks, applies its commands, and sends frames to its clients."""
 
 import asyncio
+import contextvars
 from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
@@ -13,15 +14,18 @@ from ...native import SLOT_BITS
 from ...systems.core import CommandError, Game
 from ...systems.core.commands import Command
 from ...systems.core.events import Batch
+from ...systems.core.guard import error_text
+from ...systems.travel import Travel
 from ..history.ring import TURNED_OFF, History, Kept, Window
 from ..storage.crash_marker import ENTRY, QUERY, TICK, CrashMarker
 from ..storage.idempotency import Answer
-from ..storage.journal import Entry, ServerState
+from ..storage.journal import INTERNAL, Entry, ServerState
 from ..storage.persistence import Persistence
 from ..storage.store import StorageError
-from ..world.collector import Collector
+from ..world.collector import process_collector
 from ..world.loading import same_actor
 from .access import Tokens, allowed_ops
+from .catalog import MAIN_WORLD
 from .counters import Counters
 from .failures import Failures
 from .pausing import BY_CLIENT, Pause, Watched
@@ -31,14 +35,23 @@ from .throttle import Throttle
 
 if TYPE_CHECKING:
     from ..history.timeline import Known
+    from .escort import Escort
 
 # Microseconds of work that may queue for one group commit.
 MAX_WAITING_WORK = 10_000
-GC_SECONDS = 0.25
 ANSWER_GONE: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
 log = structlog.get_logger()
 AnswerCallback = Callable[[Answer], None]
 T = TypeVar("T")
+
+
+class Hung(KeyboardInterrupt):
+    """Raised in a world's work that does not end, so that the other worlds can go on. It passes the
+    guards round a plugin's code."""
+
+
+def _nothing() -> None:
+    pass
 
 
 class Host:
@@ -51,7 +64,11 @@ class Host:
         replayed: list[tuple[int, Batch]],
         marker: CrashMarker,
         window: Window | None = None,
+        name: str = MAIN_WORLD,
     ) -> None:
+        self.name = name
+        # Its ticks and its tasks run in this, which may put its name in the log.
+        self.context = contextvars.copy_context()
         self.state, self.world_id, self.persistence, self.tokens = (
             state,
             world_id,
@@ -66,9 +83,19 @@ class Host:
         # Why the server paused itself and waits for the operator, if it did.
         self.pause_reason: str | None = None
         # True once a tick has raised. The world is then half updated, and must not be used.
-        self.tick_failed = False
+        self.tick_failed, self.failure = False, ""
         # Those that have said hello, here or at a gateway.
-        self.clients = set[object]()
+        self.clients: dict[Escort, None] = {}
+        # True while the world moves to another server, and once it has ended. Nothing changes it.
+        self.frozen = False
+        # Whether a client's request has come since, and so has no answer.
+        self.left_waiting = False
+        # Called when: the clock is to run otherwise; an actor has left; the last client has gone.
+        self.on_pace = self.on_empty = _nothing
+        self.on_departure: Callable[[], object] = _nothing
+        # Set by each tick and each entry, so that the jobs of a world at rest can sleep.
+        self.changed = asyncio.Event()
+        self.travel = self.game.systems.build(Travel)
         self.breakpoints: dict[object, int] = {}
         # By handle: each actor with a breakpoint, as the last tick left it. A command may kill it.
         self._watched: dict[int, Watched | None] = {}
@@ -92,7 +119,7 @@ class Host:
         self._publishing = 0.0
         # After each recent tick: the seconds spent so far in each system, and in publishing.
         self._spent = deque([list(self.seconds_spent().values())], maxlen=self.world.rate + 1)
-        self._collector = Collector()
+        self._collector = process_collector()
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
         # Resolves to the exit status, after a signal or a failed tick.
@@ -104,16 +131,29 @@ class Host:
         if not self.finished.done():
             self.finished.set_result(status)
 
+    def fail(self, error: BaseException) -> None:
+        if not self.finished.done():
+            log.error("a tick failed", tick=self.world.tick, exc_info=error)
+        self.tick_failed, self.failure = True, self.failure or error_text(error)
+        self.finish(1)
+
+    def add_client(self, client: "Escort") -> None:
+        self.clients[client] = None
+
+    def remove_client(self, client: "Escort") -> None:
+        self.clients.pop(client, None)
+        if not self.clients:
+            self.on_empty()
+
     def start(self, work: Coroutine[Any, Any, T], critical: bool = True) -> asyncio.Task[T]:
-        """Runs a background task. If a critical task raises, the server exits."""
+        """Runs a background task. If a critical task raises, the world has failed."""
 
         def check(task: asyncio.Task[T]) -> None:
             self._tasks.discard(task)
-            if critical and not task.cancelled() and task.exception():
-                log.error("a tick failed", tick=self.world.tick, exc_info=task.exception())
-                self.finish(1)
+            if critical and not task.cancelled() and (error := task.exception()):
+                self.fail(error)
 
-        task = asyncio.create_task(work)
+        task = asyncio.create_task(work, context=self.context.copy())
         task.add_done_callback(check)
         self._tasks.add(task)
         return task
@@ -142,6 +182,7 @@ class Host:
     def set_speed(self, speed: float) -> None:
         self.speed, ticking = speed, speed >= 1 and not self.paused
         self.audience.set_ticking(ticking)
+        self.on_pace()
         if not ticking:  # nothing may wait for the next tick now
             self._loop.call_soon(self.reports.apply)
             self._loop.call_soon(self.publish)
@@ -159,6 +200,13 @@ class Host:
         if self.history:
             self.history.add_events(batch)
         self.publisher.is_current = False
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self.changed.set()
+        if self.travel.has_news:
+            self.travel.has_news = False
+            self.on_departure()
 
     def adopt_world(self, rewound: bool = False) -> None:
         """Switches to the new world after a reload, a load or a seek, and resyncs every client."""
@@ -169,7 +217,7 @@ class Host:
             self._keep_breakpoints(self.state.world._game)
             self.on_load()
         self.world, self.game = self.state.world, self.state.world._game
-        self._failures = Failures()
+        self._failures, self.travel = Failures(), self.game.systems.build(Travel)
         if self.history:
             self.history.adopt_world()
         self.limits = limits = self.game.scenario.limits
@@ -217,7 +265,10 @@ class Host:
         With no journal, the entry is applied at once.
         """
         if self.tick_failed:
-            self._answer(answer, ("internal", 0, "a tick has failed, and the server is stopping"))
+            self._answer(answer, ("internal", 0, "a tick has failed, and the world is stopping"))
+            return
+        if self.frozen:
+            self._answer(answer, ("unavailable", 0, "the world is moving, or has ended"))
             return
         if not self._stores:
             self._answer(answer, self._answer_if_resent(entry) or self._apply(entry, 0))
@@ -261,6 +312,8 @@ class Host:
         for (entry, answer), (outcome, place) in zip(waiting, plan, strict=True):
             if outcome is None and write_error:
                 outcome = "storage", tick, f"nothing was applied, since {write_error}"
+            elif self.tick_failed:
+                outcome = "internal", 0, INTERNAL
             elif place is not None:
                 outcome = self._apply(entry, place)
             self._answer(answer, outcome or self.cached_answer(entry) or ANSWER_GONE)
@@ -285,9 +338,14 @@ class Host:
             self.history.before_entry(entry)
         data, began = self.persistence.data, perf_counter()
         self.marker.begin(ENTRY, self.state.clock, data.last_row if data else 0, place)
-        outcome = self.state.apply(entry)
+        try:
+            outcome = self.state.apply(entry)
+        except Hung as error:
+            self.fail(error)
+            return "internal", 0, INTERNAL
         self.marker.end()
         self.publisher.is_current = False
+        self._note_change()
         if self.state.world is not self.world:
             self.adopt_world()
         self._count_for_history(perf_counter() - began)
@@ -309,12 +367,6 @@ class Host:
         except Exception:
             log.exception("a request could not be answered")
 
-    async def gc_loop(self) -> None:
-        """Collects garbage even while the world is paused, since connections still make some."""
-        while True:
-            await asyncio.sleep(GC_SECONDS)
-            self._collector.between_ticks()
-
     def tick(self, forced: bool = False) -> bool:
         """Runs one tick and sends its frames. Returns whether the tick paused the world."""
         if self.tick_failed:
@@ -322,6 +374,8 @@ class Host:
         began = perf_counter()
         self.reports.before_tick()
         self.flush(1)
+        if self.tick_failed:
+            return True
         self.audience.begin_tick(self.world.tick + 1)
         if self.history:
             self.history.before_tick()
@@ -329,7 +383,7 @@ class Host:
         self.marker.begin(TICK, self.state.clock + 1)
         try:
             self.advance(1)
-        except Exception:
+        except (Exception, Hung):
             self.marker.mark_fault()
             self.tick_failed = True
             raise

@@ -1,20 +1,20 @@
-"""The hub of a server: its sessions speak to the world in the same process."""
+"""The hub of a world that is in this process."""
 
 from typing import Any
 
+from ...config.loading.faults import quote
 from ...protocol.framing import Message
+from ...systems.core import CommandError
 from .access import Identity
-from .hub import Backend, Peer
+from .hub import Backend, Hub, Peer, Room
 from .maintenance import Maintenance
 from .requests import Requests
 
 
 class LocalHub:
-    is_open = True
-
     def __init__(self, maintenance: Maintenance) -> None:
         self.maintenance, host = maintenance, maintenance.host
-        self.audience, self.tokens, self.counters = host.audience, host.tokens, host.counters
+        self.audience, self.counters = host.audience, host.counters
         self.throttle, self.start = host.throttle, host.start
 
     def role_for(self, identity: Identity) -> Identity:
@@ -38,3 +38,24 @@ class LocalHub:
         if host.persistence.snapshot_error:
             return "cannot make snapshots"
         return host.pause_reason
+
+
+def no_such_world(name: str) -> CommandError:
+    return CommandError(f"world: there is no world {quote(name)}", "not_found")
+
+
+class OneWorld:
+    """The front of a process that serves a recording, and so can have no other world."""
+
+    def __init__(self, maintenance: Maintenance) -> None:
+        self.hub, self.tokens = LocalHub(maintenance), maintenance.host.tokens
+        self.default_world, self.trouble = maintenance.host.name, self.hub.trouble
+
+    def entrance(self) -> Room:
+        return self.hub
+
+    def hub_now(self, name: str) -> Hub | None:
+        return self.hub if name == self.default_world else None
+
+    async def hub_for(self, name: str, here_only: bool) -> Hub:
+        raise no_such_world(name)

@@ -49,6 +49,7 @@ def configure_logs() -> None:
     structlog.configure(
         processors=[
             structlog.processors.add_log_level,
+            structlog.contextvars.merge_contextvars,
             *(on_terminal if sys.stderr.isatty() else elsewhere),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),

@@ -1,8 +1,9 @@
 """The server's background jobs: periodic snapshots, and hot reloading of the scenario."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
 import structlog
 
@@ -29,11 +30,35 @@ LOADS_PER_SNAPSHOT = 16
 log = structlog.get_logger()
 
 
+class Files(Protocol):
+    def load(self) -> LoadedScenario:
+        """Reads the world's scenario again. Raises ScenarioError."""
+
+
+class OtherWorlds(Protocol):
+    """What a world's clients can ask of the server that it is in."""
+
+    def answer(self, request: Any, asked_in: Host) -> Awaitable[object]:
+        """Lists, makes, destroys or drains. It is finished even if the client disconnects."""
+
+    def check_transfer(self, host: Host, command: dict[str, Any]) -> Awaitable[None] | None:
+        """Raises CommandError, at once or when it is awaited, for a transfer that would fail."""
+
+
+async def poll() -> None:
+    await asyncio.sleep(POLL_SECONDS)
+
+
 class Maintenance:
-    def __init__(self, host: Host, files: ScenarioFiles | None, snapshot_seconds: float) -> None:
+    def __init__(self, host: Host, files: Files | None, snapshot_seconds: float) -> None:
+        # None for a recording.
+        self.worlds: OtherWorlds | None = None
         self.host, self.owners, self._files = host, Owners(host), files
         self.saved_games, self._every = SavedGames(host), snapshot_seconds
         self._saving, self.reloads = asyncio.Lock(), ReloadStatus()
+        self.no_files = "this is a recording, and has no scenario to reload"
+        # The last reason that a reload after an edit was refused for.
+        self._refusal: str | None = None
         # Where a gateway finds `/past`.
         self.http_port: int | None = None
 
@@ -61,13 +86,14 @@ class Maintenance:
         host.counters.snapshot_pause = host.persistence.longest_pause
         return {"tick": tick}
 
-    async def autosave_loop(self) -> None:
-        """Takes snapshots by simulated time, since that is what a recovery has to replay."""
+    async def autosave_loop(self, rest: Callable[[], Awaitable[None]], turn: asyncio.Lock) -> None:
+        """Takes snapshots by simulated time, since that is what a recovery has to replay. It awaits
+        `rest` between two checks. Worlds that share a `turn` take theirs one after another."""
         host, persistence = self.host, self.host.persistence
         saved = dict.fromkeys(persistence.stores, (host.state.clock, 0))
         retry_at, loads = 0.0, host.live_loads
         while persistence.stores:
-            await asyncio.sleep(POLL_SECONDS)
+            await rest()
             due = [
                 store
                 for store in persistence.stores
@@ -90,14 +116,15 @@ class Maintenance:
             saved |= {store: (host.state.clock, store.last_row) for store in due}
             try:
                 if due:
-                    await self._save(due)
+                    async with turn:
+                        await self._save(due)
             except CommandError as error:
                 log.error("a snapshot failed", error=error.message)
                 retry_at = monotonic() + RETRY_SECONDS
 
     def reload(self) -> dict[str, Any]:
         if self._files is None:
-            raise CommandError("this is a recording, and has no scenario to reload", "refused")
+            raise CommandError(self.no_files, "refused")
         try:
             return self.apply_edits(self._files.load())
         except ScenarioError as error:
@@ -136,17 +163,22 @@ class Maintenance:
             log.info("reloaded", **report)
         return report
 
-    async def hot_reload_loop(self) -> None:
-        refusal = None
-        while self._files:
-            await asyncio.sleep(POLL_SECONDS)
+    def reload_after_edit(self) -> None:
+        try:
+            self.reload()
+            self._refusal = None
+        except CommandError as error:
+            if error.message != self._refusal:
+                log.error("a reload was refused, and changed nothing", error=error.message)
+            self._refusal = error.message
+        except Exception:
+            log.exception("a reload failed, and changed nothing")
+
+    async def hot_reload_loop(self, files: ScenarioFiles) -> None:
+        while True:
+            await poll()
             try:
-                if self._files.have_changed():
-                    self.reload()
-                    refusal = None
-            except CommandError as error:
-                if error.message != refusal:
-                    log.error("a reload was refused, and changed nothing", error=error.message)
-                refusal = error.message
+                if files.have_changed() and not self.host.frozen:
+                    self.reload_after_edit()
             except Exception:
-                log.exception("a reload failed, and changed nothing")
+                log.exception("a look at the scenario's files failed")

@@ -13,8 +13,12 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from ...native import enumeration
+from ..storage.crossings import waiting
+from ..worlds.front import WorldsFront
+from ..worlds.worlds import Worlds
 from .counters import TICK_BUCKETS
 from .host import Host
+from .local_hub import OneWorld
 
 
 def _path_queue(host: Host) -> int:
@@ -23,7 +27,7 @@ def _path_queue(host: Host) -> int:
     return routes.count(enumeration("ROUTE")["waiting"])
 
 
-LINKED = "Only at a gateway: 1 while it has a link to its world."
+LINKED = "Only at a gateway: 1 while it has a link to its server, or to NATS."
 TICK_TIMES = "garrison_tick_seconds", "The time that each tick takes, including its frames."
 GAUGES: dict[str, tuple[str, Callable[[Host], float]]] = {
     "tick": ("The world's tick.", lambda host: host.world.tick),
@@ -60,6 +64,34 @@ COUNTERS = {
     "reloads": "Reloads of the scenario that were applied.",
     "snapshots": "Snapshots that have been written to the data folder or the recording.",
 }
+OF_THE_SERVER: dict[str, tuple[str, Callable[[Worlds], float]]] = {
+    "worlds": ("Worlds in the server.", lambda worlds: len(worlds.by_name)),
+    "failed_worlds": (
+        "Worlds that are closed, since they have failed.",
+        lambda worlds: sum(hosted.has_failed for hosted in worlds.by_name.values()),
+    ),
+    "broker_away": (
+        "1 while the server is in a cluster, and NATS does not answer.",
+        lambda worlds: bool(worlds.cluster and worlds.cluster.is_away),
+    ),
+}
+TRANSFERS = "Actors that the server's worlds have `sent`, `taken` in, or had `returned` to them."
+OF_EACH_WORLD: dict[str, tuple[str, Callable[[Host], float]]] = {
+    "actors": ("Actors in each world.", GAUGES["actors"][1]),
+    "clients": ("Clients of each world, at gateways too.", lambda host: len(host.clients)),
+    "departures": (
+        "Transfers that are on their way out of each world.",
+        lambda host: len(waiting(host.world)),
+    ),
+    "busy_seconds_total": (
+        "Time that each world's ticks have taken.",
+        lambda host: host.counters.tick_seconds,
+    ),
+    "lost_seconds_total": (
+        "Time by which each world fell behind real time.",
+        lambda host: host.counters.lost_seconds,
+    ),
+}
 
 
 def summaries() -> dict[str, str]:
@@ -70,6 +102,9 @@ def summaries() -> dict[str, str]:
         | {"garrison_linked": LINKED}
         | {f"garrison_{name}_total": summary for name, summary in COUNTERS.items()}
         | {f"garrison_{name}_total{{{own[1]}}}": own[0] for name, own in LABELLED.items()}
+        | {f"garrison_{name}": summary for name, (summary, _) in OF_THE_SERVER.items()}
+        | {"garrison_transfers_total{outcome}": TRANSFERS}
+        | {f"garrison_world_{name}{{world}}": own[0] for name, own in OF_EACH_WORLD.items()}
     )
 
 
@@ -93,6 +128,31 @@ class HostCollector(Collector):
             yield family
 
 
+class ServerCollector(Collector):
+    """All of the first world's, and a few of every world's. All of all would take many ticks."""
+
+    def __init__(self, worlds: Worlds) -> None:
+        self._worlds = worlds
+
+    def collect(self) -> Iterator[Metric]:
+        worlds = self._worlds
+        if (first := worlds.by_name.get(worlds.name)) and first.maintenance:
+            yield from HostCollector(first.maintenance.host).collect()
+        for name, (summary, value) in OF_THE_SERVER.items():
+            yield GaugeMetricFamily(f"garrison_{name}", summary, value(worlds))
+        transfers = CounterMetricFamily("garrison_transfers", TRANSFERS, labels=["outcome"])
+        for outcome in ("sent", "taken", "returned"):
+            transfers.add_metric([outcome], worlds.courier.counts[outcome])
+        yield transfers
+        hosts = [host for hosted in worlds.by_name.values() if (host := hosted.live)]
+        for name, (summary, gauge) in OF_EACH_WORLD.items():
+            kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
+            family = kind(f"garrison_world_{name}", summary, labels=["world"])
+            for host in hosts:
+                family.add_metric([host.name], gauge(host))
+            yield family
+
+
 def registry(collector: Collector) -> CollectorRegistry:
     made = CollectorRegistry()
     made.register(collector)
@@ -100,5 +160,10 @@ def registry(collector: Collector) -> CollectorRegistry:
     return made
 
 
-def world_metrics(host: Host) -> CollectorRegistry:
-    return registry(HostCollector(host))
+def server_metrics(front: WorldsFront | OneWorld, name: str | None) -> Collector | None:
+    if isinstance(front, OneWorld):
+        return HostCollector(front.hub.maintenance.host)
+    if name is None:
+        return ServerCollector(front.worlds)
+    hosted = front.worlds.by_name.get(name)
+    return HostCollector(hosted.live) if hosted and hosted.live else None

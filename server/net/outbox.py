@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ...protocol.framing import PREFIX, Message
 from .audience import Audience, Member
+from .counters import Counters
 
 # The bytes that a client must read within `stall_seconds`, or it counts as stalled.
 MIN_PROGRESS_BYTES = 256 * 1024
@@ -15,6 +16,9 @@ MAX_HELD_BYTES = 64 * 1024
 
 class Connection(Protocol):
     """What a session needs of its transport."""
+
+    # Where it counts the bytes that it receives.
+    counters: Counters
 
     def receive(self) -> Message | None:
         """The next message that has come, if any. Raises BrokenFrameError."""
@@ -91,6 +95,12 @@ class Outbox:
             audience.lagging.discard(member)
             connection.limit_buffer(audience.limits.buffer_bytes)
         connection.send(held)
+
+    def move_to(self, member: Member, audience: Audience) -> None:
+        self.flush(member)
+        self._audience.lagging.discard(member)
+        self._audience, self._lags, self._beat, self.paced = audience, False, -1, False
+        self._connection.limit_buffer(audience.limits.buffer_bytes)
 
     def watch_for_stall(self, drop: Callable[[], None]) -> None:
         """Calls `drop` unless the client goes on reading: a large message can take a long time."""

@@ -13,9 +13,9 @@ from ..storage.crash_marker import CrashMarker
 from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
 from ..world import plugins
 from .access import Tokens
-from .clock import tick_loop
-from .local_hub import LocalHub
-from .loop import run
+from .clock import Clock
+from .local_hub import OneWorld
+from .loop import collect_garbage, run
 from .maintenance import Maintenance
 from .playback import Playback
 from .session import Session
@@ -62,7 +62,8 @@ class RelayedConnection:
         self.limit_buffer(limits.buffer_bytes)
         self._hello: Message | None = {"op": "hello", "version": VERSION, "ref": ref}
         self._congested = False
-        self._session, loop = Session(LocalHub(maintenance), self), asyncio.get_running_loop()
+        front, self.counters = OneWorld(maintenance), maintenance.host.counters
+        self._session, loop = Session(front, front.hub, self), asyncio.get_running_loop()
         pipe.on_message = lambda: loop.call_soon_threadsafe(self._session.readable)
         pipe.on_drained = lambda: loop.call_soon_threadsafe(self._drained)
         self._session.readable()
@@ -113,6 +114,7 @@ def serve_past(
     pipe: ParentPipe,
     kept: Kept,
     world: str,
+    name: str,
     plugin_sources: list[bytes],
     role: str,
     as_text: bool,
@@ -124,10 +126,10 @@ def serve_past(
     exact = plugin_sources == plugins.SOURCES
 
     async def serve() -> None:
-        host = _Past(recording, exact, _Granted(role), CrashMarker(""))
+        host = _Past(recording, exact, _Granted(role), CrashMarker(""), name)
         RelayedConnection(Maintenance(host, None, 0), pipe, as_text, ref)
-        host.start(tick_loop(host))
-        host.start(host.gc_loop())
+        Clock().add(host)
+        host.start(collect_garbage())
         await host.finished
         pipe.on_message = pipe.on_drained = lambda: None
         raise RuntimeError(f"the tick after {host.state.clock} failed")

@@ -9,6 +9,7 @@ from ..storage.persistence import Persistence
 from ..storage.replay import Recording, Replay
 from ..storage.store import SnapshotInfo, StorageError
 from .access import CLOCK_OPS, Tokens
+from .catalog import MAIN_WORLD
 from .host import AnswerCallback, Host
 from .pausing import AT_END, OPENED, Pause
 
@@ -18,7 +19,14 @@ if TYPE_CHECKING:
 
 
 class Playback(Host):
-    def __init__(self, store: Recording, exact: bool, tokens: Tokens, marker: CrashMarker) -> None:
+    def __init__(
+        self,
+        store: Recording,
+        exact: bool,
+        tokens: Tokens,
+        marker: CrashMarker,
+        name: str = MAIN_WORLD,
+    ) -> None:
         """The replay is `exact` if this build, with these plugins, made the recording."""
         self._store, self._snapshots, self._exact = store, store.snapshots(), exact
         if not self._snapshots:
@@ -34,6 +42,7 @@ class Playback(Host):
             tokens,
             [],
             marker,
+            name=name,
         )
         self.no_history = "This is a recording: `seek` goes to any of its ticks."
         self.set_pause(OPENED)

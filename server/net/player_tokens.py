@@ -23,7 +23,11 @@ def is_name(actor: object) -> bool:
 
 
 def make(secret: str, actor: str, world: str, seconds: float) -> str:
-    claims = {"actor": actor, "world": world, "exp": math.ceil(time.time() + seconds)}
+    return signed(secret, actor, world, time.time() + seconds)
+
+
+def signed(secret: str, actor: str, world: str, expires: float) -> str:
+    claims = {"actor": actor, "world": world, "exp": math.ceil(min(expires, 1e18))}
     return jwt.encode(claims, secret, ALGORITHM)
 
 

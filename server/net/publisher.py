@@ -39,7 +39,7 @@ class Publisher:
 
     def _source(self) -> Source:
         game = self._host.game
-        catalog = catalog_of(game, self._host.world_id)
+        catalog = catalog_of(game, self._host.world_id, self._host.name)
         return Source(game.core.replication.published, catalog, game.scenario.players)
 
     def begin_log(self, replayed: list[tuple[int, Batch]]) -> None:

@@ -1,7 +1,7 @@
 """Answers one client's requests from the world, in order. The client may be behind a gateway."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from ...config.loading.faults import unknown
 from ...protocol import messages
 from ...protocol.framing import Message, with_length
-from ...systems.core import EVENTS, QUERIES, CommandError
+from ...systems.core import COMMANDS, EVENTS, QUERIES, CommandError
 from ...systems.core.commands import validate_fields
 from ..platforms import monotonic
 from ..storage.crash_marker import QUERY
@@ -18,29 +18,31 @@ from ..storage.journal import Entry
 from ..world import queries
 from . import admission, player_requests
 from .access import Identity, check_permission
+from .escort import Escort
+from .host import Hung
 from .hub import Peer, pack, packed_answer, refusal
 from .maintenance import Maintenance
 from .pausing import BY_CLIENT
 from .throttle import SLICE_SECONDS
 
-PRUNE_OWNED_EVERY = 256
 JOURNALLED = (messages.Command, messages.Batch, messages.Own)
 
 
 class Requests:
     __slots__ = (
-        *("_allowed_ops", "_ended", "_host", "_identity", "_maintenance", "_owned", "_peer"),
-        *("_player", "_reported_in", "_task", "_throttled"),
+        *("_allowed_ops", "_ended", "_host", "_identity", "_maintenance", "_peer", "_player"),
+        *("_reported_in", "_task", "_throttled", "escort"),
     )
 
     def __init__(self, maintenance: Maintenance, peer: Peer, identity: Identity) -> None:
         self._maintenance, self._host, self._peer = maintenance, maintenance.host, peer
-        self._player, self._owned, self._ended = identity.actor, set[int](), False
+        self._player, self._ended = identity.actor, False
+        self.escort = Escort(self._host, peer, identity.actor)
         self._task: asyncio.Task[None] | None = None
         # The round of the host's reports that has this client's latest.
         self._reported_in = -1
         self.change_role(identity)
-        self._host.clients.add(self)
+        self._host.add_client(self.escort)
         if self._player is not None:
             self._host.publisher.add_player(self._player)
 
@@ -50,12 +52,15 @@ class Requests:
         # Nor are players, who may ask for nothing large.
         self._throttled = "step" not in self._allowed_ops and self._player is None
 
-    def greet(self, then: Callable[[Message], None]) -> None:
+    def greet(self, then: Callable[[Message], None], stays: bool, owned: Sequence[int]) -> None:
         host, most = self._host, self._host.game.scenario.players.connections
         host.flush()
         if self._player is not None and host.publisher.players[self._player] > most:
             then({"code": "limit", "message": f"players.connections is {most}"})
             return
+        self.escort.stays = stays
+        for actor in owned if "own" in self._allowed_ops else ():
+            self._own_again(actor)
         then(
             {
                 "tick": host.world.tick,
@@ -68,17 +73,22 @@ class Requests:
 
     def close(self) -> None:
         self._ended = True
-        self._host.clients.discard(self)
+        self.escort.close()
+        self._host.remove_client(self.escort)
         self._host.breakpoints.pop(self, None)
         if self._player is not None:
             self._host.publisher.remove_player(self._player)
-        self._maintenance.owners.release(self, self._owned)
-        self._owned = set()
+        self._maintenance.owners.release(self.escort)
         if self._task:
             self._task.cancel()
 
+    def follow(self, followed: Sequence[str | int], resumes: bool) -> None:
+        self.escort.follow(followed, resumes)
+
     def report(self, ref: object, rows: list[Any]) -> None:
         reports = self._host.reports
+        if self._host.frozen:
+            return
         if "report" not in self._allowed_ops:
             reports.forbid(self._peer, ref, self._identity.role)
             return
@@ -94,13 +104,21 @@ class Requests:
         self._host.flush()
         then()
 
-    def refresh(self, then: Callable[[], None], patient: bool, all_fields: bool) -> None:
+    def refresh(
+        self, then: Callable[[Any], None], patient: bool, all_fields: bool, sought: Sequence[Any]
+    ) -> None:
         self._apply_reports()
         if all_fields:
             self._host.publisher.publish_all_fields()
-        self._host.publisher.when_published(then, patient)
+        self._host.publisher.when_published(
+            lambda: then([who for who in sought if self.escort.id_if_away(who)]), patient
+        )
 
     def request(self, ref: object, op: object, message: Message) -> None:
+        if self._host.frozen:
+            self._peer.hold()  # until it is closed; it then asks again, wherever the world is
+            self._host.left_waiting = True
+            return
         self._apply_reports()
         if op == "command" and self._is_bare_command(message):
             self._admit(ref, message)
@@ -109,7 +127,9 @@ class Requests:
             raise CommandError(f"op: {unknown('op', op, messages.REQUESTS)}", "unknown_op")
         check_permission(op, message, self._identity, self._allowed_ops)
         request = validate_fields(messages.REQUESTS[op], message, op)
-        if isinstance(request, JOURNALLED):
+        if isinstance(request, messages.Own) and request.again and self._is_away(request.actor):
+            self._send_result(ref, {"id": self._own_again(request.actor)})
+        elif isinstance(request, JOURNALLED):
             self._admit(ref, admission.entry_of(request, self._host.limits))
         else:
             self._host.flush()
@@ -135,13 +155,42 @@ class Requests:
         owners = self._maintenance.owners
         # A key stored in format 1 answers any request, so the answer may have no actor's id.
         if answer[0] is None and isinstance(answer[2], dict) and "id" in answer[2]:
-            if len(self._owned) % PRUNE_OWNED_EVERY == 0:
-                self._owned = {actor for actor in self._owned if owners.holds(self, actor)}
-            owners.claim(self, answer[2]["id"])
-            self._owned.add(answer[2]["id"])
+            owners.claim(self.escort, answer[2]["id"])
             if self._ended:
-                owners.release(self, self._owned)
+                owners.release(self.escort)
         self._send_answer(ref, answer)
+
+    def _is_away(self, who: str | int) -> bool:
+        self._host.flush()
+        return self.escort.id_if_away(who) is not None
+
+    def _own_again(self, who: str | int) -> str | int:
+        """For an actor whose terms have travelled with it. It may have gone on already."""
+        if away := self.escort.id_if_away(who):
+            self.escort.review_soon()
+        if isinstance(actor := away or who, int):
+            self._maintenance.owners.claim(self.escort, actor)
+        return actor
+
+    def _transfer(self, ref: object, entry: Entry, work: float) -> None:
+        """What can be known to fail is refused at once, so that the actor need not come back."""
+        host, worlds = self._host, self._maintenance.worlds
+
+        def answer(outcome: Answer) -> None:
+            left = outcome[2]["ids"] if outcome[0] is None and "ids" in outcome[2] else ()
+            if self.escort.goes_with((actor, None) for actor in left):
+                self._peer.expect_move()
+            self._send_answer(ref, outcome)
+
+        async def after(check: Awaitable[None]) -> None:
+            await check
+            answer(host.run_command(entry))
+
+        is_new = worlds and host.cached_answer(entry) is None
+        if worlds and is_new and (check := worlds.check_transfer(host, entry["command"])):
+            self._run_in_background(ref, after(check))
+        else:
+            host.submit(entry, answer, work)
 
     def _admit(self, ref: object, entry: Entry) -> None:
         if self._player is not None:
@@ -150,6 +199,8 @@ class Requests:
         if isinstance(work, asyncio.Task):
             # Shielded, so that all parts are applied even if the client disconnects.
             self._run_in_background(ref, self._answer_with(ref, asyncio.shield(work)))
+        elif "command" in entry and entry["command"].get("do") == COMMANDS.ours("transfer"):
+            self._transfer(ref, entry, work)
         else:
             answer = self._take_ownership if "own" in entry else self._send_answer
             self._host.submit(entry, partial(answer, ref), work)
@@ -181,7 +232,7 @@ class Requests:
             case messages.Status():
                 self._send_result(ref, self._maintenance.status())
             case messages.Save(slot=None):
-                self._run_in_background(ref, self._save(ref))
+                self._run_in_background(ref, self._result_of(ref, self._maintenance.save()))
             case messages.Save() | messages.Load() | messages.Slots() | messages.DeleteSlot():
                 answer = self._maintenance.saved_games.answer(request)
                 self._run_in_background(ref, self._answer_with(ref, answer))
@@ -194,6 +245,15 @@ class Requests:
                 self._start_job(ref, "timeline", self._timeline(ref, request))
             case messages.Events():
                 self._start_job(ref, "events", self._events(ref, request))
+            case (
+                messages.Worlds()
+                | messages.CreateWorld()
+                | messages.DestroyWorld()
+                | messages.Drain()
+            ):
+                if (worlds := self._maintenance.worlds) is None:
+                    raise CommandError("this is a recording, and has no other worlds", "refused")
+                self._run_in_background(ref, self._result_of(ref, worlds.answer(request, host)))
             case _:
                 raise CommandError("op: is for a gateway itself to answer", "unknown_op")
 
@@ -276,9 +336,10 @@ class Requests:
         async def finish() -> None:
             try:
                 await work
-            except Exception as error:
-                if self._host.tick_failed:
-                    raise
+            except (Exception, Hung) as error:
+                if self._host.tick_failed or isinstance(error, Hung):
+                    self._host.fail(error)
+                    return
                 self._host.flush()
                 self._send_answer(ref, refusal(error))
             self._task = None
@@ -290,14 +351,14 @@ class Requests:
     async def _answer_with(self, ref: object, answer: Awaitable[Answer]) -> None:
         self._send_answer(ref, await answer)
 
-    async def _save(self, ref: object) -> None:
-        self._send_result(ref, await self._maintenance.save())
+    async def _result_of(self, ref: object, result: Awaitable[object]) -> None:
+        self._send_result(ref, await result)
 
     async def _step(self, ref: object, ticks: int) -> None:
         host, until = self._host, monotonic() + SLICE_SECONDS
         loads = host.live_loads
         for left in range(ticks, 0, -1):
-            if host.live_loads != loads or host.tick(forced=left == 1):
+            if host.live_loads != loads or host.frozen or host.tick(forced=left == 1):
                 break
             if left > 1 and monotonic() > until:
                 await asyncio.sleep(0)

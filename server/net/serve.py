@@ -1,37 +1,44 @@
-"""Opens the ports, and runs a world until the server is told to stop."""
+"""Opens the ports, and runs worlds or a recording until the server is told to stop."""
 
 import asyncio
 import contextlib
 import os
+import socket
+import ssl
 import sys
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import structlog
 
 from ..storage.crash_marker import CrashMarker
 from ..storage.replay import build_id
-from ..storage.store import StorageError
+from ..storage.store import StorageError, Store
+from ..worlds.front import WorldsFront
+from ..worlds.opening import MOVED_DATABASE, Opener
+from ..worlds.worlds import Worlds
 from .access import Tokens
-from .clock import tick_loop
+from .catalog import MAIN_WORLD
+from .clock import Clock
 from .http_port import HttpPort
-from .local_hub import LocalHub
+from .local_hub import OneWorld
 from .logs import StderrToLog
-from .loop import run
-from .pausing import AT_START
+from .loop import collect_garbage, run
+from .maintenance import Maintenance
+from .playback import Playback
 from .ports import BACKLOG, Ports, accept_clients, listen, tls_context, warn_of_few_files
-from .startup import LiveSource, RecordingSource
-from .tcp import TcpConnection
+from .startup import LiveSource
+from .tcp import connection_to
 from .watchdog import Watchdog
 
 if TYPE_CHECKING:
     from aiohttp.web import AppRunner
 
+    from ..cluster.settings import Joining
+
 # Called with the ports and the number of actors, once clients can connect.
 Ready = Callable[[dict[str, int], int], None]
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -41,64 +48,126 @@ class Options(Ports):
     exit_on_eof: bool
 
 
-def _web_of(hub: LocalHub, options: Options) -> "AppRunner":
-    from .metrics import world_metrics
-    from .past_relay import PastRelay
+def _web_of(front: WorldsFront | OneWorld, options: Options) -> "AppRunner":
+    from .metrics import server_metrics
     from .web import make_runner
 
-    host = hub.maintenance.host
-    past, metrics = PastRelay(host).serve, world_metrics(host)
-    return make_runner(hub, past, metrics, options.host, options.allow_origin)
+    return make_runner(front, partial(server_metrics, front), options.host, options.allow_origin)
 
 
-async def _serve(source: LiveSource | RecordingSource, options: Options, ready: Ready) -> int:
+class _Server:
+    def __init__(
+        self,
+        options: Options,
+        tokens: Tokens,
+        tls: ssl.SSLContext | None,
+        listeners: tuple[socket.socket, socket.socket],
+    ) -> None:
+        self._options, self._tokens, self._tls, self._listeners = options, tokens, tls, listeners
+        self._ports = {
+            name: listener.getsockname()[1]
+            for name, listener in zip(("port", "http_port"), listeners, strict=True)
+        }
+        self._status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._watchdog = Watchdog(partial(self._finish, 0), options.exit_on_eof)
+
+    def _finish(self, status: int) -> None:
+        if not self._status.done():
+            self._status.set_result(status)
+
+    @contextlib.asynccontextmanager
+    async def _listening(self, front: WorldsFront | OneWorld) -> AsyncIterator[None]:
+        """It takes no more clients once the server is to stop, and closes HTTP after the block."""
+        (listener, http_listener), limits = self._listeners, front.entrance().audience.limits
+        warn_of_few_files(limits.connections)
+        http = HttpPort(partial(_web_of, front, self._options))
+        jobs = (
+            http.open(http_listener, BACKLOG, self._tls),
+            accept_clients(
+                listener, partial(connection_to, front), self._tls, limits.hello_seconds
+            ),
+            collect_garbage(),
+        )
+        tasks = list(map(asyncio.create_task, jobs))
+        for task in tasks:
+            self._status.add_done_callback(lambda _, task=task: task.cancel())  # type: ignore[misc]
+        self._watchdog.opening = False
+        yield
+        listener.close()
+        await http.close()
+
+    async def view(self, file: Path, ready: Ready) -> int:
+        store = Store(file)
+        exact = store.metadata["build"] == build_id()
+        host = Playback(store, exact, self._tokens, CrashMarker(build_id()))
+        host.set_speed(self._options.speed)
+        host.finished.add_done_callback(lambda _: self._finish(1))
+        async with self._listening(OneWorld(Maintenance(host, None, 0))):
+            ready(self._ports, len(host.game.actors))
+            Clock().add(host)
+            status = await self._status
+            host.cancel_tasks()
+            for client in list(host.audience.members):
+                client.disconnect()
+        return status
+
+    async def serve(self, source: LiveSource, joining: "Joining | None", ready: Ready) -> int:
+        options, opener = self._options, Opener(source, self._tokens)
+        name = joining.name if joining else MAIN_WORLD
+        worlds = Worlds(opener, name, options.speed, partial(self._finish, 1))
+        front, worlds.http_port = WorldsFront(worlds, self._tokens), self._ports["http_port"]
+        self._watchdog.has_other_worlds = lambda: len(worlds.by_name) > 1
+        member, with_first = None, True
+        if joining:
+            from ..cluster.member import Member
+
+            address = joining.address(options.host, self._ports["port"], self._tls is not None)
+            member = Member(joining, address, front)
+            with_first = await member.join()
+        elif opener.first_has_moved:
+            raise StorageError(
+                f"{source.data}: its world has moved to another server. Serve with --nats, or"
+                f" delete {MOVED_DATABASE} to begin a new world"
+            )
+        await worlds.open_all(with_first, options.paused)
+        if worlds.in_doubt and member is None:
+            raise StorageError(
+                f"{source.data}: a world was moving from or to it; serve with --nats"
+            )
+        async with self._listening(front):
+            if member:
+                await member.begin()
+            hosts = filter(None, (hosted.live for hosted in worlds.by_name.values()))
+            worlds.run_all()
+            ready(self._ports, sum(len(host.game.actors) for host in hosts))
+            status = await self._status
+            front.stopping = True
+            for client in list(front.lobby.audience.members):
+                client.disconnect()
+            worlds.stop()
+            if member:
+                await member.leave()
+        return status
+
+
+async def _serve(
+    source: LiveSource | Path, joining: "Joining | None", options: Options, ready: Ready
+) -> int:
     tokens, tls = Tokens(options.tokens, os.environ), tls_context(options)
     with (
         listen(options, bool(tokens), options.port, "--port") as listener,
         listen(options, bool(tokens), options.http_port, "--http-port") as http_listener,
     ):
-        # The build's id takes a while to work out, and only what is stored is compared with it.
-        stored = isinstance(source, RecordingSource) or source.data is not None
-        stopped, marker = asyncio.Event(), CrashMarker(build_id() if stored else "")
-        watchdog = Watchdog(marker, stopped.set, options.exit_on_eof)
-        maintenance = source.open(tokens, marker)
-        host, hub, watchdog.opening = maintenance.host, LocalHub(maintenance), False
-        host.set_speed(options.speed)
-        if not host.paused and (options.paused or host.pause_reason):
-            host.set_pause(AT_START)
-        host.start(stopped.wait()).add_done_callback(lambda _: host.finish(0))
-        warn_of_few_files(host.limits.connections)
-        ports = {"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]}
-        hub.maintenance.http_port = ports["http_port"]
-        http = HttpPort(partial(_web_of, hub, options))
-        host.start(http.open(http_listener, BACKLOG, tls))
-        host.start(
-            accept_clients(listener, partial(TcpConnection, hub), tls, host.limits.hello_seconds)
-        )
-        ready(ports, len(host.game.actors))
-        host.start(tick_loop(host))
-        host.start(host.gc_loop())
-        status = await host.finished
-        host.cancel_tasks()
-        listener.close()
-        for client in list(host.audience.members):
-            client.disconnect()
-        try:
-            # A failed tick leaves the world half updated. The journal is enough to recover.
-            if not (status or host.tick_failed):
-                host.advance(0)
-                host.persistence.snapshot_now(host.state, host.persistence.stores)
-        except StorageError as error:
-            log.error(
-                "could not save; the journal holds all that was acknowledged", error=str(error)
-            )
-        await http.close()
-        host.persistence.close()
-    return status
+        server = _Server(options, tokens, tls, (listener, http_listener))
+        if isinstance(source, Path):
+            return await server.view(source, ready)
+        return await server.serve(source, joining, ready)
 
 
-def serve(source: LiveSource | RecordingSource, options: Options, ready: Ready) -> int:
-    """Serves until the server is told to stop. Returns the exit status."""
+def serve(
+    source: LiveSource | Path, joining: "Joining | None", options: Options, ready: Ready
+) -> int:
+    """Serves worlds or a recording until the server is told to stop. Returns the exit status."""
     errors: Any = sys.stderr if sys.stderr.isatty() else StderrToLog()
     with contextlib.redirect_stderr(errors):
-        return run(_serve(source, options, ready))
+        return run(_serve(source, joining, options, ready))

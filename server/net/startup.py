@@ -1,20 +1,19 @@
-"""Opens the world to serve: from a scenario, perhaps with a data folder, or from a recording."""
+"""What `serve` was asked to run, and the steps that turn a world and its stores into a host."""
 
 import secrets
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import structlog
 
 from ...config.loading.loader import LoadedScenario
-from ...config.schema.settings import MEGABYTE
+from ...config.schema.settings import MEGABYTE, Limits
 from ...systems.core import CommandError
 from ...systems.core.events import Batch
 from ..history.ring import Window
 from ..storage.crash_marker import CrashMarker
-from ..storage.data_folder import DataFolder
 from ..storage.journal import ServerState
 from ..storage.persistence import Persistence
 from ..storage.repair import FATAL_TICK
@@ -24,33 +23,10 @@ from ..world.world import World
 from .access import Tokens
 from .file_watcher import ScenarioFiles
 from .host import Host
-from .maintenance import Maintenance
+from .maintenance import Files, Maintenance
 from .pausing import AS_BEFORE
-from .playback import Playback
 
 log = structlog.get_logger()
-
-
-def _snapshot_for_new_build(persistence: Persistence, data: Store, state: ServerState) -> None:
-    """Takes a snapshot, so that this build never replays what another build wrote."""
-    try:
-        persistence.snapshot_now(state, [data])
-        data.set_metadata("build", build_id())
-    except StorageError as error:
-        log.error("a snapshot failed", error=str(error))
-        persistence.snapshot_error = str(error)
-
-
-def _pause_if_fatal(host: Host, data: Store, edited: bool) -> None:
-    """Starts paused if the next tick hung or failed before, since it would do so again."""
-    tick = data.metadata.get(FATAL_TICK)
-    if tick != host.state.clock + 1:
-        return
-    if edited or data.metadata["build"] != build_id():
-        data.set_metadata(FATAL_TICK, None)
-        return
-    host.pause_reason = f"paused, since tick {tick} hung or failed in an earlier run"
-    log.error(f"{host.pause_reason}; fix the cause, and then send resume")
 
 
 @dataclass(frozen=True)
@@ -65,8 +41,10 @@ class LiveSource:
     snapshot_seconds: float
     watch: bool
     history: Window | None
+    scenarios: Path | None
+    max_worlds: int
 
-    def _load(self) -> tuple[ScenarioFiles, LoadedScenario, World]:
+    def load(self) -> tuple[ScenarioFiles, LoadedScenario, World]:
         """Keeps the reader that worked, so that a reload ignores the same Tiled values."""
         tried: list[tuple[ScenarioFiles, LoadedScenario]] = []
 
@@ -79,62 +57,81 @@ class LiveSource:
         world = World._load(read, audit=False)
         return *tried[-1], world
 
-    def open(self, tokens: Tokens, marker: CrashMarker) -> Maintenance:
-        """Loads or recovers the world, and hosts it. Raises ScenarioError or StorageError."""
-        files, loaded, world = self._load()
-        persistence, world_id = Persistence(), secrets.token_hex(8)
-        for warning in loaded.warnings:
-            log.warning("the map is doubtful", doubt=str(warning))
-        state, limits = ServerState(world), loaded.scenario.limits
-        replayed = deque[Batch](maxlen=state.world._game.ticks(limits.event_seconds))
-        if self.data is not None:
-            persistence.folder = DataFolder(self.data)
-            persistence.data, state = persistence.folder.open(
-                state.world, loaded.blocked_by is not None, self.durable, replayed.append, marker
-            )
-            world_id = persistence.data.metadata["world"]
-            if persistence.data.metadata["build"] != build_id():
-                _snapshot_for_new_build(persistence, persistence.data, state)
-        if self.record is not None:
-            persistence.recording = record(self.record, state, world_id, keep_earlier=True)
-            persistence.max_recording_bytes = (
-                self.record_megabytes and self.record_megabytes * MEGABYTE
-            )
-        ticks = range(state.clock + 1 - len(replayed), state.clock + 1)
-        events = list(zip(ticks, replayed, strict=True))
-        host = Host(state, world_id, persistence, tokens, events, marker, self.history)
-        maintenance = Maintenance(host, files, self.snapshot_seconds)
-        maintenance.reloads.note_files(loaded.warnings)
+
+@dataclass
+class Opening:
+    """A world on its way to being hosted."""
+
+    name: str
+    source: LiveSource
+    marker: CrashMarker
+    persistence: Persistence
+    state: ServerState = field(init=False)
+    world_id: str = field(default_factory=partial(secrets.token_hex, 8))
+    # The events of the last ticks that were replayed.
+    replayed: deque[Batch] = field(default_factory=deque)
+
+    def use_folder(self, fresh: World | None, tiled: bool = False) -> None:
+        """Recovers the world in the data folder, or stores `fresh`. Raises StorageError."""
+        persistence, game = self.persistence, fresh and fresh._game
+        assert persistence.folder
+        limits = game.scenario.limits if game else Limits()
+        self.replayed = deque(maxlen=int(limits.event_seconds * (game.rate if game else 30)) or 1)
+        persistence.data, self.state = persistence.folder.open(
+            fresh, tiled, self.source.durable, self.replayed.append, self.marker
+        )
+        self.world_id = persistence.data.metadata["world"]
+        if persistence.data.metadata["build"] != build_id():
+            self._snapshot_for_new_build(persistence.data)
+
+    def _snapshot_for_new_build(self, data: Store) -> None:
+        """Takes a snapshot, so that this build never replays what another build wrote."""
         try:
-            if persistence.folder and (drawn := persistence.folder.drawn):
-                code, _, message = host.run_command({"drawn": drawn})
-                if code:
-                    raise CommandError(message, code)
-            if persistence.data:
-                _pause_if_fatal(
-                    host,
-                    persistence.data,
-                    bool(maintenance.apply_edits(loaded, stored=True)["changed"]),
-                )
-        except CommandError as error:
-            raise StorageError(
-                f"{self.data}: its world cannot take the edits to {self.scenario}: {error}"
-            ) from None
-        if persistence.folder and persistence.folder.was_paused():
-            host.set_pause(AS_BEFORE)
-            log.info("paused, as it was when the server last stopped; send resume to go on")
-        if self.watch:
-            host.start(maintenance.hot_reload_loop())
-        host.start(maintenance.autosave_loop())
-        host.start(persistence.checkpoint_loop())
-        return maintenance
+            self.persistence.snapshot_now(self.state, [data])
+            data.set_metadata("build", build_id())
+        except StorageError as error:
+            log.error("a snapshot failed", error=str(error))
+            self.persistence.snapshot_error = str(error)
+
+    def record_to(self, path: Path, body: bytes | None = None) -> None:
+        """With the `body` of the world's snapshot, any thread may call it. Raises StorageError."""
+        most = self.source.record_megabytes
+        self.persistence.recording = record(path, self.state, self.world_id, True, body)
+        self.persistence.max_recording_bytes = most and most * MEGABYTE
+
+    def host(self, tokens: Tokens, files: Files | None, history: Window | None) -> Maintenance:
+        state = self.state
+        ticks = range(state.clock + 1 - len(self.replayed), state.clock + 1)
+        events = list(zip(ticks, self.replayed, strict=True))
+        host = Host(
+            state, self.world_id, self.persistence, tokens, events, self.marker, history, self.name
+        )
+        return Maintenance(host, files, self.source.snapshot_seconds)
 
 
-@dataclass(frozen=True)
-class RecordingSource:
-    file: Path
+def apply_stored_edits(maintenance: Maintenance, loaded: LoadedScenario) -> bool:
+    """Brings a stored world up to its scenario's files, and returns whether that changed it. Raises
+    CommandError."""
+    host = maintenance.host
+    if (folder := host.persistence.folder) and folder.drawn:
+        code, _, message = host.run_command({"drawn": folder.drawn})
+        if code:
+            raise CommandError(message, code)
+        folder.drawn = None
+    return bool(maintenance.apply_edits(loaded, stored=True)["changed"])
 
-    def open(self, tokens: Tokens, marker: CrashMarker) -> Maintenance:
-        store = Store(self.file)
-        exact = store.metadata["build"] == build_id()
-        return Maintenance(Playback(store, exact, tokens, marker), None, 0)
+
+def pause_as_stored(host: Host, edited: bool) -> None:
+    """Also notes if the next tick hung or failed before, since it would do so again."""
+    folder, data = host.persistence.folder, host.persistence.data
+    if not (folder and data):
+        return
+    if (tick := data.metadata.get(FATAL_TICK)) == host.state.clock + 1:
+        if edited or data.metadata["build"] != build_id():
+            data.set_metadata(FATAL_TICK, None)
+        else:
+            host.pause_reason = f"paused, since tick {tick} hung or failed in an earlier run"
+            log.error(f"{host.pause_reason}; fix the cause, and then send resume")
+    if folder.was_paused():
+        host.set_pause(AS_BEFORE)
+        log.info("paused, as it was when the server last stopped; send resume to go on")

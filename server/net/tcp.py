@@ -5,7 +5,7 @@ from typing import cast
 
 from ...protocol.framing import LENGTH, PREFIX, BrokenFrameError, Decoder, Message
 from ..platforms import keep_alive
-from .hub import Hub
+from .hub import Front, Room
 from .session import SMALL_REPORT, Session
 
 # Seconds: idle before the first probe, and between probes. Then the number of probes.
@@ -13,28 +13,42 @@ KEEPALIVE = 15, 5, 3
 SIZES = [LENGTH.pack(size) for size in range(SMALL_REPORT + 1)]
 
 
+class Refusal(asyncio.Protocol):
+    """With no world, a gateway is as a server that is not running."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        transport.close()
+
+
+def connection_to(front: Front) -> asyncio.Protocol:
+    return TcpConnection(front, room) if (room := front.entrance()) else Refusal()
+
+
 class TcpConnection(asyncio.Protocol):
     __slots__ = (
-        *("_closing", "_counters", "_decoder", "_eof", "_hub", "_is_idle", "_max_backlog"),
-        *("_reading", "_session", "_transport"),
+        *("_closing", "_decoder", "_eof", "_front", "_is_idle", "_max_backlog"),
+        *("_reading", "_room", "_session", "_transport", "counters"),
     )
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub, self._counters, self._decoder = hub, hub.counters, Decoder()
-        self.limit_messages(hub.audience.limits.message_bytes, hub.audience.limits.nesting)
+    def __init__(self, front: Front, room: Room) -> None:
+        self._front, self.counters, self._decoder = front, room.counters, Decoder()
+        self._room: Room | None = room
+        self.limit_messages(room.audience.limits.message_bytes, room.audience.limits.nesting)
         self._reading = self._is_idle = True
         self._eof = self._closing = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self.limit_buffer(self._hub.audience.limits.buffer_bytes)
+        room, self._room = self._room, None  # a world may end before this connection does
+        assert room
+        self.limit_buffer(room.audience.limits.buffer_bytes)
         keep_alive(transport.get_extra_info("socket"), *KEEPALIVE)
-        self._session = Session(self._hub, self)
+        self._session = Session(self._front, room, self)
 
     def data_received(self, data: bytes) -> None:
         if self._closing:
             return
-        self._counters.received_bytes += len(data)
+        self.counters.received_bytes += len(data)
         size = len(data) - PREFIX
         is_one = size <= SMALL_REPORT and data[:PREFIX] == SIZES[size] and self._is_idle
         if is_one and b"report" in data and self._session.takes_report(data[PREFIX:]):

@@ -1,6 +1,5 @@
 """HTTP: the viewer, the health checks, and sessions over WebSocket."""
 
-import asyncio
 import ipaddress
 import logging
 from collections.abc import Awaitable, Callable, Sequence
@@ -9,9 +8,12 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.registry import Collector
 
-from .hub import Hub
+from .hub import Front
+from .metrics import registry
+from .past_route import PastRoute
 from .websocket import WebSocketConnection
 
 TYPES = {
@@ -30,8 +32,8 @@ HEADERS = {
 HEARTBEAT = 20.0
 SHUTDOWN_SECONDS = 0.5
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
-# Serves a WebSocket at `/past`, until it ends.
-Past = Callable[[web.WebSocketResponse, asyncio.Transport | None], Awaitable[None]]
+# Gives the metrics of the world with this name, or of the process. None if there is no such world.
+Metrics = Callable[[str | None], Collector | None]
 
 
 def _host_name(authority: str) -> str:
@@ -88,9 +90,9 @@ def pages() -> dict[str, tuple[bytes, str]]:
 
 
 def make_app(
-    hub: Hub, past: Past, metrics: CollectorRegistry, own_name: str, origins: Sequence[str]
+    front: Front, metrics: Metrics, own_name: str, origins: Sequence[str]
 ) -> web.Application:
-    served = pages()
+    served, past = pages(), PastRoute(front)
 
     def guarded(handler: Handler) -> Handler:
         async def check(request: web.Request) -> web.StreamResponse:
@@ -112,32 +114,34 @@ def make_app(
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=HEADERS | origin)
 
     async def socket(request: web.Request) -> web.StreamResponse:
-        if not hub.is_open:
-            raise web.HTTPServiceUnavailable(text=f"{hub.trouble()}\n")
+        if (room := front.entrance()) is None:
+            raise web.HTTPServiceUnavailable(text=f"{front.trouble()}\n")
         # aiohttp drops a message far past the limit. A smaller excess gets a proper error.
-        most = 2 * hub.audience.limits.message_bytes
+        most = 2 * room.audience.limits.message_bytes
         stream = web.WebSocketResponse(compress=False, heartbeat=HEARTBEAT, max_msg_size=most)
         await stream.prepare(request)
         if request.path == "/past":
-            await past(stream, request.transport)
+            await past.serve(room, stream, request.transport)
         else:
-            await WebSocketConnection(hub, stream, request.transport).run()
+            await WebSocketConnection(front, room, stream, request.transport).run()
         return stream
 
     async def healthy(_request: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
     async def ready(_request: web.Request) -> web.Response:
-        if trouble := hub.trouble():
+        if trouble := front.trouble():
             raise web.HTTPServiceUnavailable(text=f"{trouble}\n")
-        if len(hub.audience.members) >= hub.audience.limits.connections:
+        room = front.entrance()
+        if room and len(room.audience.members) >= room.audience.limits.connections:
             raise web.HTTPServiceUnavailable(text="full\n")
         return web.Response(text="ok\n")
 
-    async def serve_metrics(_request: web.Request) -> web.Response:
-        return web.Response(
-            body=generate_latest(metrics), headers={"Content-Type": CONTENT_TYPE_LATEST}
-        )
+    async def serve_metrics(request: web.Request) -> web.Response:
+        if (collector := metrics(request.query.get("world"))) is None:
+            raise web.HTTPNotFound(text="This process has no such world.\n")
+        body = generate_latest(registry(collector))
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     app = web.Application()
     routes = {
@@ -162,9 +166,9 @@ def _http_logger() -> logging.Logger:
 
 
 def make_runner(
-    hub: Hub, past: Past, metrics: CollectorRegistry, own_name: str, origins: Sequence[str]
+    front: Front, metrics: Metrics, own_name: str, origins: Sequence[str]
 ) -> web.AppRunner:
-    app = make_app(hub, past, metrics, own_name, origins)
+    app = make_app(front, metrics, own_name, origins)
     return web.AppRunner(
         app, access_log=None, shutdown_timeout=SHUTDOWN_SECONDS, logger=_http_logger()
     )

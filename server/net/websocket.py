@@ -8,7 +8,7 @@ from aiohttp import WSMsgType, web
 
 from ...protocol.framing import PREFIX, BrokenFrameError, Message, unpack_either
 from ..platforms import monotonic
-from .hub import Hub
+from .hub import Front, Room
 from .session import SMALL_REPORT, Session
 from .throttle import SLICE_SECONDS
 from .transcoding import PIECE, as_json, as_json_at_once, joined
@@ -33,13 +33,14 @@ def _framed(payload: bytes, as_text: bool | None) -> bytes:
 class WebSocketConnection:
     def __init__(
         self,
-        hub: Hub,
+        front: Front,
+        room: Room,
         stream: web.WebSocketResponse,
         transport: asyncio.Transport | None,
     ) -> None:
-        self._stream, self._transport, self._counters = stream, transport, hub.counters
-        self.limit_messages(hub.audience.limits.message_bytes, hub.audience.limits.nesting)
-        self.limit_buffer(hub.audience.limits.buffer_bytes)
+        self._stream, self._transport, self.counters = stream, transport, room.counters
+        self.limit_messages(room.audience.limits.message_bytes, room.audience.limits.nesting)
+        self.limit_buffer(room.audience.limits.buffer_bytes)
         self._inbox: deque[bytes | str] = deque()
         self._unread = 0
         self._taken, self._to_write = asyncio.Event(), asyncio.Event()
@@ -48,7 +49,7 @@ class WebSocketConnection:
         # None until the first message shows which form the client speaks.
         self._as_text: bool | None = None
         self._congested = self._closing = False
-        self._session = Session(hub, self)
+        self._session = Session(front, room, self)
 
     async def run(self) -> None:
         """Returns once the connection has ended."""
@@ -74,7 +75,7 @@ class WebSocketConnection:
                 self._as_text = message.type == WSMsgType.TEXT
             is_small = message.type == WSMsgType.BINARY and len(message.data) <= SMALL_REPORT
             if is_small and not self._inbox and self._session.takes_report(message.data):
-                self._counters.received_bytes += len(message.data)
+                self.counters.received_bytes += len(message.data)
             else:
                 self._inbox.append(message.data)
                 self._unread += len(message.data) + MESSAGE_COST
@@ -119,7 +120,7 @@ class WebSocketConnection:
             payload = data.encode() if isinstance(data, str) else data
         except UnicodeEncodeError:
             raise BrokenFrameError("a text message is UTF-8") from None
-        self._counters.received_bytes += len(payload)
+        self.counters.received_bytes += len(payload)
         return unpack_either(payload, isinstance(data, str), self._nesting, self._max_bytes)
 
     def limit_messages(self, max_bytes: int, nesting: int | None) -> None:

@@ -3,7 +3,7 @@
 import mmap
 import struct
 import zlib
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 IDLE, TICK, ENTRY, QUERY = range(4)
 LAYOUT = struct.Struct(">BBBxIIQQ")
@@ -34,6 +34,9 @@ class Activity(NamedTuple):
 
 
 class CrashMarker:
+    # Each world has a marker. This is the one whose work began last, for the watchdog.
+    latest: ClassVar[list["CrashMarker | None"]] = [None]
+
     def __init__(self, build_id: str) -> None:
         self.build_id = zlib.crc32(build_id.encode())
         self._bytes: bytearray | mmap.mmap = bytearray(LAYOUT.size)
@@ -48,9 +51,10 @@ class CrashMarker:
 
     def map_file(self, file: int, offset: int) -> None:
         """Moves the marker into a file. It is memory-mapped, since every command writes it."""
-        self._bytes, self._at = mmap.mmap(file, offset + LAYOUT.size), offset
+        if self.fault_flag is None:  # dropping an earlier mapping would release the file's lock
+            self._bytes, self._at = mmap.mmap(file, offset + LAYOUT.size), offset
+            self.fault_flag = memoryview(self._bytes)[offset + AT_FAULT :]
         self.previous = self.current()
-        self.fault_flag = memoryview(self._bytes)[offset + AT_FAULT :]
 
     def current(self) -> Activity:
         return Activity(*LAYOUT.unpack_from(self._bytes, self._at))
@@ -58,6 +62,7 @@ class CrashMarker:
     def begin(self, kind: int, tick: int, row: int = 0, entry: int = 0) -> None:
         again = tick == self.previous.tick and (kind, tick, row, entry) == self.previous.place
         self.begin_count += 1
+        self.latest[0] = self
         # Written in one copy, because `pack_into` would clear the bytes first.
         packed = LAYOUT.pack(kind, again, self.replaying, self.build_id, entry, row, tick)
         self._bytes[self._at : self._at + LAYOUT.size] = packed

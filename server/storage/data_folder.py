@@ -22,7 +22,7 @@ from .crash_marker import IDLE, LAYOUT, TICK, Activity, CrashMarker
 from .journal import ServerState
 from .repair import plan_repair
 from .replay import Replay, build_id
-from .store import StorageError, Store
+from .store import StorageError, Store, encode_snapshot
 
 DATABASE, LOCK = "world.db", "lock"
 # The lock file has a tick, the crash marker, and a byte that is 1 while the world is paused.
@@ -84,7 +84,7 @@ def read_crash_marker(folder: Path) -> Activity | None:
 
 
 class DataFolder:
-    """Locked until the process ends."""
+    """Locked until it is closed, or the process ends."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -137,24 +137,32 @@ class DataFolder:
         except OSError as error:
             raise StorageError(f"{self.path / LOCK}: cannot be used: {error.strerror}") from None
 
+    def create(
+        self, tick: int, body: bytes, facts: dict[str, Any], durable: bool, marker: CrashMarker
+    ) -> Store:
+        """Stores a new world, from the body of its snapshot. Any thread may call it."""
+        self.clear_lock_file()
+        Store.create_from(self.path / DATABASE, tick, body, facts | {"build": build_id()})
+        self._attach_marker(marker)
+        return Store(self.path / DATABASE, writes=True, durable=durable)
+
+    def close(self) -> None:
+        os.close(self._lock)
+
     def open(
         self,
-        fresh: World,
+        fresh: World | None,
         tiled: bool,
         durable: bool,
         on_events: Callable[[Any], object],
         marker: CrashMarker,
     ) -> tuple[Store, ServerState]:
-        """Recovers the stored world, or stores `fresh`. `on_events` gets the replayed events."""
-        file, digest = self.path / DATABASE, map_digest(fresh)
-        if not file.exists():
-            state = ServerState(fresh)
-            Store.create(
-                file, state, {"world": secrets.token_hex(8), "map": digest, "build": build_id()}
-            )
-            self.clear_lock_file()
-            self._attach_marker(marker)
-            return Store(file, writes=True, durable=durable), state
+        """Recovers the stored world, or stores `fresh`. `on_events` gets the replayed events. With
+        no `fresh`, the stored world is not compared with any map."""
+        file, digest = self.path / DATABASE, map_digest(fresh) if fresh else ""
+        if fresh and not file.exists():
+            state, facts = ServerState(fresh), {"world": secrets.token_hex(8), "map": digest}
+            return self.create(state.clock, encode_snapshot(state), facts, durable, marker), state
         with closing(Store(file)) as reading:
             if "map" not in reading.metadata:
                 raise StorageError(f"{file}: is a recording, and not a data folder's world")
@@ -168,11 +176,11 @@ class DataFolder:
         with closing(Store(file)) as reading:
             state, damaged = self._recover(reading, on_events, marker)
             differs = reading.metadata["map"] != digest
-            misread = differs and tiled and _may_be_misread(reading, fresh)
-            if state.world._drawn is None:
+            misread = fresh and differs and tiled and _may_be_misread(reading, fresh)
+            if fresh and state.world._drawn is None:
                 edited = differs and not misread
                 self.drawn = _first_cells(reading) if edited else _in_legend_of(state.world, fresh)
-            if not misread:
+            if fresh and not misread:
                 self._check_map(state.world, fresh)
         store = Store(file, writes=True, durable=durable)
         if misread:

@@ -99,8 +99,11 @@ class _SecondProcess:
 
 
 class Encoder:
-    def __init__(self, forks: bool | None = None) -> None:
+    def __init__(self, forks: bool | None = None, copies_below: int = 0) -> None:
+        """A world with fewer actors than `copies_below` is copied even if the system can fork: in a
+        process that holds many worlds, a fork costs more."""
         self.forks = platforms.can_fork() if forks is None else forks
+        self._copies_below = copies_below
         self._second: _SecondProcess | None = None
         self._turn = threading.Lock()
 
@@ -110,7 +113,7 @@ class Encoder:
         """Gives `finish(world.save(), details())` for the world as it is at this call. The call
         and its result both raise StorageError. Work in the `background` has a low priority."""
         try:
-            if self.forks:
+            if self.forks and len(world._game.actors) >= self._copies_below:
                 work = partial(
                     _logging_failure, lambda: finish(world.save(), details()), background
                 )

@@ -14,12 +14,14 @@ from ..world.loading import loaded, same_actor
 from ..world.reloading import apply_edits
 from ..world.snapshot import SnapshotError
 from ..world.world import World
+from .crossings import Crossings, travelling
 from .idempotency import Answer, IdempotencyKeys
 
 # An entry has one of: `command` (perhaps with `own`); `commands`; `own` with `actor`; `scenario`,
 # with `grid` if the map was edited; `load`, a slot's name, with its `world`; `drawn`, for a world
 # that was stored without those cells; or `fatal`, the tombstone of an entry that crashed the
 # server. It may have an idempotency `key`, with the request's checksum in `sign`.
+# An entry with `travel` is a step of a transfer between worlds: see crossings.py.
 # Commands that came with a player's token have its actor's name in `player`.
 # A part of a batch has `after`, the number of commands before it. It may have `refused`, the
 # answers to the next commands, which were not admitted. Every part but the last has `more`.
@@ -69,6 +71,7 @@ class ServerState:
         self.loads: int = saved.get("loads", 0) if saved else 0
         # The world's tick just after the last load. Earlier ticks are of the run that was saved.
         self.loaded_at: int | None = saved.get("loaded_at") if saved else None
+        self.crossings = Crossings(saved.get("crossings") if saved else None)
         self._prepared: tuple[Entry, World, dict[str, Any]] | None = None
         # Set when a replay of the journal might not give this world.
         self.needs_snapshot = False
@@ -86,7 +89,7 @@ class ServerState:
         """Without the idempotency keys, which can be large, and never affect the world."""
         loads = {"rewound": self._rewound, "loads": self.loads, "loaded_at": self.loaded_at}
         no_keys = IdempotencyKeys(self.keys.limits, None).saved()
-        return no_keys | {"owned": sorted(self.owned.items())} | loads
+        return no_keys | {"owned": sorted(self.owned.items())} | loads | self.crossings.saved()
 
     @contextmanager
     def prepared(self, entry: Entry) -> Iterator[None]:
@@ -121,6 +124,7 @@ class ServerState:
             self.keys.give_up_batches("refused", WAS_LOADED)
             self._rewound, self.loads = self.clock - world.tick, self.loads + 1
             self.loaded_at = world.tick
+            self.crossings.forwards.clear()  # their ids may now be other actors'
         self.world, self.keys.limits = world, world._game.scenario.limits
         return result
 
@@ -165,6 +169,8 @@ class ServerState:
             return [*results, *entry.get("refused", ())]
         if replaces_world(entry):
             return self._replace_world(entry)
+        if "travel" in entry:
+            return self.crossings.apply(entry, self.world, self.owned, self.clock)
         if "drawn" in entry:
             self.world._drawn = entry["drawn"]
             return {}
@@ -201,5 +207,5 @@ class ServerState:
             return {"code": code, "message": message}
 
     def prune_owned(self) -> None:
-        present = self.world._game.actors.by_id
-        self.owned = {actor: grace for actor, grace in self.owned.items() if actor in present}
+        kept = self.world._game.actors.by_id.keys() | travelling(self.world).keys()
+        self.owned = {actor: grace for actor, grace in self.owned.items() if actor in kept}

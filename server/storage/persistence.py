@@ -1,7 +1,7 @@
 """Writes a running world to its data folder and its recording, without stalling its ticks."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from time import monotonic, perf_counter
 
@@ -20,8 +20,7 @@ from .store import (
 )
 
 KEPT_SNAPSHOTS = 3
-# Seconds: between two checks of the write-ahead logs, and at most between two checkpoints.
-POLL_SECONDS, CHECKPOINT_SECONDS = 0.25, 5.0
+CHECKPOINT_SECONDS = 5.0
 log = structlog.get_logger()
 
 
@@ -130,12 +129,12 @@ class Persistence:
             for _ in self._store(state.clock, rows, encode_verified_snapshot(state)):
                 pass
 
-    async def checkpoint_loop(self) -> None:
+    async def checkpoint_loop(self, rest: Callable[[], Awaitable[None]]) -> None:
         """Checkpoints the write-ahead logs, mostly on another thread so that ticks need not
-        wait."""
+        wait. It awaits `rest` between two checks."""
         due_at = monotonic() + CHECKPOINT_SECONDS
         while self.stores:
-            await asyncio.sleep(POLL_SECONDS)
+            await rest()
             if due := monotonic() > due_at:
                 due_at = monotonic() + CHECKPOINT_SECONDS
             for store in self.stores:
@@ -148,4 +147,4 @@ class Persistence:
     def close(self) -> None:
         for store in self.stores:
             store.close()
-        self.encoder.close()
+        self.data = self.recording = None

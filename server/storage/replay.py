@@ -47,8 +47,11 @@ def _rotate(path: Path) -> None:
     log.info("the earlier recording has been renamed", to=str(aside))
 
 
-def record(path: Path, state: ServerState, world_id: str, keep_earlier: bool) -> Store:
-    """Starts a recording. It overwrites only an earlier recording."""
+def record(
+    path: Path, state: ServerState, world_id: str, keep_earlier: bool, body: bytes | None = None
+) -> Store:
+    """Starts a recording. It overwrites only an earlier recording. `body` is the state's snapshot,
+    if the caller has that already."""
     path = real_file(path)
     if path.exists() and path.stat().st_size:
         try:
@@ -67,7 +70,8 @@ def record(path: Path, state: ServerState, world_id: str, keep_earlier: bool) ->
             raise StorageError(f"{path}: another program is using it")
         if keep_earlier:
             _rotate(path)
-    Store.create(path, state, {"world": world_id, "build": build_id()})
+    facts = {"world": world_id, "build": build_id()}
+    Store.create_from(path, state.clock, body or encode_snapshot(state), facts)
     return Store(path, writes=True)
 
 

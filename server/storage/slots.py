@@ -30,7 +30,7 @@ class SlotError(StorageError):
     """A slot that cannot be read. The message goes after the slot's name."""
 
 
-def file_name(slot: str) -> str:
+def file_name(slot: str, suffix: str = SUFFIX) -> str:
     """Has only small ASCII letters, digits and `_-+%`, so that every file system keeps two names
     apart: `Quick save` is in `+quick%20save.slot`."""
 
@@ -39,15 +39,15 @@ def file_name(slot: str) -> str:
 
     stem = re.sub(r"[^A-Za-z0-9_-]", lambda found: escaped(found[0]), slot)
     stem = re.sub(r"[A-Z]", lambda found: f"+{found[0].lower()}", stem)
-    return (escaped(stem[0]) + stem[1:] if DEVICES.fullmatch(stem) else stem) + SUFFIX
+    return (escaped(stem[0]) + stem[1:] if DEVICES.fullmatch(stem) else stem) + suffix
 
 
-def _slot_of(file: str) -> str | None:
-    """None for a file that no slot would be kept in."""
-    stem = re.sub(r"\+([a-z])", lambda found: found[1].upper(), file.removesuffix(SUFFIX))
+def name_of(file: str, suffix: str = SUFFIX) -> str | None:
+    """The reverse of `file_name`. None for a file that no name would give."""
+    stem = re.sub(r"\+([a-z])", lambda found: found[1].upper(), file.removesuffix(suffix))
     with suppress(ValueError):
         slot = slot_name(unquote(stem))
-        return slot if file_name(slot) == file else None
+        return slot if file_name(slot, suffix) == file else None
     return None
 
 
@@ -95,7 +95,7 @@ class Slots:
 
     def names(self) -> list[str]:
         files = self.path.iterdir() if self.path.exists() else ()
-        return sorted(filter(None, (_slot_of(file.name) for file in files if file.is_file())))
+        return sorted(filter(None, (name_of(file.name) for file in files if file.is_file())))
 
     def describe(self, slot: str) -> dict[str, Any]:
         """Reads only the header. One that cannot be read has `error`, and nil for its fields."""

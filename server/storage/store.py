@@ -27,6 +27,7 @@ APPLICATION, VERSION = int.from_bytes(b"Garr", "big"), 2
 FULL_SYNC = "PRAGMA fullfsync = ON"
 SCHEMA = f"""
 {FULL_SYNC};
+BEGIN;
 PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {VERSION};
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -156,13 +157,18 @@ class Store:
         self.dirty = False
         mode = "mode=rw" if writes else "mode=ro" if self._wal.exists() else "immutable=1"
         with self._translate_errors():
-            self._db = _connect(path, mode, isolation_level=None, timeout=1)
+            # One thread uses it at a time, but another may open it, since that waits for the disk.
+            self._db = _connect(
+                path, mode, isolation_level=None, timeout=1, check_same_thread=False
+            )
             if writes:
                 self._db.execute("PRAGMA journal_mode = WAL")
                 self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 # A checkpoint waits for the disk, so it is left to another thread.
                 self._db.execute("PRAGMA wal_autocheckpoint = 0")
                 self._db.execute(f"PRAGMA journal_size_limit = {WAL_SOFT_LIMIT}")
+                # Little is read back, and a server may have hundreds of these open.
+                self._db.execute("PRAGMA cache_size = 32")
                 # Some builds write zeros over what is deleted, and all of that would be logged.
                 self._db.execute("PRAGMA secure_delete = OFF")
             self.version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
@@ -174,8 +180,13 @@ class Store:
     @staticmethod
     def create(path: Path, state: ServerState, metadata: dict[str, Any]) -> None:
         """Creates the file atomically, with its first snapshot."""
+        Store.create_from(path, state.clock, encode_snapshot(state), metadata)
+
+    @staticmethod
+    def create_from(path: Path, tick: int, body: bytes, metadata: dict[str, Any]) -> None:
+        """As `create`, from a snapshot's body. Any thread may call it."""
         path = real_file(path)
-        temp, tick = Path(f"{path}.new"), state.clock
+        temp = Path(f"{path}.new")
         try:
             temp.unlink(missing_ok=True)
             with closing(sqlite3.connect(temp)) as db:
@@ -183,9 +194,7 @@ class Store:
                 db.executemany(
                     "INSERT INTO facts VALUES (?, ?)", (metadata | {"tick": tick}).items()
                 )
-                db.execute(
-                    "INSERT INTO snapshots VALUES (1, ?, 0, ?)", (tick, encode_snapshot(state))
-                )
+                db.execute("INSERT INTO snapshots VALUES (1, ?, 0, ?)", (tick, body))
                 db.commit()
             for suffix in ("-wal", "-shm"):
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
@@ -230,8 +239,11 @@ class Store:
         self._write(*[row] * bool(entries), *[clock] * (reached != self.tick))
         self.last_row, self.tick = self.last_row + bool(entries), reached
 
-    def set_metadata(self, name: str, value: object) -> None:
+    def set_metadata(self, name: str, value: object, durably: bool = False) -> None:
         self._write(("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value)))
+        self.metadata[name] = value
+        if durably:
+            self.finish_checkpoint()
 
     def upgrade(self) -> None:
         """Raises the format's version, so that an older Garrison refuses the file from now on."""

@@ -19,7 +19,7 @@ from ..history.ring import DEFAULT_WINDOW, Window
 from ..history.timeline import timeline
 from ..net.access import Tokens
 from ..net.host import Host
-from ..net.loop import run
+from ..net.loop import collect_garbage, run
 from ..net.playback import Playback
 from ..storage.crash_marker import CrashMarker
 from ..storage.journal import ServerState
@@ -59,6 +59,7 @@ async def _serve(world: World, ticks: int, window: Window | None) -> Figures:
     spent, kept = process_time() - began, host.status()["history"]
     host.cancel_tasks()
     persistence.close()
+    persistence.encoder.close()
     return {
         "tick_ms": spent * 1000 / ticks,
         "longest_tick_ms": longest * 1000,
@@ -120,7 +121,7 @@ def _milliseconds(job: Iterator[None]) -> float:
 async def _time_recording(store: Store, seeks: int, progress: Progress) -> dict[str, Any]:
     exact = store.metadata["build"] == build_id()
     host, times = Playback(store, exact, Tokens(None, {}), CrashMarker("")), []
-    host.start(host.gc_loop())
+    host.start(collect_garbage())
     first, ticks = host.state.clock, random.Random(0)
     for done in range(seeks):
         began = process_time()

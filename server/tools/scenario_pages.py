@@ -79,6 +79,7 @@ SCENARIO_PAGES = {
             "`[map.nodes.NAME]`": maps.Node,
             "`[map.areas.NAME]`": maps.Area,
             "An area's `alarm`": maps.Alarm,
+            "`[map.exits.NAME]`": maps.Exit,
         },
     ),
     "characters": ScenarioPage(

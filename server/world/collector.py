@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from functools import cache
 
 # The young generations are collected once they have this many objects.
 YOUNG_OBJECTS = 20_000
@@ -14,9 +15,9 @@ class Collector:
 
     def __init__(self) -> None:
         gc.disable()
-        self._collect_all()
+        self.collect_all()
 
-    def _collect_all(self) -> None:
+    def collect_all(self) -> None:
         gc.collect()
         self._blocks = sys.getallocatedblocks()
 
@@ -25,4 +26,14 @@ class Collector:
             return
         gc.collect(1)
         if sys.getallocatedblocks() > self._blocks * GROWTH:
-            self._collect_all()
+            self.collect_all()
+
+    def allow_for(self, blocks: int) -> None:
+        """Takes so much growth, or shrinking, to be a world's own and no garbage."""
+        self._blocks += blocks
+
+
+@cache
+def process_collector() -> Collector:
+    """The one that all the worlds of a server share."""
+    return Collector()

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import esper
 import msgpack
 
+from ...components.travel import Departures
 from ...systems.core import NOWHERE, Actor, CommandError, Game
 from ...systems.core.events import Batch
 from ...systems.map.painting import announce_new_map
+from ...systems.travel.travel import departures_of
 from . import snapshot
 from .drawn import drawn_map, present_grid
 from .events import LOADED
@@ -42,6 +45,16 @@ def _continue_events(live: Game, game: Game, slot: str) -> None:
     events.seq_offset = events.last_seq - count
 
 
+def _keep_departures(live: World, world: World) -> None:
+    """Other worlds do not go back in time, so what is on its way to them stays as it is now."""
+    with live._entered():
+        away = departures_of(live._game)
+    with world._entered():
+        esper.try_remove_component(world._game.entity, Departures)
+        if away:
+            esper.add_component(world._game.entity, Departures(away.last, dict(away.waiting)))
+
+
 def _cells_differ(one: Game, other: Game) -> bool:
     first, second = present_grid(one), present_grid(other)
     return (first.terrains, first.heights) != (second.terrains, second.heights)
@@ -61,6 +74,7 @@ def loaded(live: World, saved: bytes, slot: str) -> tuple[World, dict[str, Any]]
     world, report = _on_served_scenario(World._open(contents, live._audit is not None, None), live)
     with world._entered():
         _continue_events(live._game, world._game, slot)
+    _keep_departures(live, world)
     world._seconds_spent |= live._seconds_spent
     return world, report
 

@@ -39,6 +39,7 @@ PUBLIC_EVENTS = (
     " cast context_action piece oil loaded"
 )
 OWN_EVENTS = "arrived stuck move_replaced way_blocked buff item"
+OWN_EVENTS += " transferred transferred_in transfer_failed"
 # A target counts as in view this many metres beyond `players.radius`, since frames lag.
 VIEW_SLACK = 2.0
 HINT = re.compile(r" \((did you mean|known:).*", re.DOTALL)

@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Iterable
 from operator import itemgetter
 
-from ...components.inventory import BuffTimers
+from ...components.inventory import BuffTimers, Inventory
 from ...native import SLOT_BITS, Limit, enumeration, xyz
 from ..core import Actor, Game, Is, System, event, system
 from ..planner import Planning
@@ -72,6 +72,17 @@ class Inventories(System):
             self._add_items(actor, item, 1)
         for trait in traits:
             self.set_trait(actor, trait, True)
+
+    def restore(self, actor: Actor, brought: Inventory) -> None:
+        """Gives an actor that has just spawned what it had in another world, and nothing else."""
+        own = actor.inventory
+        for name in (*own.traits, *brought.traits):
+            self.set_trait(actor, name, name in brought.traits)
+        own.items, own.buffs, own.timers = brought.items, brought.buffs, brought.timers
+        own.tags, own.combatant = brought.tags, brought.combatant
+        ends = {end for stacks in own.buffs.values() for end in stacks}
+        for end in sorted(ends | {own.timers.get("cloaked", 0)} - {0}):
+            self._refresh_now_and_at(actor, end)
 
     def set_greets(self, npc: Actor, on: bool) -> None:
         self._greets[npc.slot] = on

@@ -4,8 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import esper
 from pydantic import Field
 
+from ...components.travel import Departures
 from ...config.loading.faults import point_text, quote
 from ...config.schema.data import DataChanges, DataKeys, DataSums
 from ...config.schema.light import TorchRadius
@@ -96,6 +98,11 @@ class Spawn(GivesJob):
         point = game.places.locate(self.at)
         if self.name in game.actors.by_name:
             raise CommandError(f"name: {quote(self.name)} is taken", "refused")
+        if self.name and (away := esper.try_component(game.entity, Departures)):
+            for one in away.waiting.values():  # it needs its name if it comes back
+                if self.name in one.names:
+                    text = f"name: {quote(self.name)} is on its way to {quote(one.world)}"
+                    raise CommandError(text, "refused")
         if len(game.actors) >= (most := game.scenario.limits.actors):
             raise CommandError(f"the world is full: limits.actors is {most}", "limit")
         game.sides.check_room(self.side)

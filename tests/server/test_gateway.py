@@ -8,6 +8,7 @@ import aiohttp
 import pytest
 from gateway_chaos import run_chaos
 
+from garrison.native.published import RELAY_VERSION
 from garrison.protocol import BlockingClient
 from wire import Wire, by_id, field, garrison, gateway, http_get, metric, serving, started, until
 
@@ -65,7 +66,7 @@ def test_it_grants_no_more_than_its_own_token_has_and_says_when_that_is_refused(
             assert viewer.ask(op="report", places=[["p", 3, 1]])["code"] == "forbidden"
         link = Wire(server, token=TOKENS["GARRISON_VIEWER_TOKEN"])
         assert link.ask(op="relay", version=0)["code"] == "unsupported_version"
-        assert link.ask(op="relay", version=1)["op"] == "state"
+        assert link.ask(op="relay", version=RELAY_VERSION)["op"] == "state"
         remove = ["command", {"command": {"do": "remove", "actor": "p"}}]
         link.send(op="relayed", items=[[1, 2, None, ["admin", None, None]], [1, 1, 5, remove]])
         assert b"forbidden" in until(lambda: link.read().get("items"))[0][2]

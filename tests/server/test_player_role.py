@@ -163,7 +163,7 @@ def test_a_connection_ends_with_its_token_unless_that_is_renewed(connect):
 
 def test_every_message_command_and_query_is_refused_unless_it_is_for_players(connect):
     wire, game = connect(token()), connect(GAME)
-    own = {"hello", "renew", "subscribe", "report", "command", "batch", "query"}
+    own = {"hello", "renew", "confirm", "subscribe", "report", "command", "batch", "query"}
     for op in [*REQUESTS.keys() - own, "relay"]:
         assert wire.ask(op=op)["code"] == "forbidden", op
     for verb in [*COMMANDS.keys() - COMMANDS.plugins - ALLOWED, "smite"]:

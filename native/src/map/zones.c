@@ -1,5 +1,6 @@
 #include "map/zones.h"
 
+#include "core/neighbours.h"
 #include "core/world.h"
 
 int gar_zone_add(World *w, const f64 *corners, u32 count, f64 low_z, f64 high_z, int alarm_side) {
@@ -61,6 +62,20 @@ bool zone_contains(const World *w, u32 zone, Spot place) {
             within = !within;
     }
     return within;
+}
+
+u32 gar_zone_occupants(World *w, u32 zone) {
+    w->listed = 0;
+    if (zone >= w->zone_shapes.count) return 0;
+    const ZoneShape *shape = &w->zone_shapes.items[zone];
+    Vec half = vec((shape->high.x - shape->low.x) / 2, (shape->high.y - shape->low.y) / 2);
+    // The sum is at least the way to a corner.
+    neighbours_gather(w, vec(shape->low.x + half.x, shape->low.y + half.y), half.x + half.y);
+    for (size_t i = 0; i < w->gathered.count; i++) {
+        u32 slot = w->gathered.items[i];
+        if (zone_contains(w, zone, spot_of(w, slot))) list_actor(w, slot, 0);
+    }
+    return w->listed;
 }
 
 u32 gar_shelter_changes(World *w) {

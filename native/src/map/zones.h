@@ -12,6 +12,8 @@ int gar_zone_add(World *w, const f64 *corners, u32 count, f64 low_z, f64 high_z,
 bool gar_zone_shelter(World *w, u32 zone, u8 side);
 // Sets the zone's AlarmLevel. gar_alarm_news then lists the NPCs that it concerns.
 bool gar_zone_announce(World *w, u32 zone, u8 level);
+// Lists the living actors that are in the zone, in order of slot.
+u32 gar_zone_occupants(World *w, u32 zone);
 // Lists the actors that sensed in this tick and have entered a shelter (reason 1) or left one (0).
 u32 gar_shelter_changes(World *w);
 // Lists the NPCs that sensed in this tick, are due, and have a change of alarm to learn of. It also

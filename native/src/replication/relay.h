@@ -6,7 +6,7 @@
 #include "replication/published.h"
 
 // [python]
-enum { RELAY_VERSION = 1 };
+enum { RELAY_VERSION = 2 };
 
 typedef struct RelayWriter RelayWriter;
 

@@ -1,0 +1,48 @@
+"""The front of a gateway that finds its worlds in a cluster's directory."""
+
+import ssl
+
+from ..gateway.front import GatewayFront
+from ..gateway.hub import WorldAddress, world_address
+from ..net.access import Tokens
+from ..net.catalog import MAIN_WORLD
+from .broker import Broker
+from .directory import Directory
+from .settings import JOIN_SECONDS, Nats
+
+
+class ClusterFront(GatewayFront):
+    def __init__(
+        self, nats: Nats, token: str | None, tls: ssl.SSLContext | None, tokens: Tokens
+    ) -> None:
+        super().__init__(self._locate, tokens)
+        self._token, self._tls, self._broker = token, tls, Broker(nats, "gateway")
+        self._directory, self._has_joined = Directory(self._broker), False
+        self._broker.probes.append(self._choose_default)
+
+    async def _locate(self, name: str) -> WorldAddress:
+        return world_address(await self._directory.address_of(name), self._token, self._tls)
+
+    async def _choose_default(self) -> None:
+        """For a hello that names no world. It keeps its choice for as long as that world lasts."""
+        names, self._has_joined = await self._directory.probe_names(), True
+        if names and (MAIN_WORLD in names or self.default_world not in names):
+            self.default_world = MAIN_WORLD if MAIN_WORLD in names else names[0]
+
+    @property
+    def is_linked(self) -> bool:
+        return not self._broker.is_away
+
+    def trouble(self) -> str | None:
+        """A later outage leaves it ready, since it still reaches the worlds that it knows."""
+        return None if self._has_joined else "has not reached NATS yet"
+
+    async def open(self) -> None:
+        await self._broker.open(JOIN_SECONDS)
+
+    async def run(self) -> None:
+        await self._broker.run()
+
+    async def stop(self, seconds: float) -> None:
+        await super().stop(seconds)
+        await self._broker.close()

@@ -1,0 +1,74 @@
+"""The route `/past`: checks a client's hello, and hands it on to the process with its world."""
+
+import asyncio
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+from aiohttp import web
+
+from ...protocol import messages
+from ...protocol.framing import BrokenFrameError, unpack_either
+from ...systems.core import CommandError
+from ...systems.core.commands import validate_fields
+from .access import HELLO_FIRST, PLAYER, identify
+from .hub import Front, Hub, Room
+from .local_hub import LocalHub
+from .past_relay import DATA, PastClient, PastRelay
+from .session import is_valid_ref
+
+
+class PastRoute:
+    def __init__(self, front: Front) -> None:
+        self._front, self._open = front, 0
+        self._replaying = WeakKeyDictionary[Hub, int]()
+
+    async def serve(
+        self, room: Room, stream: web.WebSocketResponse, transport: asyncio.Transport | None
+    ) -> None:
+        """Returns once the connection has ended."""
+        client = PastClient(room, stream, transport)
+        self._open += 1
+        try:
+            with suppress(ConnectionError):
+                try:
+                    await self._serve(client)
+                except (BrokenFrameError, CommandError) as error:
+                    await client.refuse(error.code, str(error))
+        finally:
+            self._open -= 1
+
+    async def _await_hello(self, client: PastClient) -> messages.Hello:
+        limits = client.room.audience.limits
+        try:
+            async with asyncio.timeout(limits.hello_seconds):
+                first = await client.stream.receive()
+        except TimeoutError:
+            late = f"no hello within limits.hello_seconds ({limits.hello_seconds:g})"
+            raise CommandError(late, "timeout") from None
+        if first.type not in DATA:
+            raise ConnectionAbortedError
+        client.as_text = first.type == DATA[0]
+        payload = client.payload(first)
+        message = unpack_either(payload, client.as_text, limits.nesting, limits.message_bytes)
+        if not is_valid_ref(ref := message.pop("ref", None)):
+            raise CommandError("ref: should be a number or a short string")
+        client.ref = ref
+        if message.pop("op", None) != "hello":
+            raise CommandError(HELLO_FIRST, "hello_first")
+        return validate_fields(messages.Hello, message, "hello")
+
+    async def _serve(self, client: PastClient) -> None:
+        front, audience = self._front, client.room.audience
+        if self._open + len(audience.members) > (most := audience.limits.connections):
+            raise CommandError(f"limits.connections is {most}", "limit")
+        hello = await self._await_hello(client)
+        name = hello.world or front.default_world
+        if (role := identify(hello, front.tokens, name).role) == PLAYER:
+            raise CommandError("the past is not for the role player", "forbidden")
+        hub = client.room = front.hub_now(name) or await front.hub_for(name, here_only=False)
+        if isinstance(hub, LocalHub):
+            await PastRelay(hub, client).serve(role, self._replaying)
+        else:
+            from ..gateway.past import relay_past
+
+            await relay_past(hub, client, hello)

@@ -1,0 +1,294 @@
+"""Delivers the actors that have left a server's worlds, and takes in those that come to them."""
+
+import asyncio
+import contextvars
+from collections import Counter
+from collections.abc import Coroutine, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf
+from typing import Any
+
+import structlog
+
+from ...components.travel import Departure
+from ...systems.core import CommandError
+from ..net.host import Host
+from ..storage.crossings import Verdict, waiting
+from .hosted import Hosted
+from .letters import BrokerAwayError, Letter, Place, Post
+
+# Seconds: between two looks at what waits, and until a letter with no answer is sent again.
+POLL_SECONDS, RESEND_SECONDS = 0.25, 2.0
+# A world counts as ended once the directory has lacked it for so many seconds. A directory that has
+# lost its data is filled again in less.
+GONE_SECONDS = 5.0
+# The most that one letter holds, so that taking it in does not hold up a tick.
+LETTER_ACTORS, LETTER_BYTES = 64, 256 * 1024
+log = structlog.get_logger()
+
+
+@dataclass(slots=True)
+class _Lane:
+    """What is on its way from one world to the world with one name."""
+
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    # By number: when it was last sent. And to which server.
+    sent_at: dict[int, float] = field(default_factory=dict)
+    server: str | None = None
+    # Since when the world has been seen to be down, and that which was addressed to be gone.
+    down_since: float = inf
+    gone_since: float = inf
+
+
+class Courier:
+    def __init__(self, worlds: Mapping[str, Hosted]) -> None:
+        self._worlds, self._loop = worlds, asyncio.get_running_loop()
+        self.post: Post | None = None
+        # By `sent`, `taken` and `returned`: how many actors.
+        self.counts = Counter[str]()
+        self._lanes: dict[tuple[Hosted, str], _Lane] = {}
+        self._reminding: set[Hosted] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work, context=contextvars.Context()))
+        task.add_done_callback(self._tasks.discard)
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def watch(self, hosted: Hosted, host: Host) -> None:
+        """For a world that has just been opened."""
+        host.on_departure = partial(self._loop.call_soon, self._wake, hosted)
+        self._wake(hosted)
+        self._remind_later(hosted, host)
+
+    def _is_open(self, hosted: Hosted) -> bool:
+        return hosted.hub is not None and self._worlds.get(hosted.name) is hosted
+
+    async def _locate(self, name: str, fresh: bool) -> Place | None:
+        """With `fresh`, the directory decides even for a world of this server."""
+        own = self._worlds.get(name)
+        place = Place(own.id, None, bool(own.live) and not own.ending) if own else None
+        if self.post is None or (place and not fresh):
+            return place
+        found = await self.post.locate(name, fresh)
+        return place if place and (found is None or found.id == place.id) else found
+
+    def _send(self, server: str | None, letter: dict[str, Any]) -> None:
+        if server is None:
+            self.receive(Letter.model_construct(**letter), None)
+        elif self.post:
+            self.post.send(server, letter)
+
+    # The world that the actors have left
+
+    def _wake(self, hosted: Hosted) -> None:
+        host = hosted.live
+        for name in (
+            dict.fromkeys(one.world for one in waiting(host.world).values()) if host else ()
+        ):
+            if (hosted, name) not in self._lanes:
+                self._lanes[hosted, name] = _Lane()
+                self._start(self._run_lane(hosted, name))
+            self._lanes[hosted, name].woken.set()
+
+    @staticmethod
+    def _bound_for(host: Host, name: str) -> dict[int, Departure]:
+        return {number: one for number, one in waiting(host.world).items() if one.world == name}
+
+    async def _run_lane(self, hosted: Hosted, name: str) -> None:
+        lane = self._lanes[hosted, name]
+        while self._is_open(hosted):
+            lane.woken.clear()
+            try:
+                await self._attend(hosted, name, lane)
+            except BrokerAwayError:
+                lane.down_since = lane.gone_since = inf
+            except Exception:
+                log.exception("a transfer could not be attended to", world=hosted.name, to=name)
+            if (host := hosted.live) and not self._bound_for(host, name):
+                break
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await lane.woken.wait()
+        del self._lanes[hosted, name]
+
+    async def _attend(self, hosted: Hosted, name: str, lane: _Lane) -> None:
+        now = self._loop.time()
+        overdue = now > min(lane.sent_at.values(), default=inf) + RESEND_SECONDS
+        place = await self._locate(name, fresh=overdue or lane.gone_since < inf)
+        if (host := hosted.live) is None:
+            return
+        addresses, now = host.state.crossings.addresses, self._loop.time()
+        bound = self._bound_for(host, name)
+        lane.sent_at = {number: at for number, at in lane.sent_at.items() if number in bound}
+        new = [number for number in bound if number not in addresses]
+        # A world ends only once it is known whom it has taken, so these were never taken.
+        lost = [
+            n for n in bound if n in addresses and addresses[n].receiver != (place and place.id)
+        ]
+        lane.gone_since = min(lane.gone_since, now) if lost else inf
+        lane.down_since = min(lane.down_since, now) if place and not place.is_up else inf
+        if lost and (self.post is None or now > lane.gone_since + GONE_SECONDS):
+            self._take_back(hosted, host, lost, "not_found", "has ended")
+        if place is None:
+            self._take_back(hosted, host, new, "not_found", "does not exist")
+        elif place.refusal:
+            self._take_back(hosted, host, new, *place.refusal)
+        elif place.is_up:
+            self._address(hosted, host, {number: bound[number] for number in new}, place)
+            self._send_parties(hosted, host, name, place, lane)
+        elif now >= lane.down_since + host.limits.transfer_seconds:
+            self._take_back(hosted, host, new, "unavailable", "cannot be reached")
+
+    def _address(self, hosted: Hosted, host: Host, new: dict[int, Departure], to: Place) -> None:
+        if new and (maintenance := hosted.maintenance):
+            numbers = [(number, maintenance.owners.graces_of(one)) for number, one in new.items()]
+            ends = {"sender": hosted.id, "receiver": to.id}
+            host.run_command({"travel": "address", **ends, "numbers": numbers})
+
+    def _send_parties(self, hosted: Hosted, host: Host, name: str, to: Place, lane: _Lane) -> None:
+        now, addresses = self._loop.time(), host.state.crossings.addresses
+        if to.server != lane.server:
+            lane.server, lane.sent_at = to.server, {}
+        bound, parties, actors, size, sender = self._bound_for(host, name), list[Any](), 0, 0, None
+        for number, one in bound.items():
+            address = addresses.get(number)
+            is_due = now > lane.sent_at.get(number, -inf) + RESEND_SECONDS
+            if not (address and address.receiver == to.id and is_due):
+                continue
+            is_full = actors >= LETTER_ACTORS or size + len(one.party) > LETTER_BYTES
+            if parties and (is_full or address.sender != sender):
+                lane.woken.set()
+                break
+            parties.append((number, one.party, address.graces))
+            actors, size, sender = actors + len(one.ids), size + len(one.party), address.sender
+            lane.sent_at[number] = now
+        if parties:
+            ends = {"world": name, "id": to.id, "sender": hosted.name, "sender_id": sender}
+            self._send(
+                to.server, ends | {"kind": "parties", "parties": parties, "below": min(bound)}
+            )
+
+    def _take_back(self, hosted: Hosted, host: Host, numbers: list[int], *why: str) -> None:
+        self._settle(hosted, host, [(number, why[0], why[1]) for number in numbers[:LETTER_ACTORS]])
+
+    def _settle(self, hosted: Hosted, host: Host, verdicts: list[Verdict]) -> None:
+        departures = waiting(host.world)
+        ready = [
+            (number, code, outcome)
+            for number, code, outcome in verdicts
+            if number in departures and (code is None or self._can_return(host, departures[number]))
+        ]
+        if not (ready and (maintenance := hosted.maintenance)):
+            return
+        back = {actor for number, code, _ in ready if code for actor in departures[number].ids}
+        code, _, settled = host.run_command(
+            {"travel": "settle", "name": hosted.name, "verdicts": ready}
+        )
+        if code is not None:
+            return
+        self.counts.update("returned" if one.was in back else "sent" for one in settled)
+        for client in list(host.clients):
+            client.review(settled)
+        maintenance.owners.settle(settled, back)
+
+    @staticmethod
+    def _can_return(host: Host, departure: Departure) -> bool:
+        """It cannot while its name or its room is taken, and then it waits."""
+        with suppress(CommandError), host.world._entered():
+            host.travel.check_return(departure)
+            return True
+        return False
+
+    def _take_verdicts(
+        self, hosted: Hosted, host: Host, letter: Letter, server: str | None
+    ) -> None:
+        addresses, ends = host.state.crossings.addresses, (letter.id, letter.sender_id)
+        own = [one for one in letter.verdicts if addresses.get(one[0], ())[:2] == ends]
+        self._settle(hosted, host, [*own])
+        if letter.id == hosted.id or own:
+            below = min(self._bound_for(host, letter.sender), default=None)
+            after = max([number for number, *_ in letter.verdicts], default=0) + 1
+            self._send(
+                server, _reply(letter) | {"kind": "parties", "below": min(below or after, after)}
+            )
+
+    # The world that they come to
+
+    def receive(self, letter: Letter, server: str | None) -> None:
+        """A letter that cannot be acted on now is dropped, and will come again."""
+        hosted = self._worlds.get(letter.world)
+        if not (hosted and (host := hosted.live)):
+            return
+        if letter.kind == "verdicts":
+            self._take_verdicts(hosted, host, letter, server)
+        elif letter.id == hosted.id:
+            self._take_parties(hosted, host, letter, server)
+
+    def _take_parties(self, hosted: Hosted, host: Host, letter: Letter, server: str | None) -> None:
+        sender = host.state.crossings.senders.get(letter.sender_id)
+        known = set(sender.verdicts if sender else ())
+        parties = [one for one in letter.parties if not hosted.ending or one[0] in known]
+        if not (parties or (sender and letter.below > sender.below)):
+            return
+        ends = {"from": letter.sender, "sender": letter.sender_id, "below": letter.below}
+        code, _, verdicts = host.run_command({"travel": "arrive", **ends, "parties": parties})
+        if code is not None or not verdicts:
+            return
+        taken = [new for n, code, ids in verdicts if code is None and n not in known for new in ids]
+        if taken and (maintenance := hosted.maintenance):
+            self.counts["taken"] += len(taken)
+            hosted.used_at = self._loop.time()
+            maintenance.owners.await_owners(taken)
+        self._send(server, _reply(letter) | {"kind": "verdicts", "verdicts": verdicts})
+        self._remind_later(hosted, host)
+
+    def _remind_later(self, hosted: Hosted, host: Host) -> None:
+        senders = host.state.crossings.senders.values()
+        if hosted not in self._reminding and any(one.is_owed for one in reversed(senders)):
+            self._reminding.add(hosted)
+            self._start(self._remind(hosted))
+
+    async def _remind(self, hosted: Hosted) -> None:
+        """The last letter of a transfer may be lost too, and the world could then never end."""
+        missing_since: dict[str, float] = {}
+        floors: dict[str, int] = {}
+        while self._is_open(hosted):
+            await asyncio.sleep(RESEND_SECONDS)
+            if (host := hosted.live) is None:
+                continue
+            owed = {key: one for key, one in host.state.crossings.senders.items() if one.is_owed}
+            if not owed:
+                break
+            stuck = [key for key, one in owed.items() if floors.get(key) == one.below]
+            floors = {key: one.below for key, one in owed.items()}
+            try:
+                for key in stuck:
+                    await self._remind_one(hosted, key, owed[key].name, missing_since)
+            except BrokerAwayError:
+                missing_since.clear()
+        self._reminding.discard(hosted)
+
+    async def _remind_one(
+        self, hosted: Hosted, sender: str, name: str, missing_since: dict[str, float]
+    ) -> None:
+        place, now = await self._locate(name, fresh=True), self._loop.time()
+        if (host := hosted.live) is None or sender not in host.state.crossings.senders:
+            return
+        if place and place.id == sender:
+            missing_since.pop(sender, None)
+            verdicts = list(host.state.crossings.senders[sender].verdicts.values())
+            ends = {"world": name, "id": sender, "sender": hosted.name, "sender_id": hosted.id}
+            self._send(place.server, ends | {"kind": "verdicts", "verdicts": verdicts[:4096]})
+        elif self.post is None or now > missing_since.setdefault(sender, now) + GONE_SECONDS:
+            host.run_command({"travel": "gone", "sender": sender})
+
+
+def _reply(letter: Letter) -> dict[str, Any]:
+    ends = {"world": letter.sender, "id": letter.sender_id}
+    return ends | {"sender": letter.world, "sender_id": letter.id}
