@@ -123,7 +123,10 @@ export interface Frame extends Changes<Actor> {
 
 export interface Welcome {
   version: number;
+  /** The world's id. */
   world: string;
+  /** An older server sends none. */
+  world_name?: string;
   tick: number;
   rate: number;
   paused: boolean;
@@ -136,6 +139,24 @@ export interface Welcome {
   shapes?: { kind: string; fields: { name: string; kind: string; scale?: number }[] }[];
   fields: string[];
   packed: { name: string; fields: { name: string; kind: string; list?: number; json?: boolean }[] }[];
+}
+
+/** The server has carried the connection to the world that its actors were transferred to. */
+export interface Move {
+  /** The names of the two worlds. They are the same if an actor could not be delivered, and has come back. */
+  from: string;
+  to: string;
+  /** Each actor's new id, by its old one. */
+  ids: Map<number, number>;
+}
+
+export interface WorldInfo {
+  name: string;
+  server: string | null;
+  scenario: string;
+  state: string;
+  actors: number;
+  clients: number;
 }
 
 export interface Subscription {
@@ -192,6 +213,10 @@ export interface Options {
   resend?: number;
   /** The connection counts as lost once a request has waited this many seconds with no message from the server. */
   patience?: number;
+  /** The name of the world to join. By default, the server's first. */
+  world?: string;
+  /** Stay in this world when the client's actors are transferred to another. */
+  stay?: boolean;
 }
 
 /** Decodes packed and compact frames, if you manage the connection yourself. It must be given every frame, in order. */
@@ -216,6 +241,8 @@ export class Mirror {
   actors: Map<number, Actor>;
   things: Map<number, Thing>;
   apply(frame: Frame, rate: number, now?: number): void;
+  /** Has everything leave at once, as a move does. The next frame must be full. */
+  clear(): void;
   /** The tick to draw, with a fraction. It runs a little behind `tick`. Each `now` is from performance.now(). */
   drawnTick(now?: number): number;
   /** Takes what the drawn tick has reached, in order. Once you have called this, go on calling it, or they pile up. */
@@ -337,8 +364,10 @@ export interface Listeners {
   event(event: WorldEvent): void;
   /** Also called after each reconnection. If the server has a different world, `mirror` is a new object, whose `due` begins with the old actors leaving. */
   connected(welcome: Welcome, sameWorld: boolean): void;
+  /** `welcome` is now the new world's. `mirror` is the same object, and is empty until the next frame. Report only new ids and places from here on. */
+  moved(move: Move): void;
   disconnected(): void;
-  /** An error that answers none of your requests, such as a refused report. After "unauthorized" the client stops reconnecting. */
+  /** An error that answers none of your requests, such as a refused report. It stops reconnecting if its token is refused ("unauthorized") or its world is gone ("not_found"). */
   error(error: ServerError): void;
 }
 
@@ -346,7 +375,7 @@ export class Client {
   /** `url` is ws://host:7701/ws or wss://, or in Node tcp://host:7700 or tls://. */
   constructor(url: string | URL, options?: Options);
   mirror: Mirror;
-  /** Null until `loadMap` has resolved, and again while the map of a different world is loading. */
+  /** Null until `loadMap` has resolved, and again while the map of a different world is loading, as after a move. */
   map: MapMirror | null;
   welcome: Welcome | null;
   connected: boolean;
@@ -386,6 +415,10 @@ export class Client {
   load(slot: string): Promise<Loaded>;
   slots(): Promise<Slot[]>;
   deleteSlot(slot: string): Promise<{ slot: string }>;
+  worlds(): Promise<WorldInfo[]>;
+  /** These two need the role `admin`. */
+  createWorld(name: string, scenario: string, options?: { seed?: number; empty_seconds?: number }): Promise<any>;
+  destroyWorld(name: string, options?: { force?: boolean }): Promise<any>;
   /** Sends any message that is answered by a result. */
   request(message: { op: string; [field: string]: unknown }): Promise<any>;
 }

@@ -19,11 +19,20 @@ const FIRST_RETRY_MS = 200;
 const MAX_RETRY_MS = 3000;
 const WELCOME_SECONDS = 30;
 const UNREADABLE = ["bad_frame", "too_large", "too_deep"];
-const KEYED = ["command", "batch", "load"];
+const KEYED = ["command", "batch", "load", "create_world"];
+// Refusals of a hello that another try would only repeat.
+const FINAL = ["unauthorized", "not_found"];
 // Some ticks of a step may already have run, and a hello belongs to one connection.
 const NEVER_RESENT = ["step", "hello"];
 
 const lacksCells = (subscription) => Array.isArray(subscription?.events) && !subscription.events.includes("cells");
+
+// Makes a subscription that of the world to which the client has been carried.
+function carrySubscription(subscription, ids) {
+  delete subscription.area;
+  delete subscription.since;
+  subscription.follow &&= [subscription.follow].flat().flatMap((who) => (typeof who === "string" ? who : (ids.get(who) ?? [])));
+}
 
 export class Client {
   mirror = new Mirror();
@@ -43,6 +52,8 @@ export class Client {
   #silenceTimer;
   #closed = false;
   #token;
+  #world;
+  #carry;
   #resend;
   #resendTimer;
   #reports = new Reports((message) => this.#transport.send(encode(message)));
@@ -54,9 +65,11 @@ export class Client {
   // The prefix of this client's idempotency keys.
   #keyPrefix = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-  constructor(url, { token, reconnect = true, resend = 30, patience = Infinity } = {}) {
+  constructor(url, { token, reconnect = true, resend = 30, patience = Infinity, world, stay = false } = {}) {
     this.#url = url;
     this.#token = token;
+    this.#world = world;
+    this.#carry = stay ? "never" : "confirm";
     this.#patience = patience;
     this.#reconnect = reconnect;
     this.#resend = resend;
@@ -95,30 +108,58 @@ export class Client {
       transport.close();
       throw new ServerError("disconnected", `cannot reach a server at ${this.#url}`);
     }
-    const welcome = await this.#exchange({ op: "hello", version: VERSION, token: this.#token }).catch((error) => {
+    const hello = { op: "hello", version: VERSION, token: this.#token, world: this.#world, carry: this.#carry };
+    await this.#exchange(hello, { accepted: (welcome) => this.#onWelcome(welcome) }).catch((error) => {
       if (this.#transport === transport) this.#onConnectionLost();
       throw error;
     });
+    return this;
+  }
+
+  #onWelcome(welcome) {
     const sameWorld = welcome.world === this.welcome?.world;
     clearTimeout(this.#resendTimer);
     this.welcome = welcome;
+    this.#world = welcome.world_name ?? this.#world;
     this.connected = true;
     if (!sameWorld) {
       this.#seq = welcome.seq;
       this.mirror = new Mirror(this.mirror);
-      this.map = this.#fetchingMap = null;
-      this.#map &&= new MapMirror();
+      this.#forgetMap();
       this.#owned.clear();
       this.#rejectPending("the server now has another world");
     }
     const unanswered = [...this.#waiting.values()];
     for (const id of this.#owned.keys()) this.#ownAgain(id);
     if (this.#subscription) this.#subscribeAgain(sameWorld).catch((error) => this.#complain(error));
-    for (const { bytes } of unanswered) transport.send(bytes);
+    for (const { bytes } of unanswered) this.#transport.send(bytes);
     this.#mendMap();
     this.#resetSilenceTimer();
     this.#emit("connected", welcome, sameWorld);
-    return this;
+  }
+
+  // The server has carried this connection after its actors. The mirror is empty by now.
+  #onMoved(welcome) {
+    const ids = new Map(welcome.moved.ids);
+    [this.welcome, this.#world, this.#seq] = [welcome, welcome.world_name, welcome.seq];
+    this.#token = welcome.token ?? this.#token;
+    this.#owned = new Map([...this.#owned].filter(([id]) => ids.has(id)).map(([id, terms]) => [ids.get(id), terms]));
+    if (this.#subscription) carrySubscription(this.#subscription, ids);
+    for (const waiter of this.#waiting.values()) {
+      // It was meant for the old world.
+      waiter.resent = false;
+      if (waiter.subscription) carrySubscription(waiter.subscription, ids);
+    }
+    this.#reports.clear();
+    this.#transport.send(encode({ op: "confirm" }));
+    this.#forgetMap();
+    this.#mendMap();
+    this.#emit("moved", { from: welcome.moved.from, to: welcome.world_name, ids });
+  }
+
+  #forgetMap() {
+    this.map = this.#fetchingMap = null;
+    this.#map &&= new MapMirror();
   }
 
   #complain(error) {
@@ -126,7 +167,7 @@ export class Client {
   }
 
   #ownAgain(actor) {
-    this.#exchange({ ...this.#owned.get(actor), op: "own", actor, again: true }, false).catch((error) => {
+    this.#exchange({ ...this.#owned.get(actor), op: "own", actor, again: true }, { resent: false }).catch((error) => {
       if (error.code === "not_found") this.#owned.delete(actor);
       this.#complain(error);
     });
@@ -135,7 +176,7 @@ export class Client {
   // Ids mean nothing in a different world, and a followed actor may have left this one.
   async #subscribeAgain(sameWorld) {
     const options = this.#subscription;
-    const send = () => this.#exchange({ op: "subscribe", ...options, since: this.#seq }, false);
+    const send = () => this.#exchange({ op: "subscribe", ...options, since: this.#seq }, { resent: false });
     if (!sameWorld && options.follow) {
       options.follow = [options.follow].flat().filter((who) => typeof who === "string");
     }
@@ -185,7 +226,7 @@ export class Client {
 
   #retry(delay) {
     const failed = (error) => {
-      if (error.code === "unauthorized") this.close();
+      if (FINAL.includes(error.code)) this.close();
       if (!this.#closed) this.#retry(Math.min(delay * 2, MAX_RETRY_MS));
       this.#complain(error);
     };
@@ -219,6 +260,7 @@ export class Client {
   }
 
   #receive(message) {
+    if (message.op === "welcome" && message.moved && this.connected) return this.#onMoved(message);
     if (message.op === "frame") {
       this.#seq = message.seq;
       for (const { kind, actor } of message.events) if (kind === "removed") this.#owned.delete(actor);
@@ -236,7 +278,7 @@ export class Client {
     this.#resetSilenceTimer();
     if (error && !waiter) this.#emit("error", error);
     else if (error) waiter.reject(error);
-    else waiter?.resolve(message);
+    else waiter?.accept(message);
   }
 
   // The server closes the connection next. A token that came too late is for the next one.
@@ -247,7 +289,8 @@ export class Client {
     this.#emit("error", error);
   }
 
-  #exchange(message, resent = !NEVER_RESENT.includes(message.op)) {
+  // `accepted` runs as soon as the answer is read, since a move may come before the promise settles.
+  #exchange(message, { resent = !NEVER_RESENT.includes(message.op), accepted, subscription } = {}) {
     return new Promise((resolve, reject) => {
       if (!this.#transport || !(this.connected || message.op === "hello")) {
         throw new ServerError("disconnected", "the client is not connected");
@@ -257,7 +300,8 @@ export class Client {
       const bytes = encode({ ...message, key, ref });
       this.#reports.flush();
       this.#transport.send(bytes);
-      this.#waiting.set(ref, { resolve, reject, bytes, resent, op: message.op });
+      const accept = (answer) => (resolve(answer), accepted?.(answer));
+      this.#waiting.set(ref, { accept, reject, bytes, resent, subscription, op: message.op });
       if (this.#waiting.size === 1 || !this.connected) this.#resetSilenceTimer();
     });
   }
@@ -266,8 +310,7 @@ export class Client {
     // A copy, since it is sent again after a reconnection.
     const subscription = { ...plain(options) };
     if (this.#map) this.#coverMap(subscription);
-    await this.#exchange({ op: "subscribe", ...subscription });
-    this.#subscription = subscription;
+    await this.#exchange({ op: "subscribe", ...subscription }, { subscription, accepted: () => (this.#subscription = subscription) });
     // `loadMap` may have been called in the meantime.
     if (this.#map && lacksCells(subscription)) await this.#subscribeToCells();
   }
@@ -302,8 +345,12 @@ export class Client {
   async #fetchMap(map) {
     let changed;
     try {
-      changed = map.load(await this.request(map.request()));
+      const answer = await this.request(map.request());
+      // After a move, the answer may be of either world.
+      if (map !== this.#map) return;
+      changed = map.load(answer);
     } catch (error) {
+      if (map !== this.#map) return;
       map.stale = true;
       throw error;
     } finally {
@@ -322,9 +369,8 @@ export class Client {
   }
 
   async command(command, own) {
-    const result = await this.request({ op: "command", command, own });
-    if (own) this.#owned.set(result.id, plain(own));
-    return result;
+    const message = plain({ op: "command", command, own });
+    return (await this.#exchange(message, { accepted: ({ result }) => own && this.#owned.set(result.id, message.own) })).result;
   }
 
   report(...rows) {
@@ -350,8 +396,7 @@ export class Client {
 
   async own(actor, terms = {}) {
     const kept = plain(terms);
-    const { id } = await this.request({ ...kept, op: "own", actor });
-    this.#owned.set(id, kept);
+    await this.#exchange(plain({ ...kept, op: "own", actor }), { accepted: ({ result }) => this.#owned.set(result.id, kept) });
   }
 
   async query(what, fields = {}) {
@@ -384,5 +429,17 @@ export class Client {
 
   deleteSlot(slot) {
     return this.request({ op: "delete_slot", slot });
+  }
+
+  worlds() {
+    return this.request({ op: "worlds" });
+  }
+
+  createWorld(name, scenario, options = {}) {
+    return this.request({ ...options, op: "create_world", name, scenario });
+  }
+
+  destroyWorld(name, options = {}) {
+    return this.request({ ...options, op: "destroy_world", name });
   }
 }

@@ -28,6 +28,14 @@ function checkIds(records, { entered, changed, left }, full) {
   }
 }
 
+function checkMove(welcome) {
+  check(welcome, { world_name: "string" });
+  check(welcome.moved, { from: "string", ids: "list" });
+  if (!welcome.moved.ids.every((pair) => Array.isArray(pair) && Number.isInteger(pair[0]) && Number.isInteger(pair[1]))) {
+    throw new Error("ids is not a list of pairs of ids");
+  }
+}
+
 // One connection's messages.
 export class Incoming {
   #unpacker;
@@ -42,7 +50,9 @@ export class Incoming {
       check(message, NEEDED.get(message.op));
       if (message.op === "welcome") {
         if (!(message.rate > 0)) throw new Error("rate is not above 0");
+        if (message.moved) checkMove(message);
         [this.#unpacker, this.#rate] = [new Unpacker(message), message.rate];
+        if (message.moved) mirror.clear();
       } else if (message.op !== "error" && !this.#unpacker) {
         throw new Error(`a ${message.op} came before the welcome`);
       } else if (message.op === "frame") {

@@ -56,6 +56,15 @@ export class Mirror {
     }
   }
 
+  clear() {
+    for (const one of this.#waiting) one[0] = AT_ONCE;
+    for (const actor of this.actors.values()) this.#waiting.push([AT_ONCE, "left", actor]);
+    this.actors.clear();
+    this.things.clear();
+    // With no rate, the next frame is a cut.
+    [this.#clock, this.#rate] = [new DrawClock(this.tick), 0];
+  }
+
   // Returns the records that have left.
   #update(records, changes, full, announce) {
     const old = new Map(full ? records : changes.left.map((id) => [id, records.get(id)]));

@@ -51,6 +51,10 @@ client.on("map", ({ layers }, changed) => changed.map(([column]) => layers[0].te
 (await client.load("quick")).changed satisfies string[];
 for (const { slot } of await client.slots()) await client.deleteSlot(slot);
 
+await client.createWorld("cave", "outpost", { seed: 1, empty_seconds: 60 });
+new Client(local.url, { world: "cave", stay: true }).on("moved", ({ from, to, ids }) => from === to || ids.get(id));
+for (const { name } of await client.worlds()) await client.destroyWorld(name, { force: true });
+
 const refusal = new ServerError("not_found", "there is no such actor");
 refusal.code satisfies string;
 
