@@ -8,6 +8,7 @@ from .frames import Mirror
 from .interpolation import Pose
 from .local_server import LocalServer
 from .map_mirror import MapMirror, Surface
+from .moves import Move
 
 __all__ = [
     "Axes",
@@ -16,6 +17,7 @@ __all__ = [
     "LocalServer",
     "MapMirror",
     "Mirror",
+    "Move",
     "Pose",
     "ServerError",
     "Surface",

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from .client import DEFAULT_HOST, DEFAULT_PORT, Client
 from .framing import Message
 from .map_mirror import MapMirror
+from .moves import Move
 
 T = TypeVar("T")
 
@@ -24,10 +25,12 @@ class BlockingClient:
         token: str | None = None,
         reconnect: float = 30.0,
         tls: ssl.SSLContext | None = None,
+        world: str | None = None,
+        stay: bool = False,
     ) -> None:
         self.timeout = timeout
         self._loop = asyncio.new_event_loop()
-        self._client = Client(address, token, reconnect, tls)
+        self._client = Client(address, token, reconnect, tls, world, stay)
         self._client._welcome_seconds = None  # `timeout` covers it
         self.mirror = self._client.mirror
         try:
@@ -45,8 +48,13 @@ class BlockingClient:
             self._loop.run_until_complete(asyncio.gather(task, return_exceptions=True))
             raise
 
+    @property
+    def welcome(self) -> Message:
+        """The latest welcome, which is another after a move."""
+        return self._client.welcome
+
     def connect(self) -> Self:
-        self.welcome = self._run(self._client.connect()).welcome
+        self._run(self._client.connect())
         return self
 
     def close(self) -> None:
@@ -112,6 +120,21 @@ class BlockingClient:
 
     def delete_slot(self, slot: str) -> Any:
         return self._run(self._client.delete_slot(slot))
+
+    def worlds(self) -> Any:
+        return self._run(self._client.worlds())
+
+    def create_world(self, name: str, scenario: str, **options: Any) -> Any:
+        return self._run(self._client.create_world(name, scenario, **options))
+
+    def destroy_world(self, name: str, force: bool = False) -> Any:
+        return self._run(self._client.destroy_world(name, force))
+
+    def moves(self) -> list[Move]:
+        return self._client.moves()
+
+    def next_move(self) -> Move:
+        return self._run(self._client.next_move())
 
     def request(self, request: Message) -> Any:
         return self._run(self._client.request(request))

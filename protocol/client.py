@@ -9,21 +9,22 @@ import secrets
 import socket
 import ssl
 from collections import deque
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from .errors import ServerError
 from .frames import Mirror
 from .framing import VERSION, Message, pack, with_length
 from .incoming import Incoming
 from .map_mirror import MapMirror
+from .moves import Move, carry_subscription, read_move
 from .reports import Reports
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 7700
 READ_BYTES = 1 << 18
 MAX_WAITING_FRAMES = 4096
-MAX_WAITING_REFUSALS = 64
+MAX_WAITING_REFUSALS = MAX_WAITING_MOVES = 64
 TLS = "tls://"
 # Seconds between two tries to reconnect: the first delay, and the longest.
 FIRST_RETRY, LAST_RETRY = 0.1, 3.0
@@ -33,6 +34,12 @@ LOOP_TURNS = 3
 # What the server says, with no `ref`, of a request that it could not read.
 UNREADABLE = "bad_frame", "too_large", "too_deep"
 BAD_TOKEN = "unauthorized", "forbidden", "invalid"
+# Refusals of a hello that may pass.
+TEMPORARY = "limit", "unavailable"
+KEYED = "command", "batch", "load", "create_world"
+# Takes a request and its answer.
+Accepted = Callable[[Message, Message], None]
+T = TypeVar("T")
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -64,6 +71,8 @@ class Client:
     again, owns its actors again, and resends the commands and queries that had no answer. Each
     command is applied only once. If it cannot reconnect, or the server now has a different world, a
     call raises ConnectionError.
+
+    When its actors are transferred to another world, it goes with them: see `moves`.
     """
 
     def __init__(
@@ -72,12 +81,19 @@ class Client:
         token: str | None = None,
         reconnect: float = 30.0,
         tls: ssl.SSLContext | None = None,
+        world: str | None = None,
+        stay: bool = False,
     ) -> None:
-        """`tls` is needed only to trust a certificate that the system does not."""
+        """`tls` is needed only to trust a certificate that the system does not. `world` is the name
+        of the world to join, by default the server's first. With `stay`, it is never moved."""
         self.address = address
         self.welcome: Message = {}
         self.mirror = Mirror()
         self._token, self._reconnect = token, reconnect
+        self._world, self._carry = world, "never" if stay else "confirm"
+        self._moves: deque[Move] = deque(maxlen=MAX_WAITING_MOVES)
+        # Requests with a lower ref were meant for a world that it has left.
+        self._moved_at = 0
         self._tls = tls or (ssl.create_default_context() if address.startswith(TLS) else None)
         self._stream: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self._incoming = Incoming(self.mirror)
@@ -92,10 +108,12 @@ class Client:
         self._refs, self._name = itertools.count(1), secrets.token_urlsafe(12)
         self._answers: dict[int | None, Message | None] = {}
         self._unanswered: dict[int, Message] = {}
+        # These run as soon as an answer is read, since a move may come before its call goes on.
+        self._accepted: dict[int, Accepted] = {}
         self._frames: deque[Message] = deque(maxlen=MAX_WAITING_FRAMES)
         self._reading = asyncio.Lock()
         self._subscription: Message | None = None
-        self._owned: dict[int | str, Message] = {}
+        self._owned: dict[int, Message] = {}
         self._seq = 0
         self._map: MapMirror | None = None
         # The query that fetches or mends the map, while it has no answer.
@@ -106,6 +124,7 @@ class Client:
         await self.close()
         await self._handshake()
         self._unanswered.clear()
+        self._moves.clear()
         self._seq, self._subscription, self._owned = self.welcome["seq"], None, {}
         self._map = self._map_request = None
         return self
@@ -117,14 +136,15 @@ class Client:
             # So that a server whose machine has gone is noticed.
             link = self._stream[1].get_extra_info("socket")
             link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
-            self._send({"op": "hello", "version": VERSION, "token": self._token})
+            hello = {"op": "hello", "version": VERSION, "token": self._token}
+            self._send(hello | {"world": self._world, "carry": self._carry})
             try:
                 answer = await asyncio.wait_for(self._next(), self._welcome_seconds)
             except TimeoutError:
                 raise ConnectionError(f"no welcome came from {self.address}") from None
             if answer["op"] == "error":
                 raise ServerError(answer["code"], answer["message"])
-            self.welcome = answer
+            self.welcome, self._world = answer, answer.get("world_name", self._world)
         except BaseException:
             await self._disconnect()
             raise
@@ -144,7 +164,7 @@ class Client:
             except OSError:
                 pass
             except ServerError as refusal:
-                if refusal.code != "limit":
+                if refusal.code not in TEMPORARY:
                     raise
         if self.welcome["world"] != world:
             await self._disconnect()
@@ -156,11 +176,36 @@ class Client:
             self._send(self._subscription | {"since": self._seq, "ref": "again"})
         if self._map_request:
             self._send(self._map_request)
-        for ref, request in self._unanswered.items():
+        for ref, request in list(self._unanswered.items()):
             if request["op"] == "step":  # some of its ticks may already have run
-                self._answers[ref] = {"op": "lost"}
+                self._give_up(ref, "the connection was lost during a step")
+            elif ref < self._moved_at:
+                self._give_up(ref, "the connection was lost after a move to another world")
             else:
                 self._send(request)
+
+    def _give_up(self, ref: int, reason: str) -> None:
+        del self._unanswered[ref]
+        if ref in self._answers:
+            self._answers[ref] = {"op": "lost", "message": reason}
+        else:
+            self._refusals.append(ServerError("disconnected", reason))
+
+    def _on_moved(self, welcome: Message) -> None:
+        """The server has carried this connection after its actors. The mirror is empty by now."""
+        move = read_move(welcome)
+        self.welcome, self._world, self._seq = welcome, move.to_world, welcome["seq"]
+        self._token, self._moved_at = welcome.get("token") or self._token, next(self._refs)
+        self._owned = {move.ids[id]: terms for id, terms in self._owned.items() if id in move.ids}
+        for request in (self._subscription, *self._unanswered.values()):
+            if request and request["op"] == "subscribe":
+                carry_subscription(request, move.ids)
+        self._reports.clear()
+        self._send({"op": "confirm"})
+        if self._map:
+            self._map.reset()
+            self._map_request = None
+        self._moves.append(move)
 
     async def close(self) -> None:
         """Closes the connection. Does nothing if the client is not connected."""
@@ -195,11 +240,13 @@ class Client:
     ) -> Any:
         """Sends a command, and returns its result. `own` is for a `spawn`, and has the keys
         `on_close` and `grace`."""
-        terms = {} if own is None else {"own": dict(own)}
-        result = await self.request({"op": "command", "command": dict(command), **terms})
-        if own is not None:
-            self._owned[result["id"]] = dict(own)
-        return result
+        request: Message = {"op": "command", "command": dict(command)}
+        if own is None:
+            return await self.request(request)
+        return (await self._exchange(request | {"own": dict(own)}, self._owning(own)))["result"]
+
+    def _owning(self, terms: Mapping[str, Any]) -> Accepted:
+        return lambda _, answer: self._owned.update({answer["result"]["id"]: dict(terms)})
 
     def send(self, command: Mapping[str, Any]) -> None:
         """Sends a command, and waits for nothing. If it is refused, a later `poll` raises that."""
@@ -237,7 +284,7 @@ class Client:
 
     async def own(self, actor: int | str, **terms: Any) -> None:
         """Makes this client an actor's owner. The terms are `on_close` and `grace`."""
-        self._owned[(await self.request({"op": "own", "actor": actor, **terms}))["id"]] = terms
+        await self._exchange({"op": "own", "actor": actor, **terms}, self._owning(terms))
 
     async def query(self, what: str, **fields: Any) -> Any:
         """Sends a query. Returns the answer, or raises ServerError."""
@@ -271,13 +318,40 @@ class Client:
         """Deletes a saved game."""
         return await self.request({"op": "delete_slot", "slot": slot})
 
+    async def worlds(self) -> Any:
+        """Lists the worlds, each with `name`, `server`, `scenario`, `state`, `actors` and
+        `clients`."""
+        return await self.request({"op": "worlds"})
+
+    async def create_world(self, name: str, scenario: str, **options: Any) -> Any:
+        """Makes a world. The options are `seed` and `empty_seconds`. It needs the role `admin`."""
+        request = {"op": "create_world", "name": name, "scenario": scenario}
+        return await self.request(request | options)
+
+    async def destroy_world(self, name: str, force: bool = False) -> Any:
+        """Ends a world. It needs the role `admin`."""
+        return await self.request({"op": "destroy_world", "name": name, "force": force})
+
+    def moves(self) -> list[Move]:
+        """Takes the moves to other worlds since the last call, and waits for nothing. A game calls
+        this after `poll`, and from then on reports only the new ids and places."""
+        taken = list(self._moves)
+        self._moves.clear()
+        return taken
+
+    async def next_move(self) -> Move:
+        """Takes the oldest move that has not been taken, and waits for one if there is none."""
+        return await self._take(self._moves)
+
     async def subscribe(self, **options: Any) -> None:
         """Starts frames, and returns once the first is in `mirror`. The options are those of the
         `subscribe` message."""
         request = {"op": "subscribe", **options}
         if self._map:
             self._cover_map(self._map, request)
-        await self._exchange(request)
+        await self._exchange(request, self._on_subscribed)
+
+    def _on_subscribed(self, request: Message, _frame: Message) -> None:
         self._subscription = request
         self._subscribe_to_cells()  # `load_map` may have been called in the meantime
 
@@ -311,16 +385,20 @@ class Client:
 
     def _mend_map(self) -> None:
         if self._map and self._map.stale and not self._map_request:
-            self._send(request := self._map.request() | {"ref": "map"})
+            # An answer to a query from before a move may be of either world.
+            self._send(request := self._map.request() | {"ref": f"map {self._moved_at}"})
             self._map_request = request
 
     async def frame(self) -> Message:
         """Returns the next frame. `mirror` already has it, and perhaps later frames too."""
-        while not self._frames:
+        return await self._take(self._frames)
+
+    async def _take(self, waiting: deque[T]) -> T:
+        while not waiting:
             async with self._reading:
-                if not self._frames:
+                if not waiting:
                     await self._read_one()
-        return self._frames.popleft()
+        return waiting.popleft()
 
     async def poll(self, seconds: float = 0) -> None:
         """Reads what has arrived into `mirror`, and goes on for `seconds`. A game that draws calls
@@ -352,7 +430,7 @@ class Client:
 
     def _start(self, request: Message) -> int:
         ref = next(self._refs)
-        keyed = self._reconnect and request.get("op") in ("command", "batch", "load")
+        keyed = self._reconnect and request.get("op") in KEYED
         request = ({"key": f"{self._name}{ref}"} if keyed else {}) | request | {"ref": ref}
         if not self._resuming:
             self._reports.flush()
@@ -360,9 +438,11 @@ class Client:
         self._unanswered[ref] = request
         return ref
 
-    async def _exchange(self, request: Message) -> Message:
+    async def _exchange(self, request: Message, accepted: Accepted | None = None) -> Message:
         ref = self._start(request)
         self._answers[ref] = None
+        if accepted:
+            self._accepted[ref] = accepted
         try:
             while (answer := self._answers[ref]) is None:
                 async with self._reading:
@@ -371,8 +451,9 @@ class Client:
         finally:
             del self._answers[ref]
             self._unanswered.pop(ref, None)
+            self._accepted.pop(ref, None)
         if answer["op"] == "lost":
-            raise ConnectionError("the connection was lost during a step")
+            raise ConnectionError(answer["message"])
         if answer["op"] == "error":
             raise ServerError(answer["code"], answer["message"])
         return answer
@@ -413,7 +494,9 @@ class Client:
             self._seq = message["seq"]
             if self._map:
                 self._map.apply(message)
-        elif ref == "map" and self._map:
+        elif message["op"] == "welcome" and message.get("moved") is not None:
+            self._on_moved(message)
+        elif self._map and self._map_request and ref == self._map_request["ref"]:
             self._map_request = None
             if message["op"] == "error":
                 self._map.stale = True
@@ -423,6 +506,8 @@ class Client:
         request = self._unanswered.pop(ref or 0, None)
         if ref in self._answers:
             self._answers[ref] = message
+            if request and ref in self._accepted and message["op"] != "error":
+                self._accepted[ref](request, message)
         elif message["op"] == "error":
             error = ServerError(message["code"], message["message"])
             error.actor, error.at = message.get("actor"), message.get("at")

@@ -66,6 +66,15 @@ class Mirror:
         if not self._claimed and len(self._waiting) > MAX_UNCLAIMED + 2 * len(self.actors):
             self._waiting = deque((AT_ONCE, "entered", actor) for actor in self.actors.values())
 
+    def clear(self) -> None:
+        """Has everything leave at once, as a move does. The next frame must be full."""
+        self._waiting = deque((AT_ONCE, kind, item) for _, kind, item in self._waiting)
+        self._waiting += ((AT_ONCE, "left", actor) for actor in self.actors.values())
+        self.actors.clear()
+        self.things.clear()
+        # With no rate, the next frame is a cut.
+        self._clock, self._rate = DrawClock(self.tick), 0.0
+
     def _update(
         self, records: dict[int, Message], changes: Message, full: bool
     ) -> tuple[list[tuple[str, Message]], list[Message]]:

@@ -4,6 +4,7 @@ from .compact import CompactUnpacker
 from .errors import ServerError
 from .frames import Mirror
 from .framing import BrokenFrameError, Decoder, Message
+from .moves import read_move
 
 MAX_MESSAGE_BYTES = 256 << 20
 # The keys that a client relies on, by `op`.
@@ -61,6 +62,9 @@ class Incoming:
             if not message["rate"] > 0:
                 raise ValueError("rate is not above 0")
             self._unpacker, self._rate = CompactUnpacker(message), message["rate"]
+            if message.get("moved") is not None:
+                read_move(message)
+                self._mirror.clear()
         elif op != "error":
             if self._unpacker is None:
                 raise ValueError(f"a {op} came before the welcome")

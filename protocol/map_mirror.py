@@ -78,8 +78,15 @@ class MapMirror:
         """The query to send, for all of the map or for what this copy lacks. Give its answer to
         `load`. The clients do both for their own mirror."""
         self.stale, self._early = False, self._early or []
-        have = {"have": [strip.checksum for strip in self._strips], "layout": self._layout}
-        return {"op": "query", "what": "map", "compact": True, **(have if self._strips else {})}
+        request: Message = {"op": "query", "what": "map", "compact": True}
+        if self._layout is not None:
+            request |= {"have": [strip.checksum for strip in self._strips], "layout": self._layout}
+        return request
+
+    def reset(self) -> None:
+        """Makes the next `request` ask for a whole map, as after a move to another world. The old
+        cells can be read until its answer is loaded."""
+        self.revision, self.stale, self._layout, self._early = 0, True, None, None
 
     def load(self, answer: Message) -> None:
         """Takes the answer to `request`."""

@@ -8,7 +8,7 @@
 //   axes
 //   schema, words, records       what the welcome and the frames describe
 //   the drawn tick, notices, moves, events, frames
-//   the connection, requests, reports
+//   the connection, worlds, requests, reports
 #include "garrison.h"
 
 #include <stdarg.h>
@@ -57,6 +57,8 @@
 #include "parts/sending.inc"
 
 #include "parts/connection.inc"
+
+#include "parts/worlds.inc"
 
 #include "parts/receiving.inc"
 

@@ -71,6 +71,9 @@ typedef struct GarrisonConfig {
     // A client keeps freed memory for 10 to 20 s, so that a steady frame allocates nothing. Set
     // this to release it at once, as a memory checker needs.
     bool release_at_once;
+
+    const char *world; // The name of the world to join. By default, the server's first.
+    bool stay;         // Set this to stay in that world when your actors are transferred.
 } GarrisonConfig;
 
 // Makes a client, or returns NULL if there is no memory. `config` may be NULL.
@@ -217,7 +220,12 @@ typedef enum GarrisonNoticeKind {
     // These come when the drawn tick reaches them.
     GARRISON_ENTERED, // `actor` has come into view.
     GARRISON_EVENT,   // `value` is the event: a map with "kind", "tick", "actor" and more.
-    GARRISON_LEFT     // `actor` is no longer in view.
+    GARRISON_LEFT,    // `actor` is no longer in view.
+    // The connection has followed its actors to another world. This comes at once: after all the
+    // old world's actors have left, and before any of the new world's enters. `value` is the new
+    // welcome, with "world_name", and with the old name under "from" in the map "moved". The client
+    // still owns and follows the same actors: see garrison_moved_id.
+    GARRISON_MOVED
 } GarrisonNoticeKind;
 
 typedef struct GarrisonNotice {
@@ -243,6 +251,9 @@ typedef struct GarrisonNotice {
 // you do not take stays in memory. A notice's value and texts are valid until the next poll.
 bool garrison_poll(GarrisonClient *client, GarrisonNotice *notice);
 
+// Takes the `value` of a GARRISON_MOVED. Returns an actor's new id, or 0 if it did not come along.
+int64_t garrison_moved_id(GarrisonValue welcome, int64_t old_id);
+
 // ---- Common requests ---------------------------------------------------------------------------
 //
 // No request waits. Each returns its number, and later gets exactly one GARRISON_RESULT or
@@ -263,7 +274,7 @@ GarrisonRequest garrison_place(GarrisonClient *client, int64_t actor, GarrisonVe
 // Says the same as garrison_place at far less cost to the server, so call it in every frame. It is
 // not a request: it has no answer, is never resent, and is dropped unless the client is online. Of
 // each actor only the latest is sent, and before any later request. If the server refuses one, you
-// get a GARRISON_ERROR of no request.
+// get a GARRISON_ERROR of no request. It is also dropped while a GARRISON_MOVED waits to be polled.
 void garrison_report(GarrisonClient *client, int64_t actor, GarrisonVec at, double yaw,
                      GarrisonVec velocity);
 

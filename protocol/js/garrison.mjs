@@ -263,7 +263,7 @@ export class Client {
     if (message.op === "welcome" && message.moved && this.connected) return this.#onMoved(message);
     if (message.op === "frame") {
       this.#seq = message.seq;
-      for (const { kind, actor } of message.events) if (kind === "removed") this.#owned.delete(actor);
+      this.#disownRemoved(message.events);
       this.#announceMap(this.#map?.apply(message));
       this.#mendMap();
       this.#emit("frame", message);
@@ -279,6 +279,13 @@ export class Client {
     if (error && !waiter) this.#emit("error", error);
     else if (error) waiter.reject(error);
     else waiter?.accept(message);
+  }
+
+  // A transferred actor is removed too, but the client must still own it in order to follow it.
+  #disownRemoved(events) {
+    if (!this.#owned.size || this.#subscription?.events?.includes("transferred") === false) return;
+    const transferred = new Set(events.filter(({ kind }) => kind === "transferred").map(({ actor }) => actor));
+    for (const { kind, actor } of events) if (kind === "removed" && !transferred.has(actor)) this.#owned.delete(actor);
   }
 
   // The server closes the connection next. A token that came too late is for the next one.

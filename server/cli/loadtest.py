@@ -10,7 +10,7 @@ import click
 from ...protocol import ServerError
 from . import common
 from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, progress_bar
-from .remote import DEFAULT_ADDRESS, connection
+from .remote import DEFAULT_ADDRESS, connection, world_option
 
 # Python keeps these, so each costs much.
 PLAIN_MIRRORS = 4
@@ -30,8 +30,8 @@ def _secret() -> str:
     return secret
 
 
-def _map_of(address: str, token: str | None, ca: Path | None) -> Any:
-    with connection(address, token, ca) as client:
+def _map_of(address: str, token: str | None, ca: Path | None, world: str | None) -> Any:
+    with connection(address, token, ca, world) as client:
         if client.welcome["role"] not in ("game", "admin"):
             exit_with_error(
                 "the load test moves players, so it needs a token with the role game", BAD_INPUT
@@ -114,6 +114,7 @@ def _map_of(address: str, token: str | None, ca: Path | None) -> Any:
     type=Finite(0, 1e9),
     help="Fail if the clients average fewer frames a second than this.",
 )
+@world_option
 @common.token
 @common.ca
 @common.as_json
@@ -137,7 +138,7 @@ def loadtest(
     from ..tools.loadtest import LoadSettings, run_load
 
     addresses, secret = addresses or (DEFAULT_ADDRESS,), _secret() if players else None
-    world_map, *_ = [_map_of(address, token, ca) for address in addresses]
+    world_map, *_ = [_map_of(address, token, ca, load["world"]) for address in addresses]
     if load["mirrors"] is None:
         load["mirrors"] = PLAIN_MIRRORS if load["encoding"] == "plain" else load["clients"]
     settings = LoadSettings(addresses, token, common.tls_context(ca), secret, **load)

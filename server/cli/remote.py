@@ -26,13 +26,17 @@ DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
 SERVER_OPS = (
     "pause", "resume", "step", "speed", "status", "reload", "seek",
-    "save", "load", "slots", "delete_slot",
+    "save", "load", "slots", "delete_slot", "worlds", "create_world", "destroy_world", "drain",
 )  # fmt: skip
+
+world_option = click.option(
+    "--world", metavar="NAME", help="The world to join. [default: the server's first]"
+)
 
 
 @contextmanager
 def connection(
-    address: str, token: str | None, ca: Path | None, typo: str | None = None
+    address: str, token: str | None, ca: Path | None, world: str | None, typo: str | None = None
 ) -> Iterator[BlockingClient]:
     """`typo` is the error to give if no server is there to prove the input right."""
     try:
@@ -40,7 +44,7 @@ def connection(
     except ValueError as error:
         exit_with_error(str(error), BAD_INPUT)
     try:
-        client = BlockingClient(address, CONNECT_SECONDS, token, 0, common.tls_context(ca))
+        client = BlockingClient(address, CONNECT_SECONDS, token, 0, common.tls_context(ca), world)
     except ServerError as error:
         exit_with_error(f"the server at {address} refused: {error.message}", FAILED)
     except (OSError, UnicodeError, BrokenFrameError, KeyError, TypeError) as error:
@@ -117,26 +121,34 @@ def _send_to_plugin(client: BlockingClient, verb: str, fields: dict[str, Any], t
     "--to", "address", default=DEFAULT_ADDRESS, metavar="ADDRESS", help="The server's address."
 )
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)
+@world_option
 @common.token
 @common.ca
 def send(
-    verb: str, pairs: tuple[str, ...], address: str, token: str | None, ca: Path | None
+    verb: str,
+    pairs: tuple[str, ...],
+    address: str,
+    world: str | None,
+    token: str | None,
+    ca: Path | None,
 ) -> None:
     """Send one command, and print its result as JSON.
 
     COMMAND may also be a query, or pause, resume, step, speed, status, reload, seek, save, load,
-    slots or delete_slot. It may be a plugin's. A point is x,y.
+    slots, delete_slot, worlds, create_world, destroy_world or drain. It may be a plugin's. A point
+    is x,y.
 
     \b
     garrison send spawn type=player side=raiders name=hero at=12,20
     garrison send why actor=sentry
     garrison send save slot=quick
+    garrison send create_world name=cave scenario=outpost
     """
     known = [*COMMANDS, *QUERIES, *SERVER_OPS]
     typo = None if verb in known else unknown("command", verb, known)
     fields = _fields(verb, pairs)
     request = {"op": verb} if verb in SERVER_OPS else {"op": "query", "what": verb}
-    with connection(address, token, ca, typo) as client:
+    with connection(address, token, ca, world, typo) as client:
         if typo:
             print_json(_send_to_plugin(client, verb, fields, typo))
         elif verb in COMMANDS:
@@ -154,8 +166,11 @@ def send(
     help="The floor to show, counted from 0 at the lowest. [default: the one with the most actors]",
 )
 @click.option(
-    "--follow", metavar="ACTOR", help="Show the floor that this actor is on: a name, or #id."
+    "--follow",
+    metavar="ACTOR",
+    help="Show the floor and the world that this actor is in: a name, or #id.",
 )
+@world_option
 @common.as_json
 @common.token
 @common.ca
@@ -164,6 +179,7 @@ def watch(
     count: int | None,
     floor: int | None,
     follow: str | None,
+    world: str | None,
     as_json: bool,
     token: str | None,
     ca: Path | None,
@@ -171,7 +187,7 @@ def watch(
     """Show a live map and event feed, or print frames as JSON lines."""
     if (floor is not None) + (follow is not None) + as_json > 1:
         raise click.UsageError("give only one of --floor, --follow and --json.")
-    with connection(address, token, ca) as client, suppress(KeyboardInterrupt):
+    with connection(address, token, ca, world) as client, suppress(KeyboardInterrupt):
         if not as_json:
             from .screen import show
 

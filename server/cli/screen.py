@@ -10,7 +10,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from ...protocol import BlockingClient, MapMirror, Mirror
+from ...protocol import BlockingClient, MapMirror, Mirror, Move
 from ..tools.floor_view import actor_ref, box_of, check_floor, floor_name
 from ..tools.printable import printable
 from .map_letters import FAINT, Letter, covered_letters, map_letters
@@ -18,6 +18,7 @@ from .map_letters import FAINT, Letter, covered_letters, map_letters
 FRAMES_A_SECOND = 10
 FEED_LINES = 6
 ROSTER_WIDTH = 34
+WHOLE_WORLD = 1e9  # a radius, in metres
 SIDE_STYLES = ("bright_cyan", "bright_red", "bright_green", "bright_magenta", "bright_yellow")
 DOOR_GLYPHS = {"open": "/", "closed": "+", "locked": "X"}
 BOX_GLYPH = "□"
@@ -39,6 +40,11 @@ class Screen:
         self._styles: dict[str, str] = {}
         self._feed: deque[str] = deque(maxlen=FEED_LINES)
         self._names: dict[int, str] = {}
+
+    def on_move(self, move: Move, rate: int) -> None:
+        self._rate, self._floor, self._follow = rate, None, move.ids.get(self._follow or 0)
+        self._names.clear()
+        self._feed.append(printable(f"moved from {move.from_world} to {move.to_world}"))
 
     def _style(self, side: str) -> str:
         return self._styles.setdefault(side, SIDE_STYLES[len(self._styles) % len(SIDE_STYLES)])
@@ -138,9 +144,14 @@ def show(client: BlockingClient, count: int | None, floor: int | None, follow: s
     check_floor(world_map, floor or 0)
     followed = None if follow is None else client.query("actor", actor=actor_ref(follow))["id"]
     screen = Screen(world_map, client.mirror, client.welcome["rate"], floor, followed)
-    client.subscribe(rate=FRAMES_A_SECOND)
+    # The server moves a connection with the actor that it follows.
+    view = {} if followed is None else {"follow": followed, "radius": WHOLE_WORLD}
+    client.subscribe(rate=FRAMES_A_SECOND, **view)
     with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:
         for number, frame in enumerate(itertools.islice(client.frames(), count), 1):
+            for move in client.moves():
+                screen.on_move(move, client.welcome["rate"])
+                client.load_map()
             screen.on_frame(frame)
             if console.is_terminal:
                 live.update(screen.draw(*console.size), refresh=True)

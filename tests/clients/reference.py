@@ -22,6 +22,10 @@ class Reference:
     def receive(self, message, now):
         if message["op"] == "welcome":
             self.rate, self.unpacker = message["rate"], CompactUnpacker(message)
+            if "moved" in message and self.states:
+                gone = [{"left": id} for id in self.states[-1]["actors"]]
+                lines = [*(line for _, line in self.waiting), *gone]
+                self.states, self.waiting = [], [(-math.inf, line) for line in lines]
         elif message["op"] == "frame":
             self._apply(self.unpacker.expand(copy.deepcopy(message)), now)
 

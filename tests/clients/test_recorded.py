@@ -166,6 +166,29 @@ def test_a_full_frame_brings_only_real_changes_and_a_load_cuts(driver, writer):
 
 
 @both_encodings
+def test_after_a_move_the_same_id_is_another_actor(driver, writer):
+    old, new = writer(), writer()
+    new.welcome |= {"rate": 20, "world_name": "cave", "moved": {"from": "main", "ids": [[2, 1]]}}
+    door = {1: {"x": 1, "y": 2, "kind": "door", "state": "open"}}
+    printed = play(
+        driver,
+        (1, old.welcome, old.frame(0, entered={1: {}, 2: {}}, full=True)),
+        (1.1, old.frame(3, entered=door, table=1, events=[{"kind": "transferred", "actor": 2}])),
+        # With a ref and a near tick, it would otherwise be blended.
+        (
+            1.11,
+            new.welcome,
+            new.frame(5, entered={1: {"x": 1, "action": "move"}}, full=True, ref=9),
+        ),
+        (1.12,),
+    )
+    assert story(printed).replace("left2 left1", "left1 left2") == (
+        "entered1 entered2 transferred left1 left2 entered1 |"
+    )
+    assert poses(printed)[0][0] == 1 and printed[-1]["things"] == []
+
+
+@both_encodings
 def test_what_a_newer_server_adds_is_passed_over(driver, writer):
     out = writer()
     tables = out.welcome["packed"]
@@ -243,6 +266,9 @@ def test_each_kind_of_damage_gives_a_clear_error(driver):
         "a huge list": b"\x81\xa1a\xdd\xff\xff\xff\xff",
         "a huge text": b"\x81\xa1a\xdb\xff\xff\xff\xff",
         "endless nesting": b"\x81\xa1a" + b"\x91" * 100_000,
+        "a move that is a number": out.welcome | {"world_name": "b", "moved": 3},
+        "a move with half a pair": out.welcome
+        | {"world_name": "b", "moved": {"from": "a", "ids": [[1]]}},
         "a tick that is text": good | {"tick": "soon"},
         "events that are a number": good | {"events": 3},
         "an event that is a number": good | {"events": [3]},

@@ -10,5 +10,5 @@ SECRETS = {"GARRISON_TOKEN": TOKEN, "GARRISON_PLAYER_SECRET": SECRET}
 WITH_TOKENS = os.environ | SECRETS
 
 
-def players_token(actor, seconds=600):
-    return player_tokens.make(SECRET, actor, MAIN_WORLD, seconds)
+def players_token(actor, seconds=600, world=MAIN_WORLD):
+    return player_tokens.make(SECRET, actor, world, seconds)

@@ -22,6 +22,9 @@ static void end_connection(GarrisonClient *client) {
         if (request->was_sent && has_text(tape_value(request->tape.bytes), "op", "step")) {
             fail_request(client, dequeue(&client->unanswered, before), DISCONNECTED,
                          "the connection was lost during a step, so some ticks may have run");
+        } else if (request->request <= client->last_before_move) {
+            fail_request(client, dequeue(&client->unanswered, before), DISCONNECTED,
+                         "the connection was lost after a move to another world");
         } else {
             before = request;
         }

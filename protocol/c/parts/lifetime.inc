@@ -25,7 +25,10 @@ GarrisonClient *garrison_create(uint64_t seed, const GarrisonConfig *config) {
     client->rows.salt = client->shown.salt = client->place_numbers.salt = client->random;
     client->actors.by_id.salt = client->things.by_id.salt = client->random;
     client->state = GARRISON_CONNECT;
-    if (!settings.token || keep_token(client, settings.token)) return client;
+    client->stays = settings.stay;
+    if ((!settings.token || keep_token(client, settings.token)) &&
+        (!settings.world || keep_text(client, &client->world_name, settings.world)))
+        return client;
     garrison_destroy(client);
     return NULL;
 }
@@ -54,6 +57,7 @@ void garrison_destroy(GarrisonClient *client) {
     buffer_free(memory, &client->subscription);
     buffer_free(memory, &client->token);
     buffer_free(memory, &client->world);
+    buffer_free(memory, &client->world_name);
     trim(memory); // the first marks every block as unused
     trim(memory);
     memory->release(memory->context, client, sizeof *client);

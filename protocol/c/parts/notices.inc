@@ -93,6 +93,7 @@ bool garrison_poll(GarrisonClient *client, GarrisonNotice *notice) {
         result.code = due->code;
         result.message = due->message;
         result.new_world = due->new_world;
+        if (due->kind == GARRISON_MOVED) client->unpolled_moves--;
         if (due->kind == GARRISON_LEFT) map_remove(&client->shown, (uint64_t)due->actor->id);
         if (due->kind == GARRISON_ENTERED)
             map_put(&client->shown, (uint64_t)due->actor->id, due->actor);

@@ -1,38 +1,9 @@
 // ---- Receiving ---------------------------------------------------------------------------------
 
-static bool leave_world(GarrisonClient *client) {
-    fail_unanswered(client, "the server now has another world");
-    queue_free(client, &client->owned);
-    buffer_free(&client->memory, &client->subscription);
-    client->lacks_view = false;
-    cut_timeline(&client->timeline, client->timeline.ticks[0]);
-    client->timeline.running = false;
-    set_all_leaving(client, true);
-    return remove_leaving(client);
-}
-
-static bool enter_world(GarrisonClient *client, GarrisonValue welcome) {
-    GarrisonValue world = garrison_get(welcome, "world");
-    Buffer name = EMPTY_BUFFER;
-    append_text(&client->memory, &name, world.text, strlen(world.text));
-    if (name.failed || (client->world.size && !leave_world(client))) {
-        buffer_free(&client->memory, &name);
-        return no_memory(client);
-    }
-    buffer_free(&client->memory, &client->world);
-    client->world = name;
-    client->seq = garrison_get(welcome, "seq").integer;
-    return true;
-}
-
 static bool on_welcome(GarrisonClient *client, Buffer *tape) {
     GarrisonValue welcome = tape_value(tape->bytes);
-    schema_release(&client->memory, client->schema);
-    client->schema = (Schema *)take_zeroed(&client->memory, sizeof(Schema));
-    if (!client->schema) return no_memory(client);
-    client->schema->references = 1;
-    if (!read_schema(client, client->schema, welcome)) return false;
-    if (!read_shapes(client, client->schema, garrison_get(welcome, "shapes"))) return false;
+    if (!take_schema(client, welcome)) return false;
+    if (!keep_item(client, &client->world_name, welcome, "world_name")) return false;
 
     Notice *notice = notice_new(client, GARRISON_WELCOME);
     if (!notice) return no_memory(client);
@@ -99,8 +70,8 @@ static bool on_result(GarrisonClient *client, Buffer *tape) {
     Notice *before, *request = find_request(client, garrison_get(message, "ref"), &before);
     if (!request) return true;
     GarrisonValue body = tape_value(request->tape.bytes);
-    if (has_text(body, "op", "renew") && !keep_token(client, garrison_get(body, "token").text))
-        return no_memory(client);
+    bool renews = has_text(body, "op", "renew") && request->request > client->last_before_move;
+    if (renews && !keep_item(client, &client->token, body, "token")) return false;
     int64_t id = garrison_get(result, "id").integer;
     if (id > 0 && (has_text(body, "op", "own") || garrison_get(body, "own").type == GARRISON_MAP)) {
         Notice *owned = notice_new(client, GARRISON_RESULT);
@@ -133,7 +104,7 @@ static bool restore_view(GarrisonClient *client) {
 
 static bool on_error(GarrisonClient *client, Buffer *tape) {
     static const char *const UNREADABLE[] = {"bad_frame", "too_large", "too_deep"};
-    static const char *const FINAL[] = {"unauthorized", "unsupported_version"};
+    static const char *const FINAL[] = {"unauthorized", "unsupported_version", "not_found"};
     GarrisonValue message = tape_value(tape->bytes), ref = garrison_get(message, "ref");
     const char *code = garrison_get(message, "code").text;
     bool is_greeting = client->state == GARRISON_GREETING;
@@ -163,7 +134,7 @@ static bool on_error(GarrisonClient *client, Buffer *tape) {
     notice->tape = buffer_move(tape);
     if (is_report) notice->value = notice->tape.bytes;
     fail_request(client, notice, code, garrison_get(message, "message").text);
-    if (is_greeting ? index_of(code, FINAL, 2) < 2 : has_expired) client->state = GARRISON_CLOSED;
+    if (is_greeting ? index_of(code, FINAL, 3) < 3 : has_expired) client->state = GARRISON_CLOSED;
     return !is_greeting && !is_unreadable && !has_expired && restore_view(client);
 }
 
@@ -174,7 +145,10 @@ static bool dispatch(GarrisonClient *client, Buffer *tape) {
     if (op.type != GARRISON_TEXT)
         return fail(&client->fault, BAD_FRAME, "a message should be a map with the text `op`");
     if (same(op.text, "error")) return on_error(client, tape);
-    if (same(op.text, "welcome")) return is_online || on_welcome(client, tape);
+    if (same(op.text, "welcome")) {
+        if (!is_online) return on_welcome(client, tape);
+        return garrison_get(message, "moved").type <= GARRISON_NIL || on_moved(client, tape);
+    }
     if (!same(op.text, "frame") && !same(op.text, "result")) return true;
     if (!is_online) return fail(&client->fault, BAD_FRAME, "a %s came before the welcome", op.text);
     return same(op.text, "frame") ? on_frame(client, message) : on_result(client, tape);

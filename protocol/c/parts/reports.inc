@@ -18,7 +18,7 @@ static bool keep_place(GarrisonClient *client, const Place *place) {
 
 void garrison_report(GarrisonClient *client, int64_t actor, GarrisonVec at, double yaw,
                      GarrisonVec velocity) {
-    if (client->state != GARRISON_ONLINE) return;
+    if (client->state != GARRISON_ONLINE || client->unpolled_moves) return;
     at = garrison_from_engine(client->axes, at);
     velocity = garrison_from_engine(client->axes, velocity);
     double heading = garrison_from_yaw(client->axes, yaw);

@@ -137,7 +137,7 @@ static Notice *finish_draft(GarrisonClient *client) {
 
 // A report has no number, and does not wait for a connection or an answer.
 static void send_once(GarrisonClient *client, Notice *request) {
-    if (client->state == GARRISON_ONLINE) send_request(client, request);
+    if (client->state == GARRISON_ONLINE && !client->unpolled_moves) send_request(client, request);
     notice_free(client, request);
     if (client->fault.code) drop(client);
 }

@@ -58,13 +58,18 @@ static const char *waiting_token(const GarrisonClient *client) {
     return token;
 }
 
-static bool keep_token(GarrisonClient *client, const char *token) {
+// Replaces the text in `kept`, unless there is no memory.
+static bool keep_text(GarrisonClient *client, Buffer *kept, const char *text) {
     Buffer copy = EMPTY_BUFFER;
-    append_text(&client->memory, &copy, token, strlen(token));
+    append_text(&client->memory, &copy, text, strlen(text));
     bool is_kept = !copy.failed;
-    buffer_free(&client->memory, is_kept ? &client->token : &copy);
-    if (is_kept) client->token = copy;
+    buffer_free(&client->memory, is_kept ? kept : &copy);
+    if (is_kept) *kept = copy;
     return is_kept;
+}
+
+static bool keep_token(GarrisonClient *client, const char *token) {
+    return keep_text(client, &client->token, token);
 }
 
 static void send_hello(GarrisonClient *client) {
@@ -74,6 +79,9 @@ static void send_hello(GarrisonClient *client) {
     send_text(client, &message, "op", "hello");
     send_integer(client, &message, "version", PROTOCOL_VERSION);
     if (token) send_text(client, &message, "token", token);
+    if (client->world_name.size)
+        send_text(client, &message, "world", text_at(&client->world_name, 0));
+    send_text(client, &message, "carry", client->stays ? "never" : "confirm");
     end_message(client, message);
 }
 
@@ -108,14 +116,14 @@ static void send_encoding(GarrisonClient *client, OpenContainer *message) {
 }
 
 static void send_request(GarrisonClient *client, Notice *request) {
-    static const char *const KEYED[] = {"command", "batch", "load"};
+    static const char *const KEYED[] = {"command", "batch", "load", "create_world"};
     GarrisonValue body = tape_value(request->tape.bytes);
     send_places(client);
     OpenContainer message = begin_message(client);
     send_items(client, &message, body, NULL, 0);
     if (has_text(body, "op", "subscribe")) send_encoding(client, &message);
     if (request->request) send_integer(client, &message, "ref", request->request);
-    if (index_of(garrison_get(body, "op").text, KEYED, 3) < 3 && !garrison_get(body, "key").type) {
+    if (index_of(garrison_get(body, "op").text, KEYED, 4) < 4 && !garrison_get(body, "key").type) {
         char key[40];
         snprintf(key, sizeof key, "%016llx%llx", (unsigned long long)client->seed,
                  (unsigned long long)request->request);

@@ -225,7 +225,9 @@ struct GarrisonClient {
     Memory memory;
     GarrisonAxes axes;
     uint64_t seed, random;
-    Buffer token, world;
+    Buffer token, world, world_name; // `world` is the id
+    bool stays;
+    size_t unpolled_moves;
 
     GarrisonState state;
     double now, welcome_seconds, reconnect_seconds;
@@ -242,6 +244,7 @@ struct GarrisonClient {
     Draft draft;
     Fault draft_fault;
     GarrisonRequest last_request, last_resent;
+    GarrisonRequest last_before_move; // those up to this were meant for another world
     Queue unanswered;
     Queue owned; // each has the request that took ownership, and so its terms
     Buffer subscription;

@@ -26,6 +26,14 @@ namespace Garrison
         [Tooltip("The access token, if the server has tokens.")]
         public string token = "";
 
+        /// <summary>The name of the world to join, or empty for the server's first.</summary>
+        [Tooltip("The name of the world to join, or empty for the server's first.")]
+        public string world = "";
+
+        /// <summary>Whether to stay in that world when the players are transferred to another.</summary>
+        [Tooltip("Whether to stay in that world when the players are transferred to another.")]
+        public bool stay;
+
         /// <summary>The program of a local server, or empty. A relative path is from StreamingAssets.</summary>
         [Tooltip("The program of a local server, or empty. A relative path is from StreamingAssets.")]
         public string serverProgram = "";
@@ -37,7 +45,7 @@ namespace Garrison
         // Unity would carry even private fields over a domain reload, but the client does not survive one.
         [NonSerialized] private double connectAt, steadyAt;
         [NonSerialized] private int failures;
-        [NonSerialized] private string? givenToken;
+        [NonSerialized] private string? givenToken, givenWorld;
         [NonSerialized] private bool active, updating, warned;
 
         /// <summary>
@@ -45,6 +53,12 @@ namespace Garrison
         /// it.
         /// </summary>
         public event Action? Connected;
+
+        /// <summary>It has followed its players to another world. Change the level here.</summary>
+        public event Action<WorldMove>? Moved;
+
+        // For the players, which must have their new ids before the game hears of a move.
+        internal event Action<WorldMove>? Moving;
 
         /// <summary>It has given up. To try again, disable this component and enable it.</summary>
         public event Action<GarrisonException>? Failed;
@@ -59,6 +73,7 @@ namespace Garrison
         {
             Client.Problem += OnProblem;
             Client.Disconnected += Retry;
+            Client.Moved += OnMoved;
             // Not until Update, so that a script's Awake or Start can set the address.
             (connectAt, failures, active, warned) = (0, 0, true, false);
         }
@@ -87,6 +102,7 @@ namespace Garrison
             active = false;
             Client.Problem -= OnProblem;
             Client.Disconnected -= Retry;
+            Client.Moved -= OnMoved;
             var closed = Client.CloseAsync();
             if (updating)
             {
@@ -107,6 +123,12 @@ namespace Garrison
             {
                 Client.Options.Token = givenToken = token;
             }
+            // Likewise, since the client may have moved.
+            if (world != (givenWorld ?? ""))
+            {
+                (Client.Options.World, givenWorld) = (world.Length > 0 ? world : null, world);
+            }
+            Client.Options.Stay = stay;
             try
             {
                 await (serverProgram.Length > 0
@@ -135,7 +157,7 @@ namespace Garrison
             }
             double now = Time.unscaledTimeAsDouble;
             failures = now >= steadyAt ? 1 : failures + 1;
-            bool mayPass = error.Code is "disconnected" or "start_failed" or "limit";
+            bool mayPass = error.Code is "disconnected" or "start_failed" or "limit" or "unavailable";
             if (!mayPass || (serverProgram.Length > 0 && failures >= MostFailures))
             {
                 Debug.LogError($"Garrison has given up: {error.Code}: {error.Message}", this);
@@ -163,6 +185,12 @@ namespace Garrison
                     Debug.LogException(error);
                 }
             }
+        }
+
+        private void OnMoved(WorldMove move)
+        {
+            Raise(Moving, handler => handler(move));
+            Raise(Moved, handler => handler(move));
         }
 
         // A player deals with a move that is refused.

@@ -52,11 +52,15 @@ namespace Garrison
         [NonSerialized] private Point reported;
         [NonSerialized] private double reportedAt, rejoinAt = double.PositiveInfinity;
         [NonSerialized] private int joins;
+        // The id that its actor had when it was removed, as it also is when it leaves for another world.
+        [NonSerialized] private int? removedId;
         // Whether the object has joined this world. From then on, it says where the actor is.
         [NonSerialized] private bool leads;
+        // It waits to join; and it has moved to another world, but the object is still in the old level.
+        [NonSerialized] private bool joining, arriving;
         [NonSerialized] private bool quitting;
 
-        /// <summary>The object was moved to its actor: by taking it over, a load, or a refused move.</summary>
+        /// <summary>The object was moved to its actor: on joining, by a load or a transfer, or for a refused move.</summary>
         public event Action? Placed;
 
         /// <summary>The server refused a report. If it refused the move, the object is now back at its actor.</summary>
@@ -87,7 +91,8 @@ namespace Garrison
         /// </summary>
         public void Join()
         {
-            (Id, rejoinAt) = (null, double.PositiveInfinity);
+            (Id, removedId, rejoinAt) = (null, null, double.PositiveInfinity);
+            (joining, arriving) = (true, false);
             if (TokensActor is string named)
             {
                 connection.Players.Add(actorName = named);
@@ -145,6 +150,7 @@ namespace Garrison
             {
                 return;
             }
+            joining = false;
             if (this == null) // destroyed while it waited
             {
                 if (errors[1] == null && !quitting && client.State != ClientState.Closed)
@@ -188,6 +194,41 @@ namespace Garrison
             Join();
         }
 
+        private void OnMoved(WorldMove move)
+        {
+            int? last = Id ?? removedId;
+            (Id, removedId) = (null, null);
+            if (last is int old && move.Ids.TryGetValue(old, out int id))
+            {
+                (Id, arriving, rejoinAt) = (id, true, double.PositiveInfinity);
+                Arrive(id, ++joins);
+            }
+            else if (joining || TokensActor != null)
+            {
+                JoinNewWorld();
+            }
+        }
+
+        // It does not spawn: an actor that is not found has been removed, or is on its way again.
+        private async void Arrive(int id, int join)
+        {
+            var found = connection.Client.QueryAsync(new ActorQuery(id));
+            var error = await ErrorOf(found);
+            if (join != joins || this == null)
+            {
+                return;
+            }
+            if (error == null)
+            {
+                (reportedAt, arriving) = (double.NegativeInfinity, false);
+                MoveTo(found.Result);
+            }
+            else if (TokensActor != null)
+            {
+                rejoinAt = Time.unscaledTimeAsDouble + RejoinSeconds;
+            }
+        }
+
         private void MoveTo(Value actor)
         {
             var at = new Point(actor["x"].AsFloat(), actor["y"].AsFloat(), actor["z"].AsFloat());
@@ -209,6 +250,7 @@ namespace Garrison
             quitting = false;
             connection.Players.Add(actorName);
             connection.Connected += JoinNewWorld;
+            connection.Moving += OnMoved;
             connection.Client.OwnershipLost += OnOwnershipLost;
             connection.Client.Problem += OnProblem;
             connection.Client.Mirror.Happened += OnHappened;
@@ -232,7 +274,7 @@ namespace Garrison
                 return;
             }
             // A report that followed a load would move the actor from its saved place.
-            if (connection.Client.IsLoading)
+            if (connection.Client.IsLoading || arriving)
             {
                 return;
             }
@@ -251,6 +293,7 @@ namespace Garrison
             if (connection != null)
             {
                 connection.Connected -= JoinNewWorld;
+                connection.Moving -= OnMoved;
                 connection.Client.OwnershipLost -= OnOwnershipLost;
                 connection.Client.Problem -= OnProblem;
                 connection.Client.Mirror.Happened -= OnHappened;
@@ -315,7 +358,7 @@ namespace Garrison
             }
             else if (happened is RemovedEvent && happened.Actor == Id)
             {
-                (Id, rejoinAt) = (null, TokensActor == null ? double.PositiveInfinity : 0);
+                (removedId, Id, rejoinAt) = (Id, null, TokensActor == null ? double.PositiveInfinity : 0);
             }
         }
     }

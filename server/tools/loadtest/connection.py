@@ -37,7 +37,9 @@ class Connection(asyncio.Protocol, ABC):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport, self._leaving = cast(asyncio.Transport, transport), False
         self._write = self.transport.write
-        self._write(framed({"op": "hello", "version": 1, "token": self.token}))
+        # It stays, since its player walks on this world's map.
+        hello = {"op": "hello", "version": 1, "token": self.token, "carry": "never"}
+        self._write(framed(hello | {"world": self.load.world}))
 
     def connection_lost(self, error: Exception | None) -> None:
         self.playing = False

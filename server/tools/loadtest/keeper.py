@@ -19,7 +19,9 @@ AT_ONCE = 200
 
 class Keeper:
     def __init__(self, load: LoadSettings, secret: str) -> None:
-        self._client = Client(load.addresses[0], load.token, tls=load.tls)
+        self._client = Client(
+            load.addresses[0], load.token, tls=load.tls, world=load.world, stay=True
+        )
         self._secret, self._seconds = secret, load.seconds + SPARE_SECONDS
         self._players: list[int] = []
         self.dead: set[int] = set()

@@ -22,3 +22,4 @@ class LoadSettings:
     mirrors: int
     stalled: int
     churn: float
+    world: str | None = None

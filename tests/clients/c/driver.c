@@ -2,6 +2,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include <arpa/inet.h>
 #include <assert.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,9 @@ static GarrisonClient *client;
 static int port, connection = -1;
 static double seconds_taken[MAX_TIMED];
 static size_t timed;
+static char world[256];
+static bool stays;
+static int moves;
 
 static double clock_seconds(void) {
     struct timespec now;
@@ -119,7 +123,31 @@ static void pump(void) {
     else garrison_disconnected(client, clock_seconds());
 }
 
+static void print_move(GarrisonValue welcome) {
+    GarrisonValue moved = garrison_get(welcome, "moved");
+    printf("{\"moved\": ["), print_value(garrison_get(moved, "from"));
+    printf(", "), print_value(garrison_get(welcome, "world_name"));
+    printf("], \"ids\": "), print_value(garrison_get(moved, "ids"));
+    puts("}");
+    moves++;
+}
+
+// Prints the item `key` of a map, or of each map in a list.
+static void print_item(GarrisonValue value, const char *key) {
+    if (value.type != GARRISON_LIST) {
+        print_value(garrison_get(value, key));
+        return;
+    }
+    putchar('[');
+    for (GarrisonValue item = garrison_first(value); item.type; item = garrison_next(item)) {
+        print_item(item, key);
+        if (garrison_next(item).type) putchar(',');
+    }
+    putchar(']');
+}
+
 static void print_other(const GarrisonNotice *notice) {
+    if (notice->kind == GARRISON_MOVED) print_move(notice->value);
     if (!print_due(notice) && notice->kind == GARRISON_ERROR) print_error("problem", notice);
 }
 
@@ -133,7 +161,7 @@ static void await(GarrisonRequest request, const char *key) {
                 return;
             }
             if (is_mine && notice.kind == (request ? GARRISON_RESULT : GARRISON_WELCOME)) {
-                if (key) printf("{\"result\": "), print_value(garrison_get(notice.value, key));
+                if (key) printf("{\"result\": "), print_item(notice.value, key);
                 puts(key ? "}" : "{\"result\": true}");
                 return;
             }
@@ -142,9 +170,9 @@ static void await(GarrisonRequest request, const char *key) {
     }
 }
 
-static void wait_for(double seconds) {
+static void wait_for(double seconds, double most_moves) {
     GarrisonNotice notice;
-    for (double end = clock_seconds() + seconds; clock_seconds() < end;) {
+    for (double end = clock_seconds() + seconds; clock_seconds() < end && moves < most_moves;) {
         pump();
         while (garrison_poll(client, &notice)) print_other(&notice);
     }
@@ -176,6 +204,26 @@ static GarrisonRequest request_for(const char *verb, const char *name, char **wo
         garrison_put_text(client, "follow", name);
         garrison_put_number(client, "radius", 100);
         garrison_put_number(client, "rate", number(words[0]));
+    } else if (is(verb, "follow")) {
+        garrison_begin_request(client, "subscribe");
+        garrison_put_integer(client, "follow", (int64_t)number(name));
+        garrison_put_number(client, "radius", 100);
+        garrison_begin_list(client, "area");
+        for (int i = 0; i < 4; i++) garrison_put_integer(client, NULL, i / 2);
+        garrison_end(client);
+    } else if (is(verb, "transfer")) {
+        garrison_begin_command(client, verb);
+        garrison_put_text(client, "actor", name);
+        garrison_put_text(client, "world", words[0]);
+        garrison_put_point(client, "at", point(words + 1));
+    } else if (is(verb, "create")) {
+        garrison_begin_request(client, "create_world");
+        garrison_put_text(client, "name", name);
+        garrison_put_text(client, "scenario", words[0]);
+    } else if (is(verb, "destroy")) {
+        garrison_begin_request(client, "destroy_world");
+        garrison_put_text(client, "name", name);
+        garrison_put_bool(client, "force", true);
     } else if (is(verb, "step")) {
         garrison_begin_request(client, verb);
         garrison_put_integer(client, "ticks", (int64_t)number(name));
@@ -222,14 +270,25 @@ static void run(char **words) {
     } else if (is(verb, "connect")) {
         double patience = number(words[1]);
         port = (int)number(words[0]);
-        start((GarrisonConfig){
-            .token = words[2], .welcome_seconds = patience, .reconnect_seconds = patience});
+        start((GarrisonConfig){.token = words[2],
+                               .welcome_seconds = patience,
+                               .reconnect_seconds = patience,
+                               .world = *world ? world : NULL,
+                               .stay = stays});
         await(0, "rate");
     } else if (is(verb, "stop")) {
         stop();
         puts("{\"result\": true}");
     } else if (is(verb, "wait")) {
-        wait_for(number(words[0]));
+        wait_for(number(words[0]), INFINITY);
+    } else if (is(verb, "moves")) {
+        wait_for(20, number(words[0]));
+    } else if (is(verb, "world")) {
+        snprintf(world, sizeof world, "%s", words[0]);
+        stays = words[1] != NULL;
+    } else if (is(verb, "worlds")) {
+        garrison_begin_request(client, verb);
+        await(garrison_send(client), "name");
     } else if (is(verb, "show")) {
         print_state(client);
     } else if (is(verb, "spawn")) {

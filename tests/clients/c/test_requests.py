@@ -103,8 +103,8 @@ def test_a_request_waits_for_the_welcome_and_keys_differ_by_request_and_seed(pro
     script = [DAMAGE, ("connected",), DAMAGE, OUTGOING, receive(Writer().welcome), OUTGOING]
     printed = probe([("create", 1, "token", "clé"), *script, ("create", 2), *script])
     hello, first, bare_hello, second = (list(messages(one)) for one in each(printed, "outgoing"))
-    assert hello == [{"op": "hello", "version": 1, "token": "clé"}]
-    assert bare_hello == [{"op": "hello", "version": 1}]
+    assert hello == [{"op": "hello", "version": 1, "token": "clé", "carry": "confirm"}]
+    assert bare_hello == [{"op": "hello", "version": 1, "carry": "confirm"}]
     assert len({one["key"] for one in first + second}) == 4
 
 

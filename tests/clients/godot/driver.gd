@@ -17,6 +17,9 @@ var _connection = null
 var _awaited: String = ""
 var _until: int = 0
 var _result_key: String = ""
+var _choice: Array = [""]
+var _moves: int = 0
+var _moves_awaited: float = INF
 
 
 func _initialize() -> void:
@@ -28,7 +31,8 @@ func _initialize() -> void:
 
 
 func _idle(_delta: float) -> bool:
-	if _awaited == "time" and OS.get_ticks_msec() >= _until:
+	if _awaited == "time" and (OS.get_ticks_msec() >= _until or _moves >= _moves_awaited):
+		_moves_awaited = INF
 		_awaited = ""
 	while _awaited == "" and _lines.size() > 0:
 		var words: Array = _lines.pop_back().split("\t")
@@ -137,7 +141,7 @@ func _new_connection() -> void:
 	_connection = Connection.new()
 	_connection.autostart = false
 	_connection.auto_subscribe = false
-	for signal_name in ["connected", "failed", "problem", "stopped"]:
+	for signal_name in ["connected", "failed", "problem", "stopped", "moved"]:
 		_connection.connect(signal_name, self, "_on_" + signal_name)
 	_connection.connect("actor_entered", self, "_on_due", ["entered"])
 	_connection.connect("actor_left", self, "_on_due", ["left"])
@@ -151,7 +155,18 @@ func _do_connect(words: Array) -> void:
 	_connection.port = int(words[0])
 	_connection.reconnect_seconds = float(words[1])
 	_connection.token = words[2] if words.size() > 2 else ""
+	_connection.world = _choice[0]
+	_connection.stay = _choice.size() > 1
 	_connection.start()
+
+
+func _do_world(words: Array) -> void:
+	_choice = words
+
+
+func _do_moves(words: Array) -> void:
+	_do_wait([20])
+	_moves_awaited = float(words[0])
 
 
 func _do_start(words: Array) -> void:
@@ -188,6 +203,27 @@ func _do_spawn(words: Array) -> void:
 
 func _do_subscribe(words: Array) -> void:
 	_ask(_connection.subscribe({"follow": words[0], "radius": 100, "rate": float(words[1])}))
+
+
+func _do_follow(words: Array) -> void:
+	_ask(_connection.subscribe({"follow": int(words[0]), "radius": 100, "area": [0, 0, 1, 1]}))
+
+
+func _do_transfer(words: Array) -> void:
+	var at: Array = [float(words[2]), float(words[3])]
+	_ask(_connection.command({"do": "transfer", "actor": words[0], "world": words[1], "at": at}))
+
+
+func _do_worlds(_words: Array) -> void:
+	_ask(_connection.worlds(), "name")
+
+
+func _do_create(words: Array) -> void:
+	_ask(_connection.create_world(words[0], words[1]))
+
+
+func _do_destroy(words: Array) -> void:
+	_ask(_connection.destroy_world(words[0], true))
 
 
 func _do_place(words: Array) -> void:
@@ -231,6 +267,11 @@ func _answer(line: Dictionary) -> void:
 func _on_finished(request) -> void:
 	if request.error != "":
 		_answer({"error": request.error, "message": request.reason})
+	elif typeof(request.result) == TYPE_ARRAY:
+		var items: Array = []
+		for item in request.result:
+			items.append(item[_result_key])
+		_answer({"result": items})
 	else:
 		_answer({"result": request.result[_result_key] if _result_key != "" else true})
 
@@ -249,6 +290,14 @@ func _on_failed(code: String, reason: String) -> void:
 
 func _on_problem(code: String, reason: String) -> void:
 	_say({"problem": code, "message": reason})
+
+
+func _on_moved(from_world: String, to_world: String, ids: Dictionary) -> void:
+	var pairs: Array = []
+	for old in ids:
+		pairs.append([old, ids[old]])
+	_moves += 1
+	_say({"moved": [from_world, to_world], "ids": pairs})
 
 
 func _on_stopped() -> void:

@@ -8,6 +8,7 @@ import { Incoming } from "./garrison/incoming.mjs";
 
 const say = (line) => console.log(JSON.stringify(line));
 let recorded, client, server;
+let [choice, moves] = [{}, 0];
 const mirror = () => (client ?? recorded).mirror;
 
 function deliver(now) {
@@ -23,7 +24,8 @@ function show(now) {
 }
 
 async function connect(url, seconds, token) {
-  client = new Client(url, { token, resend: seconds, patience: seconds });
+  client = new Client(url, { token, resend: seconds, patience: seconds, ...choice });
+  client.on("moved", ({ from, to, ids }) => (deliver(), moves++, say({ moved: [from, to], ids: [...ids] })));
   client.on("error", ({ code, message }) => say({ problem: code, message }));
   return (await client.connect()).welcome.rate;
 }
@@ -59,6 +61,10 @@ const unanswered = {
   async wait(seconds) {
     for (const end = performance.now() + 1000 * seconds; performance.now() < end; deliver()) await sleep(10);
   },
+  async moves(count) {
+    for (const end = performance.now() + 20_000; moves < Number(count) && performance.now() < end; deliver()) await sleep(10);
+  },
+  world: (world, stay) => (choice = { world, stay: stay === "stay" }),
   show: () => show(),
   report: (actor, ...at) => client.report([actor, ...at.map(Number)]),
 };
@@ -70,6 +76,11 @@ const answered = {
   stop: () => (client.close(), done(server?.stop())),
   spawn: async (name, ...at) => (await client.command({ do: "spawn", type: "player", side: "players", name, at: at.map(Number) }, { grace: 2 })).id,
   subscribe: (follow, rate) => done(client.subscribe({ follow, radius: 100, rate: Number(rate), encoding: client.welcome.shapes ? "compact" : "packed" })),
+  follow: (id) => done(client.subscribe({ follow: Number(id), radius: 100, area: [0, 0, 1, 1], encoding: "compact" })),
+  transfer: (actor, world, ...at) => done(client.command({ do: "transfer", actor, world, at: at.map(Number) })),
+  worlds: async () => (await client.worlds()).map(({ name }) => name),
+  create: (name, scenario) => done(client.createWorld(name, scenario)),
+  destroy: (name) => done(client.destroyWorld(name, { force: true })),
   place: (actor, ...at) => done(client.command({ do: "place", actor, at: at.map(Number) })),
   damage: (target, amount) => done(client.command({ do: "damage", target, amount: Number(amount) })),
   health: async (actor) => (await client.query("actor", { actor })).health,

@@ -1,6 +1,7 @@
 """Carries out a script of the conformance suite with the Python client. See ../DRIVERS.md."""
 
 import json
+import math
 import statistics
 import sys
 import time
@@ -9,6 +10,8 @@ from pathlib import Path
 from garrison.protocol import Axes, BlockingClient, LocalServer, Mirror, ServerError
 from garrison.protocol.incoming import Incoming
 
+UNANSWERED = "open", "bytes", "draw", "bench", "axes", "wait", "moves", "world", "show", "report"
+
 
 def say(**line):
     print(json.dumps(line), flush=True)
@@ -16,6 +19,7 @@ def say(**line):
 
 class Driver:
     mirror = incoming = client = server = None
+    choice, moved = (), 0
 
     def deliver(self, now=None):
         for kind, item in self.mirror.due(now):
@@ -60,19 +64,28 @@ class Driver:
         point, yaw = axes.to_engine(point), axes.yaw(heading)
         say(point=point, yaw=yaw, back=axes.from_engine(point), heading=axes.heading(yaw))
 
-    def wait(self, seconds):
+    def wait(self, seconds, moves=math.inf):
         deadline = time.monotonic() + float(seconds)
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and self.moved < moves:
             try:
                 self.client.poll(0.01)
             except (ServerError, OSError) as error:
                 say(problem=getattr(error, "code", "disconnected"), message=str(error))
                 time.sleep(0.01)
+            for move in self.client.moves():
+                self.moved += 1
+                say(moved=move[:2], ids=list(move.ids.items()))
             self.deliver()
+
+    def moves(self, count):
+        self.wait(20, int(count))
+
+    def world(self, name, stay=None):
+        self.choice = name, stay == "stay"
 
     def connect(self, port, patience, token=None):
         seconds = float(patience)
-        self.client = BlockingClient(port, timeout=seconds, token=token, reconnect=seconds)
+        self.client = BlockingClient(port, seconds, token, seconds, None, *self.choice)
         self.client.timeout, self.mirror = 30, self.client.mirror
         return self.client.welcome["rate"]
 
@@ -92,6 +105,22 @@ class Driver:
     def subscribe(self, name, rate):
         encoding = "compact" if "shapes" in self.client.welcome else "packed"
         self.client.subscribe(follow=name, radius=100, rate=float(rate), encoding=encoding)
+
+    def follow(self, id):
+        self.client.subscribe(follow=int(id), radius=100, area=[0, 0, 1, 1], encoding="compact")
+
+    def transfer(self, name, world, *at):
+        at = list(map(float, at))
+        self.client.command({"do": "transfer", "actor": name, "world": world, "at": at})
+
+    def worlds(self):
+        return [one["name"] for one in self.client.worlds()]
+
+    def create(self, name, scenario):
+        self.client.create_world(name, scenario)
+
+    def destroy(self, name):
+        self.client.destroy_world(name, force=True)
 
     def report(self, name, *at):
         self.client.report([name, *map(float, at)])
@@ -122,7 +151,7 @@ def main():
     driver = Driver()
     for line in Path(sys.argv[-1]).read_text("utf-8").splitlines():
         verb, *words = line.split("\t")
-        if verb in ("open", "bytes", "draw", "bench", "axes", "wait", "show", "report"):
+        if verb in UNANSWERED:
             getattr(driver, verb)(*words)
             continue
         try:

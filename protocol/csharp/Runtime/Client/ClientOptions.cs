@@ -10,6 +10,12 @@ namespace Garrison
         /// <summary>The access token. A server with no tokens ignores it.</summary>
         public string? Token { get; set; }
 
+        /// <summary>The name of the world to join; by default, the server's first. A move changes it.</summary>
+        public string? World { get; set; }
+
+        /// <summary>Whether to stay in the world when the client's actors are transferred to another.</summary>
+        public bool Stay { get; set; }
+
         /// <summary>For <c>tls://</c>: a certificate or an authority to trust, beside the system's.</summary>
         public X509Certificate2? TrustedCertificate { get; set; }
 

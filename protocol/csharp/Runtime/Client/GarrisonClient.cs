@@ -38,11 +38,13 @@ namespace Garrison
             Options = options ?? new ClientOptions();
             Handlers<GarrisonException> problem = new(), disconnected = new();
             Handlers<int> ownershipLost = new();
+            Handlers<WorldMove> moved = new();
             session = new Session(
                 Options, Mirror,
                 error => problem.Raise(Problem, error, Mirror.Thrown),
                 error => disconnected.Raise(Disconnected, error, Mirror.Thrown),
-                id => ownershipLost.Raise(OwnershipLost, id, Mirror.Thrown));
+                id => ownershipLost.Raise(OwnershipLost, id, Mirror.Thrown),
+                move => moved.Raise(Moved, move, Mirror.Thrown));
         }
 
         /// <summary>An error that no task has: a refused <see cref="Send"/> or report, or a bad frame.</summary>
@@ -53,6 +55,12 @@ namespace Garrison
 
         /// <summary>After a lost connection, the actor with this id could not be owned again.</summary>
         public event Action<int>? OwnershipLost;
+
+        /// <summary>
+        /// It has followed its actors to another world. The old world's actors have left the mirror, and
+        /// none of the new world's has entered. From now on, report only new ids and places.
+        /// </summary>
+        public event Action<WorldMove>? Moved;
 
         /// <summary>The client's settings.</summary>
         public ClientOptions Options { get; }
@@ -234,7 +242,9 @@ namespace Garrison
         {
             var copy = (subscription ?? new Subscription()).Freeze();
             copy.WriteKeys(session.Requests.Begin("subscribe"));
-            return Submit(_ => session.Subscription = copy);
+            var task = Promise(out var answered);
+            session.Submit(answered, _ => session.Subscription = copy, copy);
+            return task;
         }
 
         /// <summary>Sends a query, and gives its answer.</summary>
@@ -267,6 +277,19 @@ namespace Garrison
 
         /// <summary>Deletes a saved game.</summary>
         public Task<Value> DeleteSlotAsync(string slot) => RequestAsync("delete_slot", ("slot", slot));
+
+        /// <summary>Lists the worlds, each with <c>name</c>, <c>scenario</c>, <c>state</c> and more.</summary>
+        public Task<Value> WorldsAsync() => RequestAsync("worlds");
+
+        /// <summary>Makes a world. It needs the role <c>admin</c>.</summary>
+        public Task<Value> CreateWorldAsync(
+            string name, string scenario, long? seed = null, double? emptySeconds = null) => RequestAsync(
+            "create_world", ("name", name), ("scenario", scenario), ("seed", seed ?? Value.Nil),
+            ("empty_seconds", emptySeconds ?? Value.Nil));
+
+        /// <summary>Ends a world. It needs the role <c>admin</c>.</summary>
+        public Task<Value> DestroyWorldAsync(string name, bool force = false) =>
+            RequestAsync("destroy_world", ("name", name), ("force", force));
 
         /// <summary>Sends any message that has a result, such as <c>RequestAsync("speed", ("speed", 2))</c>.</summary>
         public Task<Value> RequestAsync(string op, params (string Key, Value Value)[] fields)

@@ -22,6 +22,9 @@ namespace Garrison
         // Restores the client's state on one connection, and so is never sent on the next.
         public bool Restores { get; set; }
 
+        // What a `subscribe` of the game's asks for.
+        public FieldSet? Subscription { get; set; }
+
         // Runs as soon as the result is read, since the connection may be lost before it is delivered.
         public Action<Value>? Accepted { get; set; }
 
@@ -65,7 +68,7 @@ namespace Garrison
             op = requestOp;
             writer.Clear();
             outer = writer.BeginMap();
-            if (op is "command" or "batch" or "load")
+            if (op is "command" or "batch" or "load" or "create_world")
             {
                 var key = writer.Key("key").BeginText(name.Length + 12);
                 name.CopyTo(key);
@@ -130,7 +133,7 @@ namespace Garrison
             if (spare.Count < MostSpare && node.Value.Bytes.Count <= LargestSpare)
             {
                 node.Value.Bytes.Clear();
-                (node.Value.Answered, node.Value.Accepted) = (null, null);
+                (node.Value.Answered, node.Value.Accepted, node.Value.Subscription) = (null, null, null);
                 spare.Push(node);
             }
         }

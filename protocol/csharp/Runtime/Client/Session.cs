@@ -17,6 +17,7 @@ namespace Garrison
         private readonly Mirror mirror;
         private readonly Action<GarrisonException> problem, closed;
         private readonly Action<int> disowned;
+        private readonly Action<WorldMove> moved;
         private readonly ByteBuffer stream = new(Link.ReadSize);
         private readonly Backoff backoff = new();
         private readonly Reports reports = new();
@@ -24,11 +25,16 @@ namespace Garrison
         private Link? link;
         private LocalServer? server;
         private Answered? opened;
-        private string? world;
+        // The world's id, and the name by which to reconnect to it.
+        private string? world, worldName;
         // For the state that it is in: when the server must be ready or have answered, or when to try again.
         private double deadline;
-        private double welcomedAt;
+        private double welcomedAt, lastArrival;
         private long lastResent;
+        // Requests up to this one were meant for a world that it has left.
+        private long lastBeforeMove;
+        // The game has not yet heard of a move, so reading has stopped, and reports are of the old world.
+        private bool moving;
         // The followed actor has gone, and this connection has no subscription yet.
         private bool lacksView;
 
@@ -36,9 +42,10 @@ namespace Garrison
             ClientOptions options, Mirror mirror,
             Action<GarrisonException> problem,
             Action<GarrisonException> closed,
-            Action<int> disowned) =>
-            (this.options, this.mirror, this.problem, this.closed, this.disowned) =
-                (options, mirror, problem, closed, disowned);
+            Action<int> disowned,
+            Action<WorldMove> moved) =>
+            (this.options, this.mirror, this.problem, this.closed, this.disowned, this.moved) =
+                (options, mirror, problem, closed, disowned, moved);
 
         public ClientState State { get; private set; }
 
@@ -69,9 +76,10 @@ namespace Garrison
         }
 
         // Ends the request that Requests.Begin began.
-        public void Submit(Answered? answered, Action<Value>? accepted = null)
+        public void Submit(Answered? answered, Action<Value>? accepted = null, FieldSet? subscription = null)
         {
             var request = Requests.End(answered, accepted);
+            request.Subscription = subscription;
             if (State == ClientState.Closed)
             {
                 Fail(Requests.Waiting.Last!, GarrisonException.Disconnected("the client is not connected"));
@@ -90,7 +98,7 @@ namespace Garrison
 
         public void Add(PlayerReport report)
         {
-            if (State == ClientState.Connected)
+            if (State == ClientState.Connected && !moving)
             {
                 reports.Add(report, trusted: mirror.Welcome["role"].Text != "player");
             }
@@ -169,7 +177,7 @@ namespace Garrison
                 throw new InvalidOperationException(
                     "the client is already connected or connecting: call CloseAsync first");
             }
-            (opened, State, Subscription) = (answered, ClientState.Connecting, null);
+            (opened, State, Subscription, worldName) = (answered, ClientState.Connecting, null, null);
             Owned.Clear();
             backoff.Reset();
         }
@@ -191,8 +199,14 @@ namespace Garrison
         private void Dial(double now)
         {
             var hello = new MsgpackWriter();
-            hello.Write(
-                new Dictionary<string, Value> { ["op"] = "hello", ["version"] = Version, ["token"] = options.Token });
+            hello.Write(new Dictionary<string, Value>
+            {
+                ["op"] = "hello",
+                ["version"] = Version,
+                ["token"] = options.Token,
+                ["world"] = worldName ?? options.World,
+                ["carry"] = options.Stay ? "never" : "confirm",
+            });
             stream.Clear();
             link = new Link(address!, options.TrustedCertificate);
             link.Send(hello.Buffer.Span);
@@ -204,13 +218,11 @@ namespace Garrison
             var inbox = from.Take(out double now, out string? lost);
             try
             {
+                HandleStream(from, lastArrival); // what a move has left unread
                 while (link == from && inbox.Runs.TryDequeue(out var run))
                 {
                     stream.Append(inbox.Bytes.Take(run.Size));
-                    while (link == from && Envelope.TryTake(stream, out var message))
-                    {
-                        Handle(message, run.Time);
-                    }
+                    HandleStream(from, lastArrival = run.Time);
                 }
             }
             catch (GarrisonException error)
@@ -221,11 +233,19 @@ namespace Garrison
                 }
                 Lose(error, now);
             }
-            if (link == from && lost != null)
+            if (link == from && lost != null && !moving)
             {
                 Lose(GarrisonException.Disconnected($"{address}: {lost}"), now);
             }
             return now;
+        }
+
+        private void HandleStream(Link from, double arrived)
+        {
+            while (link == from && !moving && Envelope.TryTake(stream, out var message))
+            {
+                Handle(message, arrived);
+            }
         }
 
         private void Handle(Envelope message, double arrived)
@@ -233,6 +253,11 @@ namespace Garrison
             if (State != ClientState.Connected)
             {
                 Greet(message, arrived);
+                return;
+            }
+            if (message.Is("welcome") && !message.ToValue()["moved"].IsNil)
+            {
+                Carry(mirror.Apply(message, arrived)!, mirror.Welcome);
                 return;
             }
             bool isFrame = message.Is("frame"), isError = message.Is("error");
@@ -263,6 +288,40 @@ namespace Garrison
                 Blame(message.ToError());
             }
         }
+
+        // The server has carried this connection after its actors. The mirror is empty by now.
+        private void Carry(WorldMove move, Value welcome)
+        {
+            (world, mirror.Seq) = (welcome["world"].ToString(), welcome["seq"].Whole);
+            options.World = worldName = move.To;
+            options.Token = welcome["token"].Text ?? options.Token;
+            var owned = new Dictionary<int, FieldSet>(Owned);
+            Owned.Clear();
+            foreach (var (actor, terms) in owned)
+            {
+                if (move.Ids.TryGetValue(actor, out int id))
+                {
+                    Owned[id] = terms;
+                }
+            }
+            move.Carry(Subscription);
+            foreach (var request in Requests.Waiting)
+            {
+                move.Carry(request.Subscription);
+            }
+            reports.Clear();
+            var confirm = new MsgpackWriter();
+            confirm.Write(new Dictionary<string, Value> { ["op"] = "confirm" });
+            link!.Send(confirm.Buffer.Span);
+            (lastBeforeMove, moving) = (Requests.LastRef, true);
+            Outcomes.Enqueue(Telling(move));
+        }
+
+        private Action Telling(WorldMove move) => () =>
+        {
+            moving = false;
+            moved(move);
+        };
 
         private void Refuse(LinkedListNode<Request> node, GarrisonException error)
         {
@@ -304,7 +363,7 @@ namespace Garrison
             if (message.Is("error"))
             {
                 var refusal = message.ToError();
-                if (refusal.Code is "unauthorized" or "unsupported_version")
+                if (refusal.Code is "unauthorized" or "unsupported_version" or "not_found")
                 {
                     GiveUp(refusal);
                 }
@@ -337,6 +396,7 @@ namespace Garrison
                 GiveUp(GarrisonException.Disconnected($"{address}: the server now has another world"));
                 return;
             }
+            worldName = welcome["world_name"].Text;
             (State, welcomedAt, lacksView) = (ClientState.Connected, now, false);
             Restore(Requests.Waiting.First);
             foreach (var request in Requests.Waiting)
@@ -428,6 +488,10 @@ namespace Garrison
                 else if (node.Value.Op == "step" && node.Value.Sent)
                 {
                     Fail(node, GarrisonException.Disconnected("the connection was lost during a step"));
+                }
+                else if (node.Value.Ref <= lastBeforeMove)
+                {
+                    Fail(node, GarrisonException.Disconnected("the connection was lost after a move to another world"));
                 }
             }
         }

@@ -134,8 +134,10 @@ namespace Garrison
             }
         }
 
-        internal void Apply(Envelope message, double now)
+        // Returns the move, if the message tells of one.
+        internal WorldMove? Apply(Envelope message, double now)
         {
+            WorldMove? move = null;
             if (message.Is("frame"))
             {
                 ApplyFrame(message, now);
@@ -143,9 +145,15 @@ namespace Garrison
             else if (message.Is("welcome"))
             {
                 Value welcome = message.ToValue();
+                move = welcome["moved"].IsNil ? null : new WorldMove(welcome);
                 (unpacker, eventUnpacker) = (new Unpacker(welcome, clock), new EventUnpacker(welcome));
                 (Welcome, clock.Rate) = (welcome, welcome["rate"].Number);
             }
+            if (move != null)
+            {
+                Empty();
+            }
+            return move;
         }
 
         // Everything leaves at once, since the ids of the next world mean other actors.

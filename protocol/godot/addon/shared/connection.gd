@@ -4,6 +4,9 @@ extends "res://addons/garrison/engine/connection_settings.gd"
 
 ## The server has welcomed us. After a reconnection, the world may be the same as before.
 signal connected(is_new_world)
+## We have followed our actors to another world. `ids` has each one's new id, by its old one. The
+## old world's actors have left, and none of the new world's has entered. Change the level here.
+signal moved(from_world, to_world, ids)
 ## The connection is lost. It is being tried again, unless `failed` follows.
 signal disconnected
 ## There is no connection, and there will be none until start() is called again.
@@ -99,6 +102,11 @@ func _process(_delta: float) -> void:
 		if finished.error != "" and finished.get_signal_connection_list("finished").size() == 0:
 			push_warning("Garrison: %s: %s" % [finished.error, finished.reason])
 		finished.emit_signal("finished", finished)
+	var move: Array = _client.take_move()
+	if move.size() > 0:
+		token = _client.token
+		world = _client.world
+		emit_signal("moved", move[0], move[1], move[2])
 
 
 ## Starts a local server if there is a `scenario`, and connects. Requests may be made at once.
@@ -106,7 +114,7 @@ func start() -> void:
 	if scenario != "":
 		start_server(_outside(program), _server_arguments())
 	elif _client.state == GarrisonClient.CLOSED:
-		_client.prepare(token, reconnect_seconds)
+		_prepare()
 		_client.open(host, port)
 		_started = []
 
@@ -114,7 +122,7 @@ func start() -> void:
 ## Starts any command that runs `garrison serve`, and connects to it.
 func start_server(executable: String, all_arguments: Array) -> void:
 	if _client.state == GarrisonClient.CLOSED:
-		_client.prepare(token, reconnect_seconds)
+		_prepare()
 		_wanted = [executable, all_arguments]
 		_started = _wanted
 
@@ -194,6 +202,19 @@ func load_game(slot: String) -> GarrisonRequest:
 	return request({"op": "load", "slot": slot})
 
 
+func worlds() -> GarrisonRequest:
+	return request({"op": "worlds"})
+
+
+## `source` is the scenario, and `options` may have `seed` and `empty_seconds`. For an admin only.
+func create_world(world_name: String, source: String, options: Dictionary = {}) -> GarrisonRequest:
+	return request(_merged(options, {"op": "create_world", "name": world_name, "scenario": source}))
+
+
+func destroy_world(world_name: String, force: bool = false) -> GarrisonRequest:
+	return request({"op": "destroy_world", "name": world_name, "force": force})
+
+
 ## The actor in view with this name, or null.
 func actor_named(actor_name: String):
 	for actor in actors.values():
@@ -211,6 +232,12 @@ func pose(record: Dictionary) -> Dictionary:
 		"yaw": Axes.yaw(at[3]) * PI / 180.0,
 		"look": Axes.yaw(at[4]) * PI / 180.0
 	}
+
+
+func _prepare() -> void:
+	_client.world = world
+	_client.stay = stay
+	_client.prepare(token, reconnect_seconds)
 
 
 func _stop_if_outside() -> void:

@@ -4,7 +4,7 @@ extends "res://addons/garrison/engine/player_settings.gd"
 
 ## The server has the player's actor. It is emitted again after a load, and in a new world.
 signal joined
-## The server has put the body where its actor is: on joining, after a load, or for a refused move.
+## The body has been put at its actor: on joining, by a load or a transfer, or for a refused move.
 signal placed
 ## The server has refused a report. If it refused the move, the body is now back at the actor.
 signal refused(code, reason)
@@ -30,7 +30,10 @@ var connection: GarrisonConnectionNode = null
 ## The actor's latest fields, such as `health`. It is empty while there is no actor in view.
 var actor: Dictionary = {}
 
+## Whether the body is yet to be put where the actor is in this world.
 var _is_new_world: bool = true
+## Our actor's latest id, which stays when the actor leaves the view. It is 0 before we have joined.
+var _id: int = 0
 ## Whether the server has our actor, or will once it has read our requests.
 var _has_actor: bool = false
 ## Our latest requests. The subscription is null once we have joined.
@@ -53,6 +56,7 @@ func _ready() -> void:
 	if connection == null:
 		return
 	Compat.listen(connection, "connected", self, "_on_connected")
+	Compat.listen(connection, "moved", self, "_on_moved")
 	Compat.listen(connection, "event_happened", self, "_on_event")
 	Compat.listen(connection, "actor_entered", self, "_on_entered")
 	Compat.listen(connection, "actor_left", self, "_on_left")
@@ -131,11 +135,16 @@ func _on_taken_over(request) -> void:
 			_warn(request.reason)
 		return
 	var is_new: bool = _is_new_world or not _is_me(found["id"])
-	actor = found
+	_become(found)
 	_is_new_world = false
 	if is_new:
 		_move_body()
 		emit_signal("joined")
+
+
+func _become(record: Dictionary) -> void:
+	actor = record
+	_id = record["id"]
 
 
 func _own_and_follow() -> void:
@@ -179,7 +188,7 @@ func _view() -> Dictionary:
 
 
 func _may_report() -> bool:
-	if _subscription != null or not _has_actor or not actor.get("alive", true):
+	if _subscription != null or _is_new_world or not _has_actor or not actor.get("alive", true):
 		return false
 	# A report that followed a load would move the player from its saved place.
 	if not connection.is_open() or connection.is_loading():
@@ -239,7 +248,8 @@ func _ignore(_request) -> void:
 
 
 func _on_owned(request) -> void:
-	_has_actor = request.error == ""
+	if request.error != "moved":
+		_has_actor = request.error == ""
 
 
 func _on_subscribed(request) -> void:
@@ -255,7 +265,7 @@ func _on_subscribed(request) -> void:
 			connection.subscribe(_view())
 		return
 	var is_new: bool = _spawn.error == "" or _is_new_world
-	actor = found
+	_become(found)
 	_subscription = null
 	if _is_new_world and _spawn.error != "":
 		_move_body()
@@ -292,15 +302,41 @@ func _put_body(at: Vector3) -> void:
 ## Also in the same world, since the actor is gone if we were away for longer than `grace`.
 func _on_connected(is_new_world: bool) -> void:
 	_is_new_world = _is_new_world or is_new_world
-	_join()
+	if is_new_world or _id == 0 or _subscription != null or _has_token():
+		_join()
+		return
+	# A spawn would make a second actor, if ours has been transferred and we are about to follow it.
+	var owning = connection.own(_id, {"grace": grace, "again": true})
+	Compat.listen(owning, "finished", self, "_on_owned_again")
+
+
+func _on_owned_again(request) -> void:
+	if not request.error in ["", "disconnected", "moved"]:
+		_join()
+
+
+## The server has moved our ownership and our view, so the actor enters with the next frame.
+func _on_moved(_from: String, _to: String, ids: Dictionary) -> void:
+	_id = ids.get(_id, 0)
+	_has_actor = _id != 0
+	_is_new_world = true
+	if _has_actor:
+		_subscription = null
+	elif _subscription != null or _has_token():
+		_join()
 
 
 func _on_entered(entered: Dictionary) -> void:
 	if _has_actor and _subscription == null and str(entered.get("name")) == actor_name:
-		if _has_token() and not _is_me(entered["id"]):  # the game has spawned it anew
+		if _is_new_world:
+			_become(entered)
+			_is_new_world = false
+			_move_body()
+			emit_signal("joined")
+		elif _has_token() and not _is_me(entered["id"]):  # the game has spawned it anew
 			_join()
 		else:
-			actor = entered
+			_become(entered)
 
 
 func _on_left(left: Dictionary) -> void:

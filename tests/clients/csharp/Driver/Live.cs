@@ -6,6 +6,8 @@ namespace Driver;
 
 internal sealed class Live
 {
+    private int moves;
+
     // One for the whole script, since a client that has closed may connect again.
     private GarrisonClient Client { get; } = new();
 
@@ -14,18 +16,30 @@ internal sealed class Live
         Watched(Client.Mirror);
         Client.Problem += error => Print("problem", error);
         Client.Disconnected += error => Print("problem", error);
+        Client.Moved += move =>
+        {
+            moves++;
+            Print(("moved", new Value[] { move.From, move.To }),
+                ("ids", move.Ids.Select(pair => (Value)new Value[] { pair.Key, pair.Value }).ToArray()));
+        };
     }
 
     public void Run(string[] words)
     {
         try
         {
-            if (words[0] == "wait")
+            if (words[0] is "wait" or "moves")
             {
-                for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < Number(words[1]); Thread.Sleep(10))
+                var (seconds, count) = words[0] == "wait" ? (Number(words[1]), 1e9) : (20.0, Number(words[1]));
+                for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < seconds && moves < count;)
                 {
                     Client.Update();
+                    Thread.Sleep(10);
                 }
+            }
+            else if (words[0] == "world")
+            {
+                (Client.Options.World, Client.Options.Stay) = (words[1], words.Length > 2);
             }
             else if (words[0] == "report")
             {
@@ -60,6 +74,8 @@ internal sealed class Live
             case "spawn":
                 var spawn = new SpawnCommand("player", "players", At()) { Name = words[1] };
                 return Client.Wait(Client.SpawnAsync(spawn, new Ownership { Grace = 2 }));
+            case "worlds":
+                return Client.Wait(Client.WorldsAsync()).AsList().Select(world => world["name"]).ToArray();
             case "health":
                 return Client.Wait(Client.QueryAsync(new ActorQuery(words[1])))["health"];
         }
@@ -68,6 +84,16 @@ internal sealed class Live
             "stop" => Client.CloseAsync(),
             "subscribe" => Client.SubscribeAsync(
                 new Subscription { Follow = [words[1]], Radius = 100, Rate = Number(words[2]) }),
+            "follow" => Client.SubscribeAsync(
+                new Subscription { Follow = [(int)Number(words[1])], Radius = 100, Area = [0, 0, 1, 1] }),
+            "transfer" => Client.SendAsync(new Command("transfer")
+            {
+                ["actor"] = words[1],
+                ["world"] = words[2],
+                ["at"] = new Value[] { Number(words[3]), Number(words[4]) },
+            }),
+            "create" => Client.CreateWorldAsync(words[1], words[2]),
+            "destroy" => Client.DestroyWorldAsync(words[1], force: true),
             "place" => Client.SendAsync(new PlaceCommand(words[1], At())),
             "damage" => Client.SendAsync(new DamageCommand(words[1], Number(words[2]))),
             "renew" => Client.RenewAsync(words[1]),

@@ -25,3 +25,7 @@ export var host: String = "127.0.0.1"
 export var port: int = 7700
 ## The access token, if the server asks for one.
 export var token: String = ""
+## The name of the world to join, or nothing for the server's first. A move changes it.
+export var world: String = ""
+## Whether to stay in that world when the players are transferred to another.
+export var stay: bool = false

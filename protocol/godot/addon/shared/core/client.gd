@@ -22,17 +22,19 @@ const LAST_RETRY: float = 3.0
 const WELCOME_SECONDS: float = 10.0
 ## The longest that one poll works through a backlog, such as a breakpoint leaves.
 const READ_SECONDS: float = 0.05
-const KEYED: Array = ["command", "batch", "load"]
+const KEYED: Array = ["command", "batch", "load", "create_world"]
 ## What the server says, with no ref, of a request that it could not read.
 const UNREADABLE: Array = ["bad_frame", "too_large", "too_deep"]
 ## Refusals of a hello that another try would only repeat.
-const FINAL: Array = ["unauthorized", "unsupported_version", "forbidden", "invalid"]
+const FINAL: Array = ["unauthorized", "unsupported_version", "forbidden", "invalid", "not_found"]
 
 var state: int = CLOSED
 var mirror: GarrisonMirror = GarrisonMirror.new()
 var welcome: Dictionary = {}
 ## For the next hello.
 var token: String = ""
+var world: String = ""
+var stay: bool = false
 
 var _patience: float = 0.0
 var _host: String = ""
@@ -44,6 +46,10 @@ var _reports: GarrisonReports = GarrisonReports.new()
 var _random: RandomNumberGenerator = RandomNumberGenerator.new()
 var _key_prefix: String = ""
 var _last_ref: int = 0
+## Requests up to this ref were meant for a world that we have left.
+var _last_before_move: int = 0
+## A move that the game has not heard of: [from, to, ids]. Reading stops until it is taken.
+var _move: Array = []
 ## By ref, in order: [the request, its message, its bytes], and for a `renew` the token before.
 var _unanswered: Dictionary = {}
 var _finished: Array = []
@@ -85,6 +91,7 @@ func close(code: String, reason: String) -> void:
 		_socket.close()
 	state = CLOSED
 	welcome = {}
+	_move = []
 	_forget_world(code, reason)
 
 
@@ -110,7 +117,7 @@ func send(message: Dictionary) -> GarrisonRequest:
 
 
 func report(actor, at: Vector3, fields: Dictionary) -> void:
-	if state == OPEN:
+	if state == OPEN and _move.size() == 0:
 		_reports.add(actor, at, fields, welcome.has("actor"))
 	if _reports.rows.size() >= GarrisonReports.MAX_ROWS:
 		_send_reports()
@@ -152,13 +159,24 @@ func take_finished() -> Array:
 	return finished
 
 
+## The move since the last call, as [from, to, ids], or nothing.
+func take_move() -> Array:
+	var move: Array = _move
+	_move = []
+	return move
+
+
 func _dial() -> void:
 	state = GREETING
 	_next_step_at = Compat.seconds() + min(WELCOME_SECONDS, _patience if _patience > 0 else INF)
 	_stream = GarrisonStream.new(mirror)
 	_socket = GarrisonSocket.new()
 	_socket.dial(_host, _port)
-	_tell({"op": "hello", "version": VERSION, "token": token if token != "" else null})
+	var hello: Dictionary = {"op": "hello", "version": VERSION}
+	hello["token"] = token if token != "" else null
+	hello["world"] = world if world != "" else null
+	hello["carry"] = "never" if stay else "confirm"
+	_tell(hello)
 
 
 func _tell(message: Dictionary) -> void:
@@ -198,7 +216,7 @@ func _read(now: float) -> void:
 			_check_connection(now)
 			return
 		_handle(message)
-		if Compat.seconds() > now + READ_SECONDS:
+		if _move.size() > 0 or Compat.seconds() > now + READ_SECONDS:
 			_has_backlog = true
 			return
 
@@ -218,6 +236,8 @@ func _handle(message: Dictionary) -> void:
 	var ref = message.get("ref")
 	if state == GREETING and op == "welcome":
 		_resume(message)
+	elif op == "welcome" and message.get("moved") != null:
+		_carry(message)
 	elif state == GREETING and op == "error":
 		_drop(str(message.get("code")), str(message.get("message")))
 	elif typeof(ref) == TYPE_INT and _unanswered.has(ref) and op in ["result", "error", "frame"]:
@@ -293,6 +313,7 @@ func _resume(greeting: Dictionary) -> void:
 	if is_new_world and not is_first:
 		_forget_world("disconnected", "the server now has another world")
 	welcome = greeting
+	world = str(greeting.get("world_name", world))
 	state = OPEN
 	for id in _owned:
 		_tell(_with(_owned[id], {"op": "own", "actor": id, "again": true, "ref": "own %d" % id}))
@@ -301,6 +322,47 @@ func _resume(greeting: Dictionary) -> void:
 	for entry in _unanswered.values():
 		_transmit(entry)
 	emit_signal("welcomed", is_new_world)
+
+
+## The server has carried this connection after its actors. The mirror is empty by now.
+func _carry(greeting: Dictionary) -> void:
+	var ids: Dictionary = {}
+	var owned: Dictionary = {}
+	for pair in greeting["moved"]["ids"]:
+		ids[pair[0]] = pair[1]
+		if _owned.has(pair[0]):
+			owned[pair[1]] = _owned[pair[0]]
+	_owned = owned
+	welcome = greeting
+	world = greeting["world_name"]
+	if typeof(greeting.get("token")) == TYPE_STRING:
+		token = greeting["token"]
+	mirror.seq = greeting["seq"] if typeof(greeting.get("seq")) == TYPE_INT else 0
+	if _subscription != null:
+		_carry_subscription(_subscription, ids)
+	for entry in _unanswered.values():
+		if entry[1]["op"] == "subscribe":
+			_carry_subscription(entry[1], ids)
+	_last_before_move = _last_ref
+	_reports.rows.clear()
+	_tell({"op": "confirm"})
+	_move = [greeting["moved"]["from"], world, ids]
+
+
+## Makes a subscription that of the new world.
+func _carry_subscription(subscription: Dictionary, ids: Dictionary) -> void:
+	subscription.erase("area")
+	subscription.erase("since")
+	var follow = subscription.get("follow")
+	if follow == null:
+		return
+	var followed: Array = []
+	for who in follow if typeof(follow) >= TYPE_ARRAY else [follow]:  # packed arrays too
+		if not typeof(who) in [TYPE_INT, Compat.FLOAT]:
+			followed.append(who)
+		elif ids.has(int(who)):
+			followed.append(ids[int(who)])
+	subscription["follow"] = followed
 
 
 func _with(message: Dictionary, changes: Dictionary) -> Dictionary:
@@ -328,7 +390,7 @@ func _drop(code: String, reason: String) -> void:
 	_reports.rows.clear()
 	if was_open:
 		_give_up_at = now + _patience
-		_fail_steps()
+		_fail_unrepeatable()
 	state = WAITING
 	# Jitter, so that clients do not all come back at once after a restart.
 	_next_step_at = now + _delay * _random.randf_range(0.75, 1.25)
@@ -345,10 +407,12 @@ func _drop(code: String, reason: String) -> void:
 		emit_signal("problem", code, reason)
 
 
-## Some of a step's ticks may have run, so it cannot be sent again.
-func _fail_steps() -> void:
+## Some of a step's ticks may have run, and a request from before a move was for another world.
+func _fail_unrepeatable() -> void:
 	for ref in _unanswered.keys():
-		if _unanswered[ref][1]["op"] == "step":
-			var reason: String = "the connection was lost during a step"
+		var is_step: bool = _unanswered[ref][1]["op"] == "step"
+		if is_step or ref <= _last_before_move:
+			var reason: String = "the connection was lost "
+			reason += "during a step" if is_step else "after a move to another world"
 			_finish(_unanswered[ref][0], null, "disconnected", reason)
 			_unanswered.erase(ref)

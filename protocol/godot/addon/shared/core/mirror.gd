@@ -24,6 +24,7 @@ var _events: GarrisonEvents = null
 ## Each is [tick, ENTERED or EVENT or LEFT, the record or the event].
 var _waiting: Array = []
 var _taken: int = 0
+var _cuts_next: bool = false
 
 
 ## Gets ready for a new connection's frames. Returns what is wrong with the welcome, or "".
@@ -34,6 +35,11 @@ func greet(welcome: Dictionary) -> String:
 	var tables = Tables.read(welcome.get("packed"))
 	if tables == null:
 		return "the welcome's tables are not valid"
+	if welcome.get("moved") != null:
+		if not _is_valid_move(welcome):
+			return "the welcome's move is not valid"
+		clear()
+		_cuts_next = true
 	timeline.rate = float(rate)
 	_unpacker = GarrisonUnpacker.new(tables, float(rate))
 	_events = GarrisonEvents.new(welcome.get("shapes"))
@@ -50,7 +56,7 @@ func apply(frame: Dictionary, now: float) -> String:
 		return fault
 	var tick: int = frame["tick"]
 	var full: bool = frame["full"]
-	var cut: bool = timeline.is_cut(tick) or (full and frame.get("ref") == null)
+	var cut: bool = _cuts_next or timeline.is_cut(tick) or (full and frame.get("ref") == null)
 	_unpacker.unpack(frame[key], key == "compact", tick, full, timeline.number_for(tick, cut))
 	if _unpacker.fault != "":
 		return "a frame " + _unpacker.fault
@@ -60,6 +66,7 @@ func apply(frame: Dictionary, now: float) -> String:
 	var entered_at: int = tick if cut else timeline.tick
 	timeline.advance(tick, cut, now)
 	seq = frame["seq"]
+	_cuts_next = false
 	if cut:
 		for item in _waiting:
 			item[0] = tick
@@ -94,6 +101,21 @@ func next_due(drawn: float):
 		_waiting = rest
 		_taken = 0
 	return null
+
+
+func _is_valid_move(welcome: Dictionary) -> bool:
+	var moved = welcome["moved"]
+	if typeof(moved) != TYPE_DICTIONARY or typeof(moved.get("ids")) != TYPE_ARRAY:
+		return false
+	for pair in moved["ids"]:
+		if typeof(pair) != TYPE_ARRAY or pair.size() != 2:
+			return false
+		if typeof(pair[0]) != TYPE_INT or typeof(pair[1]) != TYPE_INT:
+			return false
+	return (
+		typeof(moved.get("from")) == TYPE_STRING
+		and typeof(welcome.get("world_name")) == TYPE_STRING
+	)
 
 
 func _check(frame: Dictionary, encoding: String) -> String:
