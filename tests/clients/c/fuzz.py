@@ -40,7 +40,7 @@ def short_session(encoding):
     }
     hit = {"kind": "hit", "actor": 1, "damage": 1.5, "at": [-1, 300, -70000, 1 << 63], "b": b"\0"}
     change = {"x": 1, "heading": 350, "action": "move", "data": {"k": 1}, "teleports": 1}
-    moved = {"from": "a", "ids": [[1, 2]]}
+    moved = {"from": "a", "ids": [[3, 2], [1, 1]]}
     return [
         welcome,
         {"op": "result", "ref": 1, "result": {"id": 1, "new": msgpack.ExtType(1, b"abc")}},
@@ -55,11 +55,10 @@ def short_session(encoding):
         {"op": "error", "ref": 3, "code": "refused", "message": "no"},
         LOST,
         welcome,
+        welcome | {"world_name": "b", "token": "t", "moved": moved},
         {"op": "error", "ref": -1, "code": "not_found", "message": "gone"},
         out.frame(9, entered={1: {"type": "wolf"}, 2: {}}, full=True, ref="again"),
         out.frame(12, {2: {"x": 2}}, events=[hit]),
-        welcome | {"world": "b", "world_name": "b", "token": "t", "moved": moved},
-        out.frame(2, entered={2: {}}, full=True),
     ]
 
 
