@@ -25,7 +25,7 @@ SIDE_COLOURS = {
     "brown": "#7a5a3a",
 }
 DOOR_COLOURS = {"open": "#e2cfa4", "closed": "#a9741f", "locked": "#6b2f0c"}
-OBSTACLE = "#a98a62"
+OBSTACLE, EXIT = "#a98a62", "#c2338f"
 # In pixels: the longer side of a picture's one panel, the least for each of several, and the height
 # of a line of text.
 WIDTH, MIN_PANEL_WIDTH, CAPTION = 1200, 500, 30
@@ -213,7 +213,10 @@ class Picture:
             corners = area["polygon"] or [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
             low, high = map(self._map.floor_at, area.get("heights") or (-math.inf, math.inf))
             for floor in range(low, high + 1):
-                yield floor, _dashed(corners + corners[:1], "#4d9a8c", unit)
+                if "exits" in area:
+                    yield floor, self._exit(corners, area["exits"], unit)
+                else:
+                    yield floor, _dashed(corners + corners[:1], "#4d9a8c", unit)
         for route in places["routes"].values():
             yield from self._way(route, "#b0569b", unit)
         for name, node in itertools.islice(places["nodes"].items(), MAX_LABELS):
@@ -223,6 +226,21 @@ class Picture:
             yield floor, _text(x + 5 * unit, y + 14 * unit, unit, label)
         for link in places["links"].values():
             yield from self._way([link["start"], link["end"]], "#555", unit)
+
+    def _exit(self, corners: list[Any], exits: dict[str, Any], unit: float) -> str:
+        """Exits are often at the map's edge, so the label is on the side towards its middle."""
+        worlds = ", ".join(dict.fromkeys(one["world"] for one in exits.values()))
+        xs, ys = zip(*corners, strict=True)
+        middle = self._map.origin[0] + self._map.width * self._map.cell / 2
+        on_right = min(xs) + max(xs) > 2 * middle
+        x, anchor = (min(xs) - 5 * unit, "end") if on_right else (max(xs) + 5 * unit, "start")
+        label = f'<tspan fill="{EXIT}">to {escape(printable(worlds))}</tspan>'
+        points = " ".join(f"{x},{y}" for x, y in corners)
+        return (
+            f'<g class="exit" text-anchor="{anchor}"><polygon points="{points}" fill="{EXIT}"'
+            f' fill-opacity="0.2" stroke="{EXIT}" stroke-width="{1.5 * unit:g}"/>'
+            f"{_text(x, (min(ys) + max(ys)) / 2 + 4 * unit, unit, label)}</g>"
+        )
 
     def _way(self, points: list[Any], colour: str, unit: float) -> Iterator[Mark]:
         """A leg from one floor to another is drawn on both."""

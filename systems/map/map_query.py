@@ -9,7 +9,7 @@ from typing import Any, Self
 import msgpack
 from pydantic import Field, model_validator
 
-from ...config.schema.map import MapSpec
+from ...config.schema.map import Exit, MapSpec
 from ...config.schema.values import Integer
 from ...native.map_strips import Strip
 from ..core import Game, LongQuery, query
@@ -26,7 +26,8 @@ class MapQuery(LongQuery):
     """The map as it is now: `width`, `height`, `cell`, `origin`, `rows` of glyphs, their `legend`,
     `heights` or nil, and its `links`, `nodes`, `areas` and `routes` by name. On a level with floors
     or from a mesh, `rows` and `heights` are those of the lowest surfaces, and `floors` has the
-    `height` and `cut` of each floor to show."""
+    `height` and `cut` of each floor to show. An area that leads to another world also has its
+    `exits` by name, each with the keys of `[map.exits.NAME]`."""
 
     compact: bool = Field(
         False,
@@ -77,16 +78,28 @@ def _description(game: Game) -> dict[str, Any]:
     spec, (width, height) = game.scenario.map, game.size
     return (
         spec.model_dump(mode="json", include={"cell", "origin", "legend"})
+        | {name: dumped(getattr(spec, name), PLACES_A_PIECE) for name in ("links", "nodes")}
         | {
-            name: dumped(getattr(spec, name), PLACES_A_PIECE)
-            for name in ("links", "nodes", "areas")
-        }
-        | {
+            "areas": _areas(spec),
             "routes": packed_map(spec.routes, spec.routes.__getitem__, ROUTES_PER_PIECE),
             "width": width,
             "height": height,
         }
     )
+
+
+def _areas(spec: MapSpec) -> Pieces:
+    exits: dict[str, dict[str, Exit]] = {}
+    for name, way_out in spec.exits.items():
+        exits.setdefault(way_out.area or name, {})[name] = way_out
+
+    def describe(name: str) -> dict[str, Any]:
+        area = spec.areas[name].model_dump(mode="json")
+        if name in exits:
+            area["exits"] = {key: one.model_dump(mode="json") for key, one in exits[name].items()}
+        return area
+
+    return packed_map(spec.areas, describe, PLACES_A_PIECE)
 
 
 def _plain_cells(game: Game, strips: list[Strip]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 // The kinds of event that are kept when there are too many to list them all.
 
-const FAILURE_KINDS = ["step_failed", "script_failed", "plugin_failed", "result_failed", "command_refused"];
+const FAILURE_KINDS = ["step_failed", "script_failed", "plugin_failed", "result_failed", "command_refused", "transfer_failed"];
 
 // Each class has a colour in the feed.
 const CLASSES = {
   death: ["died"],
   alarm: ["alarm", "alarm_level"],
   result: ["battle_over", "sim_event", "routed", "rallied", "entry_point", "piece", "battle_node"],
+  travel: ["transferred", "transferred_in"],
   change: ["loaded", "door", "cells", "relation", "weather", ...FAILURE_KINDS],
 };
 

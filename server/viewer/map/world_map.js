@@ -54,6 +54,8 @@ export class WorldMap {
     this.layout = map.layout;
     this.#floors = JSON.stringify(map.floors);
     Object.assign(this, map.places);
+    // Pairs of a name and an area that leads to another world.
+    this.exitAreas = Object.entries(this.areas).filter(([, area]) => area.exits);
     const [x, y] = map.origin;
     this.box = [x, y, x + map.width * map.cell, y + map.height * map.cell];
     // By the codes in a layer, where 0 is no floor.

@@ -1,4 +1,4 @@
-// The overlays for the map's named places: nodes, links, areas and routes.
+// The overlays for the map's named places: nodes, links, areas, routes and exits.
 
 import { PRIORITY } from "../map/labels.js";
 import { boundsOf } from "../map/geometry.js";
@@ -6,6 +6,7 @@ import { hasAny } from "./offers.js";
 import { outline } from "../map/world_map.js";
 
 const PLACE = "#6fc2b0";
+const EXIT = "#ff8ad4";
 const NAMES_FROM = 13; // pixels to a metre
 
 // Draws each leg of a way that has an end on the floor that is being drawn.
@@ -56,7 +57,18 @@ function drawAreas(scene) {
   for (const route of Object.values(worldMap.routes)) drawWay(scene, route, { stroke: "#d99bff", dash: [5, 4] });
 }
 
+function drawExits({ painter, worldMap, here }) {
+  for (const [name, area] of worldMap.exitAreas) {
+    if (!here(area)) continue;
+    const corners = outline(area);
+    const worlds = new Set(Object.values(area.exits).map(({ world }) => world));
+    painter.line([...corners, corners[0]], { fill: `${EXIT}30`, stroke: EXIT, width: 1.5 });
+    labelBox(painter, `to ${[...worlds].join(", ")}`, boundsOf(corners), { key: `exit ${name}`, colour: EXIT, priority: PRIORITY.alarm });
+  }
+}
+
 export const PLACE_OVERLAYS = [
   { name: "Nodes and links", on: true, byFloor: true, offered: ({ worldMap }) => hasAny(worldMap?.links) || hasAny(worldMap?.nodes), draw: drawNodes },
   { name: "Areas and routes", on: false, byFloor: true, offered: ({ worldMap }) => hasAny(worldMap?.areas) || hasAny(worldMap?.routes), draw: drawAreas },
+  { name: "Exits", on: true, byFloor: true, offered: ({ worldMap }) => worldMap?.exitAreas.length > 0, draw: drawExits },
 ];
