@@ -1,13 +1,16 @@
 // The viewer: what is shown, what is selected, and the loops that keep the page up to date.
 
 import { byId } from "./dom.js";
+import { Escort } from "./escort.js";
 import { Feed } from "./events/feed.js";
 import { refusalInWords } from "./events/wording.js";
 import { ServerError } from "./garrison.mjs";
+import { namedWorld, takeNamedActor } from "./link/address.js";
+import { Directory } from "./link/directory.js";
 import { findAgain, findPlayer, isPlayable, playedIds, rememberPlayer } from "./link/identity.js";
 import { Interest } from "./link/interest.js";
 import { Link } from "./link/link.js";
-import { Survey, noTraces } from "./link/survey.js";
+import { Survey, noTraces, orNull } from "./link/survey.js";
 import { Camera } from "./map/camera.js";
 import { Painter, SideStyles } from "./map/draw.js";
 import { FloorPicker } from "./map/floors.js";
@@ -63,10 +66,11 @@ export class Viewer {
     opened: (client) => this.#listenTo(client),
     prepare: (past) => Promise.all([past.loadMap(), past.subscribe({ ...this.interest.subscription, follow: undefined })]),
     switched: () => this.#onSwitched(),
-    unreachable: () => this.page.banners.unreachable(),
     refused: (hadToken) => this.page.banners.refused(hadToken),
     pastLost: () => this.notify("The connection to the past was lost, so this is the live world again."),
   });
+  directory = new Directory(this.link);
+  escort = new Escort(this);
   survey = new Survey(this);
   navigation = new Navigation(this);
   feed = new Feed(this);
@@ -76,6 +80,10 @@ export class Viewer {
   floors = new FloorPicker(this);
   page = new Page(this);
   #wakePoll = () => {};
+  // The name of the actor that the address asks for, until it has been looked for.
+  #sought = takeNamedActor();
+  // After a move to another world, until its map is open: the id of the actor that was followed.
+  #arrived = null;
 
   get client() {
     return this.link.client;
@@ -113,8 +121,16 @@ export class Viewer {
     for (;;) {
       const woken = new Promise((resolve) => (this.#wakePoll = resolve));
       if (this.client.connected) await this.attempt(() => this.#refresh());
+      this.#refreshWorlds();
       await Promise.race([woken, new Promise((resolve) => setTimeout(resolve, POLL_MS))]);
     }
+  }
+
+  #refreshWorlds() {
+    const { directory, link: { live, trouble }, page } = this;
+    const lost = trouble !== null && (directory.several || namedWorld() !== undefined);
+    if (lost || (live.connected && this.types && !this.liveStatus.recording)) directory.update(lost || page.worlds.isOpen);
+    page.showWorlds();
   }
 
   async #refresh() {
@@ -122,17 +138,39 @@ export class Viewer {
     await survey.status();
     // This comes before the camera is fitted, because banners change the size of the canvas.
     this.page.showStatus();
-    if (client.map !== this.worldMap?.map) this.#openMap(await client.loadMap());
+    if (client.map !== this.worldMap?.map) await this.#loadMap(client);
     await Promise.all([survey.world(), this.interest.update(this), survey.selection()]);
-    if (client !== this.client || !this.types || !this.security) return;
+    if (client !== this.client || !this.worldMap || !this.types || !this.security) return;
     this.tools.steer();
     this.page.show();
     this.timeline.show();
     this.feed.show();
+    if (this.#sought !== null) await this.#selectSought();
+  }
+
+  async #loadMap(client) {
+    const arrived = this.#arrived;
+    const [map, actor] = await Promise.all([client.loadMap(), arrived === null ? null : client.query("actor", { actor: arrived }).catch(orNull)]);
+    // The connection may have been carried on in the meantime.
+    if (map !== client.map || arrived !== this.#arrived) return this.#loadMap(client);
+    const { camera, camera: { fitted, scale } } = this;
+    this.#arrived = null;
+    this.#openMap(map);
+    if (actor && !fitted) Object.assign(camera, { x: actor.x, y: actor.y, scale });
+    return undefined;
+  }
+
+  async #selectSought() {
+    const name = this.#sought;
+    this.#sought = null;
+    const actor = await this.client.query("actor", { actor: name }).catch(orNull);
+    if (actor) await this.navigation.toActor(actor.id, actor);
+    else this.notify(`There is no actor “${name}” in this world.`);
   }
 
   #listenTo(client) {
     client.on("connected", (_, sameWorld) => client === this.link.live && this.#onConnected(sameWorld));
+    client.on("moved", (move) => this.#onMoved(move));
     client.on("frame", (frame) => {
       if (client === this.link.live) this.#onLiveFrame(frame);
       if (client === this.client) this.#onShownFrame(frame);
@@ -147,6 +185,11 @@ export class Viewer {
   #onLiveFrame(frame) {
     if (this.liveStatus.recording) return;
     this.feed.stream.add(frame, this.link.live.mirror);
+    for (const { kind, was, actor } of frame.events) {
+      // The server moves the connection only for the actor that it follows.
+      if (kind === "transfer_failed" && was !== this.escort.actor && !this.link.past) this.escort.renumber(new Map([[was, actor]]));
+      if (kind.startsWith("transferred") && !this.directory.several) this.directory.expire();
+    }
   }
 
   #onShownFrame(frame) {
@@ -165,23 +208,50 @@ export class Viewer {
     this.page.banners.connected(sameWorld);
     this.interest.reset();
     this.survey.restart();
-    if (!sameWorld) {
-      this.select(null);
-      this.types = this.security = this.marked = null;
-      [this.sieges, this.battles, this.packs] = [[], [], []];
-      this.sides = new SideStyles();
-      this.daylight = new Daylight();
-      for (const part of [this.feed, this.timeline, this.navigation, this.page]) part.reset();
-      // Get the same player back after the page is reloaded.
-      this.player = playedIds(live)[0] ?? null;
-    }
+    if (!sameWorld) this.#forgetWorld();
     this.sides.register(live.welcome.sides);
     this.setBreak();
+  }
+
+  #forgetWorld() {
+    const { live } = this.link;
+    this.select(null);
+    this.types = this.security = this.marked = null;
+    [this.sieges, this.battles, this.packs] = [[], [], []];
+    this.sides = new SideStyles();
+    this.daylight = new Daylight();
+    for (const part of [this.escort, this.feed, this.timeline, this.navigation, this.page]) part.reset();
+    this.feed.stream.seq = live.welcome.seq;
+    // Get the same player back after the page is reloaded.
+    this.player = playedIds(live)[0] ?? null;
+  }
+
+  // The server has carried the connection after the followed actor: to another world, or back to this one.
+  #onMoved(move) {
+    const { escort, link, page, player, selected, lastKnown } = this;
+    const [text, [arrived]] = [escort.describe(move), move.ids.values()];
+    link.goLive();
+    this.interest.reset();
+    this.survey.restart();
+    if (move.from !== move.to) {
+      this.#forgetWorld();
+      page.banners.moved();
+      [this.worldMap, this.#arrived, this.traces, this.directory.several] = [null, arrived, noTraces(), true];
+      this.spawning = { population: null, spawners: [], bands: [] };
+      this.sides.register(link.live.welcome.sides);
+    }
+    escort.renumber(move.ids, { player, selected, lastKnown });
+    escort.actor = arrived;
+    this.setBreak();
+    this.notify(text);
+    page.showWorlds();
+    this.#wakePoll();
   }
 
   #onSwitched() {
     document.body.classList.toggle("past", this.link.past !== null);
     this.lastTalk.clear();
+    if (this.link.past) this.interest.release(this.link.live);
     this.interest.reset();
     this.survey.restart();
     // No order may go out between now and the next poll.
@@ -193,6 +263,7 @@ export class Viewer {
   async #onLoaded() {
     const { client, lastKnown } = this;
     this.select(null);
+    this.escort.reset();
     this.navigation.reset();
     this.traces = noTraces();
     this.survey.restart();
@@ -216,13 +287,13 @@ export class Viewer {
     this.camera.fit(this.worldMap.box);
   }
 
-  // Runs a request, and shows the user any refusal. A lost connection has its own banner.
+  // Runs a request, and shows the user any refusal. A lost connection has its own banner, and a move its own notice.
   async attempt(work, inWords = (message) => message) {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof ServerError)) console.error(error);
-      else if (error.code !== "disconnected") this.notify(inWords(error.message));
+      else if (!["disconnected", "moved"].includes(error.code)) this.notify(inWords(error.message));
       return undefined;
     }
   }

@@ -20,9 +20,11 @@ export class Interest {
   #resets = 0;
   #busy = false;
   #actorCount = 0;
+  // The last followed actor that the world turned out not to have.
+  #missing = null;
 
   reset() {
-    this.#subscribed = null;
+    this.#subscribed = this.#missing = null;
     this.#resets++;
   }
 
@@ -30,25 +32,41 @@ export class Interest {
     return this.#actorCount > MAX_FOR_ALL_EVENTS;
   }
 
-  async update({ client, camera, worldMap, player, status, daylight }) {
+  // Stops following, so that the live connection stays in its world while the past is shown.
+  release(live) {
+    if (this.subscription.follow !== undefined) live.subscribe({ ...this.subscription, follow: undefined }).catch(() => {});
+  }
+
+  async update(viewer) {
+    const { client, camera, escort, link, worldMap, player, status, daylight } = viewer;
     if (this.#busy) return;
     // Hysteresis: ignore small changes, or a count near a threshold would keep switching the rate.
     const count = client.mirror.actors.size;
     if (Math.abs(count - this.#actorCount) > 0.2 * this.#actorCount) this.#actorCount = count;
     const rate = RATES.find(([most]) => this.#actorCount <= most)[1] / status.speed;
-    const follow = client.mirror.actors.has(player) ? player : undefined;
+    const wanted = link.past || status.recording ? (client.mirror.actors.has(player) ? player : null) : escort.choose();
+    const follow = wanted === null || wanted === this.#missing ? undefined : wanted;
     const area = widen(camera.area(MARGIN), daylight.reach);
     const subscribed = this.#subscribed;
     const coversView = subscribed && within(widen(camera.area(MIN_MARGIN), daylight.reach), subscribed.area) && size(subscribed.area) < 2 * size(area);
     if (coversView && subscribed.rate === rate && subscribed.follow === follow) return;
 
     this.#busy = true;
-    const where = within(worldMap.box, area) ? {} : { area, follow, radius: 0 };
+    const where = within(worldMap.box, area) && follow === undefined ? {} : { area, follow, radius: 0 };
+    const resets = this.#resets;
     try {
-      const resets = this.#resets;
       this.subscription = { ...where, rate, encoding: "packed", events: this.crowded ? NOTABLE_KINDS : undefined };
-      await client.subscribe(this.subscription);
+      await client.subscribe(this.subscription).catch((error) => {
+        if (error.code !== "not_found" || status.recording || resets !== this.#resets) throw error;
+        // Only a subscription that resumes may follow an actor that is on its way to another world.
+        return client.subscribe({ ...this.subscription, since: viewer.feed.stream.seq });
+      });
       if (resets === this.#resets) this.#subscribed = { area, rate, follow };
+    } catch (error) {
+      if (error.code !== "not_found" || follow === undefined) throw error;
+      if (resets !== this.#resets) return;
+      this.#missing = follow;
+      if (!link.past) escort.reset();
     } finally {
       this.#busy = false;
     }

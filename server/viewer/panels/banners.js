@@ -2,6 +2,8 @@
 
 import { byId, humanize, link, make, render } from "../dom.js";
 import { wordsFor } from "../events/wording.js";
+import { namedWorld } from "../link/address.js";
+import { MISSING } from "../link/link.js";
 import { useToken } from "../link/token.js";
 import { outcomeOf } from "./battles.js";
 
@@ -9,6 +11,16 @@ const NOTICE_MS = 4000;
 const RELOADED_MS = 6000;
 const MAX_FAILURES = 3;
 const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+
+// Why a world cannot be shown. `listed` is its entry in the list of worlds, if that is fresh.
+function troubleInWords(name, { code }, listed, wasShown) {
+  const world = `The world “${name}”`;
+  if (MISSING.includes(code)) return wasShown ? `${world} has ended. This is the last that was seen of it.` : `There is no world “${name}”.`;
+  if (listed?.state === "failed" || code === "internal") return `${world} has failed.`;
+  if (listed?.state === "moving") return `${world} is being moved or opened. It will be shown as soon as it is back.`;
+  if (listed?.state === "unreachable") return `${world} cannot be reached: its server, “${listed.server}”, does not answer. Trying again…`;
+  return `${world} cannot be reached, so nothing here is up to date. Trying again…`;
+}
 
 export class Banners {
   #noticeTimer;
@@ -48,14 +60,23 @@ export class Banners {
     ]);
   }
 
-  unreachable() {
-    this.#set("lost", "The server cannot be reached, so nothing here is up to date. Trying again…", { mood: "error", closable: false });
+  showTrouble() {
+    const { directory, link: { trouble, live }, page } = this.viewer;
+    const [name, style] = [namedWorld(), { mood: "error", closable: false }];
+    if (!trouble) return;
+    if (name === undefined) {
+      this.#set("lost", "The server cannot be reached, so nothing here is up to date. Trying again…", style);
+      return;
+    }
+    const listed = directory.stale ? null : directory.find(name);
+    const details = [...(listed?.error ? [listed.error] : []), link("Choose another world", () => page.worlds.open())];
+    this.#set("lost", `${troubleInWords(name, trouble, listed, live.welcome !== null)} `, { ...style, details });
   }
 
   refused(hadToken) {
     const input = make("input", { type: "password", ariaLabel: "Token", placeholder: "Token", autocomplete: "off" });
     const form = make("form", { className: "group", onsubmit: (event) => (event.preventDefault(), useToken(input.value)) }, input, make("button", {}, "Connect"));
-    const text = `${hadToken ? "The server does not know this token" : "This server needs a token"}. Enter it here, or open ${location.origin}${location.pathname}#token=YOUR_TOKEN`;
+    const text = `${hadToken ? "The server does not know this token" : "This server needs a token"}. Enter it here, or open ${location.origin}${location.pathname}${location.search}#token=YOUR_TOKEN`;
     this.#set("lost", null);
     this.#set("refused", text, { details: [form], mood: "error", closable: false });
   }
@@ -63,11 +84,20 @@ export class Banners {
   connected(sameWorld) {
     this.#set("lost", null);
     this.#reloads = null;
+    const { directory: { several }, link: { world } } = this.viewer;
     if (!sameWorld) {
+      const news = several ? `This is a new world with the name “${world}”.` : "The server has come back with another world.";
       this.#dismissed.clear();
-      this.#set("new-world", this.#hasConnected && "The server has come back with another world. The selection, your player and the events were of the old one.");
-    } else this.notify("The server is back, with the same world.");
+      this.#set("new-world", this.#hasConnected && `${news} The selection, your player and the events were of the old one.`);
+    } else this.notify(several ? `The world “${world}” is back.` : "The server is back, with the same world.");
     this.#hasConnected = true;
+  }
+
+  // The viewer has followed an actor to another world.
+  moved() {
+    this.#reloads = null;
+    this.#dismissed.clear();
+    for (const id of ["new-world", "reloaded"]) this.#set(id, null);
   }
 
   showStatus() {

@@ -15,6 +15,7 @@ import { showSummary } from "./summary.js";
 import { Tabs } from "./tabs.js";
 import { showTimings } from "./timings.js";
 import { TreePanel } from "./tree.js";
+import { WorldList } from "./world_list.js";
 
 export class Page {
   tabs = new Tabs();
@@ -27,6 +28,7 @@ export class Page {
     this.find = new Find(viewer);
     this.overlays = new OverlayList(viewer);
     this.tree = new TreePanel();
+    this.worlds = new WorldList(viewer);
     const covering = [byId("legend"), document.querySelector("footer")];
     const measure = new ResizeObserver(() => (viewer.reserved = covering.map((box) => [box.offsetLeft, box.offsetTop, box.offsetWidth, box.offsetHeight])));
     for (const box of [...covering, byId("map")]) measure.observe(box);
@@ -34,6 +36,11 @@ export class Page {
 
   reset() {
     this.overlays.reset();
+  }
+
+  showWorlds() {
+    this.worlds.show();
+    this.banners.showTrouble();
   }
 
   showStatus() {

@@ -1,6 +1,7 @@
 // The top of the inspector: who is selected, what it is doing, and what caused that.
 
 import { byId, faint, humanize, link, make, percent, render, seconds, setText, titleOf } from "../dom.js";
+import { addressOf } from "../link/address.js";
 import { sideIcon } from "./legend.js";
 
 // A cause leads on to the actor that caused it, or else only to its moment.
@@ -40,6 +41,14 @@ function showAbsent({ lastKnown, timeline, clock, client }) {
   ]);
 }
 
+// An actor that has no name cannot be found again in the other world.
+function showDeparted({ lastKnown }, { world, name }) {
+  render(byId("actor-summary"), [lastKnown.id, world], () => [
+    make("h2", {}, make("span", { id: "title" }, titleOf(lastKnown))),
+    make("p", { id: "absent" }, `It has left for the world “${world}”. `, make("a", { href: addressOf(world, name) }, "Go there")),
+  ]);
+}
+
 function showGroupTitle({ group, groupWhy, absent, client, sides }) {
   const record = [...client.mirror.things.values()].find((thing) => thing.kind === "group" && thing.group === group);
   render(byId("actor-summary"), [group, groupWhy?.name, record?.side, absent], () => [
@@ -56,7 +65,9 @@ export function showSummary(viewer) {
   byId("remove").disabled = !selection;
   byId("back").hidden = !trail.length;
   if (trail.length) setText(byId("back"), `← ${trail.at(-1).title}`);
+  const departure = absent && viewer.timeline.isLive && viewer.feed.stream.departureOf(selected);
   if (selection) showActor(viewer);
   else if (group !== null) showGroupTitle(viewer);
+  else if (departure) showDeparted(viewer, departure);
   else if (absent) showAbsent(viewer);
 }

@@ -49,6 +49,12 @@ export class PlayTool {
     });
   }
 
+  // The world that the player is on its way to, if the viewer is to follow it there.
+  get #boundFor() {
+    const { escort, feed, player } = this.viewer;
+    return player !== null && escort.actor === player ? feed.stream.departureOf(player)?.world : undefined;
+  }
+
   get #gait() {
     return this.tools.pointer.shift ? "run" : this.#creeping ? "creep" : "walk";
   }
@@ -56,6 +62,7 @@ export class PlayTool {
   get hint() {
     if (this.player?.hidden) return "Hidden, and forgotten by all: WASD to move, H to come out.";
     if (this.player) return `WASD or click to ${this.#gait}; click an enemy, or F, to attack.`;
+    if (this.#boundFor) return `The player is on its way to ${this.#boundFor}.`;
     return this.died ? "The player has died. Click to drop in again." : "Click to drop in as a player.";
   }
 
@@ -88,7 +95,7 @@ export class PlayTool {
 
   async click(at) {
     const { player } = this;
-    if (this.#spawning) return;
+    if (this.#spawning || this.#boundFor) return;
     if (player) return this.tools.order(() => this.#orderAt(player, at));
     this.#spawning = true;
     await this.viewer.attempt(() => this.#dropIn(at), refusalInWords);

@@ -1,0 +1,75 @@
+// Keeps the list of the worlds that the server, or its cluster, has.
+//
+// In a cluster, `worlds` asks every server, and the connection's other requests wait for it. So once
+// there are known to be several worlds, it is sent only while the list is needed.
+
+const FRESH_MS = 2000;
+// How often a page with one world looks for a second.
+const ALONE_MS = 5000;
+const STORAGE_KEY = "worlds";
+const MAX_SPARES = 8;
+
+export class Directory {
+  worlds = [];
+  // Whether the last try to fetch the list failed.
+  stale = false;
+  // Whether there has been any world but the one shown.
+  several = false;
+  #link;
+  #askedAt = -Infinity;
+  #busy = false;
+  // While the world shown cannot be reached: a connection to any other, and the tries to open one.
+  #spare = null;
+  #tries = 0;
+
+  constructor(link) {
+    this.#link = link;
+  }
+
+  find(name) {
+    return this.worlds.find((world) => world.name === name);
+  }
+
+  // Has the next `update` ask, however lately the last did.
+  expire() {
+    this.#askedAt = -Infinity;
+  }
+
+  // Call this often. `needed` says that the list is being shown, or explains a lost connection.
+  async update(needed) {
+    if (this.#link.live.connected) this.#closeSpare();
+    const wait = needed ? FRESH_MS : this.several ? Infinity : ALONE_MS;
+    if (this.#busy || document.hidden || performance.now() - this.#askedAt < wait) return;
+    this.#busy = true;
+    try {
+      this.#keep(await (await this.#connection()).worlds());
+    } catch {
+      this.stale = true;
+    }
+    [this.#busy, this.#askedAt] = [false, performance.now()];
+  }
+
+  #keep(worlds) {
+    [this.worlds, this.stale] = [worlds, false];
+    this.several ||= worlds.some(({ name }) => name !== this.#link.world);
+    // One world of each server that is up. They outlast a reload, which may find its own world down.
+    const byServer = new Map(worlds.filter(({ actors }) => actors !== undefined).map(({ server, name }) => [server, name]));
+    const spares = [...byServer].map(([server, name]) => (this.find(server)?.server === server ? server : name));
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(this.several ? spares.slice(0, MAX_SPARES) : []));
+  }
+
+  async #connection() {
+    const link = this.#link;
+    if (link.live.connected) return link.live;
+    if (this.#spare?.connected) return this.#spare;
+    // With no name, the server chooses. That may be the very world that is down, so it is tried last.
+    const names = [...(JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? []).filter((name) => name !== link.world), undefined];
+    this.#closeSpare();
+    return (this.#spare = link.another(names[this.#tries++ % names.length])).connect();
+  }
+
+  #closeSpare() {
+    this.#spare?.close();
+    this.#spare = null;
+  }
+}
