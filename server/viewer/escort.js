@@ -3,7 +3,7 @@
 // The server carries a connection along with the actor that its subscription follows. So the viewer
 // follows only the one that the user is with, and is never carried off by another.
 
-import { titleOf } from "./dom.js";
+import { byId, titleOf } from "./dom.js";
 import { rememberPlayer } from "./link/identity.js";
 
 export class Escort {
@@ -25,6 +25,21 @@ export class Escort {
     const [played, watched] = [ifSeen(player), following && directory.several ? ifSeen(selected) : null];
     this.actor = tools.current === "Play" && !tools.playerDied ? (played ?? watched) : (watched ?? played);
     return this.actor;
+  }
+
+  // Follows the selected actor, which has left already. The server knows for a while where it went.
+  catchUp() {
+    const { directory, interest, selected, tools } = this.viewer;
+    if (tools.current === "Play") tools.choose("Inspect");
+    [this.actor, byId("follow").checked, directory.several] = [selected, true, true];
+    interest.reset();
+  }
+
+  // The server has no actor with the followed id, and does not know of one that has left.
+  lose() {
+    const { feed, selected } = this.viewer;
+    if (this.actor === selected && feed.stream.departureOf(selected)) this.viewer.notify("It left too long ago to be followed.");
+    this.actor = null;
   }
 
   // What to tell the user of a move. Call it while the feed is still the old world's.

@@ -5,7 +5,7 @@ import { Escort } from "./escort.js";
 import { Feed } from "./events/feed.js";
 import { refusalInWords } from "./events/wording.js";
 import { ServerError } from "./garrison.mjs";
-import { namedWorld, takeNamedActor } from "./link/address.js";
+import { namedWorld } from "./link/address.js";
 import { Directory } from "./link/directory.js";
 import { findAgain, findPlayer, isPlayable, playedIds, rememberPlayer } from "./link/identity.js";
 import { Interest } from "./link/interest.js";
@@ -80,8 +80,6 @@ export class Viewer {
   floors = new FloorPicker(this);
   page = new Page(this);
   #wakePoll = () => {};
-  // The name of the actor that the address asks for, until it has been looked for.
-  #sought = takeNamedActor();
   // After a move to another world, until its map is open: the id of the actor that was followed.
   #arrived = null;
 
@@ -145,7 +143,6 @@ export class Viewer {
     this.page.show();
     this.timeline.show();
     this.feed.show();
-    if (this.#sought !== null) await this.#selectSought();
   }
 
   async #loadMap(client) {
@@ -158,14 +155,6 @@ export class Viewer {
     this.#openMap(map);
     if (actor && !fitted) Object.assign(camera, { x: actor.x, y: actor.y, scale });
     return undefined;
-  }
-
-  async #selectSought() {
-    const name = this.#sought;
-    this.#sought = null;
-    const actor = await this.client.query("actor", { actor: name }).catch(orNull);
-    if (actor) await this.navigation.toActor(actor.id, actor);
-    else this.notify(`There is no actor “${name}” in this world.`);
   }
 
   #listenTo(client) {

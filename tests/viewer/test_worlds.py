@@ -70,7 +70,7 @@ def test_a_world_is_chosen_from_the_list_wound_back_and_destroyed(page, tmp_path
         expect(page.locator("#lost")).to_contain_text(f"There is no world “{MARKUP}”")
         page.get_by_text("Choose another world").click()
         page.locator("#world-rows a").click()
-        expect_world(page, "main", 12)
+        expect(page.locator("#legend")).to_contain_text("1 exit")
 
 
 def test_the_player_comes_back_from_a_missing_world_and_then_walks_into_it(page, tmp_path):
@@ -110,7 +110,7 @@ def test_a_viewer_follows_through_a_gateway_and_outlasts_a_drain(page, tmp_path)
         find(page, "b")
         expect(page.locator("#title")).to_have_text("b")
         wire.do("transfer", actor="b", world="cave", at=[9, 3])
-        expect(page.locator("#absent")).to_contain_text("It has left for the world “cave”")
+        expect(page.locator("#absent")).to_contain_text("It has left for the world cave")
         follow(page, "a")
         wire.do("move", actor="a", to=[11, 2], gait="run")
         expect(page.locator("#notice")).to_have_text("Followed a from main to cave.")
@@ -118,6 +118,14 @@ def test_a_viewer_follows_through_a_gateway_and_outlasts_a_drain(page, tmp_path)
         arrived = Wire(server, token=GAME, world="cave").query("actor", actor="a")
         until(page, lambda: page.evaluate("viewer.selection?.actor.id") == arrived["id"])
         until(page, lambda: abs(page.evaluate("viewer.camera.x") - arrived["x"]) < 1)
+
+        page.uncheck("#follow")
+        until(page, lambda: page.evaluate("viewer.interest.subscription.follow === undefined"))
+        Wire(server, token=GAME, world="cave").do("transfer", actor="a", world="main", at=[3, 3])
+        page.get_by_text("Follow it").click()
+        expect_world(page, "main", 12)
+        wire.do("transfer", actor="a", world="cave", at=[3, 3])
+        expect_world(page, "cave", 30)
 
         wire.ask(op="drain", server="main")
         expect(page.locator("#notice")).to_have_text("The world “cave” is back.")

@@ -66,7 +66,7 @@ export class Interest {
       if (error.code !== "not_found" || follow === undefined) throw error;
       if (resets !== this.#resets) return;
       this.#missing = follow;
-      if (!link.past) escort.reset();
+      if (!link.past) escort.lose();
     } finally {
       this.#busy = false;
     }

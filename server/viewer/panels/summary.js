@@ -41,11 +41,10 @@ function showAbsent({ lastKnown, timeline, clock, client }) {
   ]);
 }
 
-// An actor that has no name cannot be found again in the other world.
-function showDeparted({ lastKnown }, { world, name }) {
+function showDeparted({ lastKnown, escort }, { world }) {
   render(byId("actor-summary"), [lastKnown.id, world], () => [
     make("h2", {}, make("span", { id: "title" }, titleOf(lastKnown))),
-    make("p", { id: "absent" }, `It has left for the world “${world}”. `, make("a", { href: addressOf(world, name) }, "Go there")),
+    make("p", { id: "absent" }, "It has left for the world ", make("a", { href: addressOf(world) }, world), ". ", link("Follow it", () => escort.catchUp())),
   ]);
 }
 
