@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import structlog
 import xxhash
 
+from ...config.pacing import pause_point
 from ..world import snapshot
 from ..world.plugins import SOURCES
 from ..world.world import World
@@ -46,8 +47,11 @@ def _rotate(path: Path) -> None:
     log.info("the earlier recording has been renamed", to=str(aside))
 
 
-def record(path: Path, state: ServerState, world_id: str, keep_earlier: bool) -> Store:
-    """Starts a recording. It overwrites only an earlier recording."""
+def record(
+    path: Path, state: ServerState, world_id: str, keep_earlier: bool, body: bytes | None = None
+) -> Store:
+    """Starts a recording. It overwrites only an earlier recording. `body` is the state's snapshot,
+    if the caller has that already."""
     path = real_file(path)
     if path.exists() and path.stat().st_size:
         try:
@@ -66,7 +70,8 @@ def record(path: Path, state: ServerState, world_id: str, keep_earlier: bool) ->
             raise StorageError(f"{path}: another program is using it")
         if keep_earlier:
             _rotate(path)
-    Store.create(path, state, {"world": world_id, "build": build_id()})
+    facts = {"world": world_id, "build": build_id()}
+    Store.create_from(path, state.clock, body or encode_snapshot(state), facts)
     return Store(path, writes=True)
 
 
@@ -115,6 +120,7 @@ class Replay:
         while self._next and self._next[1] <= self.state.clock and self.row != last_row:
             self.row, tick, entries = self._next
             for place, entry in enumerate(entries):
+                pause_point()
                 self._marker.begin(ENTRY, tick, self.row, place)
                 self._apply(entry)
                 self._marker.end()
@@ -132,6 +138,7 @@ class Replay:
         """Replays up to a tick. `on_events` gets every batch of events."""
         self.catch_up(last_row)
         while self.state.clock < tick:
+            pause_point()
             self._marker.begin(TICK, self.state.clock + 1)
             batch = self.state.world._step(1)
             self._marker.end()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import esper
@@ -12,6 +11,8 @@ from ...components.core import Environment, RandomStreams
 from ...components.population import Census
 from ...config import Grid, Scenario
 from ...config.checks.population import spawner_names
+from ...config.maps.grid import without_cells
+from ...config.pacing import pause_point
 from ...config.schema.population import Budget
 from ...native import Core
 from .actor import REFERENCES, check_declared
@@ -48,7 +49,7 @@ class Game:
         self.size = grid.width, grid.height
         self.has_floors = grid.has_floors
         # What commands cannot change of the map. Its cells are in C.
-        self.level = replace(grid, terrains=b"", heights=None)
+        self.level = without_cells(grid)
         ground = scenario.map
         self.core = Core(
             scenario.limits.actors,
@@ -63,6 +64,7 @@ class Game:
         self.tables = self.core.tables
         self.tables.ints("clock.seed")[0] = scenario.world.seed
         self.tick = 0  # as in the clock's column, which is slower to read
+        pause_point()
         self.words = word_lists(self.core)
         names = Names(
             self.words["line"].words,
@@ -89,7 +91,9 @@ class Game:
         self.actors = Actors(self)
         self.places = Places(self)
         self.archetypes = Archetypes(self)
+        pause_point()
         self.weapon_table = WeaponTable(self)
+        pause_point()
         self.sides = Sides(self)
         self.systems = Systems(self)
         self.hooks = Hooks()

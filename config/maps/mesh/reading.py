@@ -8,6 +8,7 @@ import numpy as np
 
 from ...loading.faults import Fault, Key, ValidationIssue, quote, suggest
 from ...loading.text import file_error
+from ...pacing import pause_point
 from ...schema.map import MESH_DEFAULTS, MESH_WALL, MapSpec, Terrain
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
@@ -62,10 +63,12 @@ def _read(
     exclusions = Exclusions(spec.exclude)
     reader = read_obj if files.path.suffix.lower() == ".obj" else read_gltf
     root = reader(files, exclusions, limits)
+    pause_point()
     markers, solids = find_markers(root, types) if spec.objects else ([], list(root.family()))
     axes, solids = to_world(spec), [solid for solid in solids if solid.shape]
     if not solids:
         raise MeshError("has no triangles" + (" that are not excluded" if spec.exclude else ""))
+    pause_point()
     level = whole_level(solids, axes)
     try:
         baked = bake_level(level, spec, limits)
@@ -90,10 +93,11 @@ def _reading(path: Path, spec: MapSpec, limits: Limits, types: Collection[str]) 
         return _latest[0]
     _latest.clear()
     try:
-        _latest.append(_read(MeshFiles(path, limits.file_bytes), spec, limits, types, key))
+        reading = _read(MeshFiles(path, limits.file_bytes), spec, limits, types, key)
     except MeshError as error:
         raise file_error(path, str(error), error.line) from None
-    return _latest[0]
+    _latest[:] = [reading]  # a paced job may have read another mesh meanwhile
+    return reading
 
 
 def _setting_faults(spec: MapSpec) -> Iterator[ValidationIssue]:
