@@ -6,17 +6,19 @@ import sys
 import zlib
 from contextlib import closing
 from itertools import count
+from unittest.mock import ANY
 
 import pytest
 from filelock import FileLock
 
 from garrison.protocol import BlockingClient
+from garrison.server.net.catalog import MAIN_WORLD
 from scenes import open_ground, scene_text
 from wire import field, serving, until
 
 from .drivers import KINDS, recipe
 from .relay import Cut, Relay
-from .tokens import TOKEN, WITH_TOKENS, players_token
+from .tokens import ADMIN, TOKEN, WITH_TOKENS, players_token
 from .writing import framed
 
 NUMBERS = count()
@@ -25,13 +27,22 @@ WAYS = "direct", "gateway"
 # Seconds: for a change to be sent and drawn at a rate of 10, and for a client to reconnect too.
 DRAWN, RECONNECTED = 0.7, 1
 EXPIRED = framed({"op": "error", "ref": None, "code": "unauthorized", "message": "has expired"})
+# An exit along the east edge, to a world that is not there.
+DEAD_END = {
+    "areas": {"east": {"rect": [38, 0, 40, 240]}},
+    "exits": {"east": {"world": "nowhere", "at": [1, 1]}},
+}
 
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
-    (folder / "field.toml").write_text(scene_text(open_ground(40, 240)))
-    with serving(folder / "field.toml", "--data", folder / "data", env=WITH_TOKENS) as server:
+    (folder / "field.toml").write_text(scene_text(open_ground(40, 240), ground=DEAD_END))
+    (folder / "cave.toml").write_text(scene_text(open_ground(30, 240)))
+    arguments = folder / "field.toml", "--data", folder / "data", "--scenarios", folder
+    with serving(*arguments, env=WITH_TOKENS) as server:
+        with BlockingClient(server.address, token=ADMIN) as admin:
+            admin.create_world("cave", "cave")
         yield server
 
 
@@ -58,7 +69,7 @@ def hero():
 
 def at(hero, x):
     """Each hero has a row of its own, since players push each other aside."""
-    return hero, x, 1.25 + 2 * int(hero.split()[-1])
+    return hero, x, 1.25 + 2 * (int(hero.split()[-1]) % 119)
 
 
 def joining(port, hero, patience=20):
@@ -86,6 +97,19 @@ def answers(printed):
     return [
         line.get("error") or line["result"] for line in printed if {"error", "result"} & {*line}
     ]
+
+
+def moves(printed):
+    return [line for line in printed if "moved" in line]
+
+
+def to_cave(hero):
+    return "transfer", hero, "cave", *at(hero, 20)[1:]
+
+
+def transfer_to_cave(server, hero):
+    with BlockingClient(server.address, token=TOKEN) as game:
+        game.command({"do": "transfer", "actor": hero, "world": "cave", "at": at(hero, 20)[1:]})
 
 
 def hits(printed, id):
@@ -305,6 +329,105 @@ def test_a_request_fails_if_its_world_does_not_come_back(driver, server, hero, f
         printed = driver.run([*joining(relay.port, hero, 2), ("damage", hero, 7)])
     assert answers(printed)[2:] == [True, "disconnected"]
     assert not any(one["op"] == "command" for asked in relay.asked[1:] for one in asked)
+
+
+def test_it_joins_a_world_by_name_and_gives_up_once_that_is_destroyed(driver, server, hero):
+    with closing(Relay(server.port)) as relay:
+        printed = driver.run([
+            ("connect", server.port, 20, ADMIN), ("create", hero, "cave"), ("stop",),
+            ("world", hero), ("connect", relay.port, 20, ADMIN), ("worlds",), ("destroy", hero),
+            ("wait", RECONNECTED), ("stop",), ("connect", relay.port, 20, TOKEN),
+        ])  # fmt: skip
+    *first, names, destroyed, _, again = answers(printed)
+    assert first == [30, True, True, 30] and {MAIN_WORLD, "cave", hero} <= {*names}
+    assert (destroyed, again) == (True, "not_found") and "not_found" in problems(printed)
+    assert [one["world"] for one in sent(relay, "hello")] == [hero] * 3
+
+
+def test_an_owner_is_carried_and_comes_back_to_the_new_world(driver, server, hero):
+    def meddle(relay, message):
+        # The answer comes after the move, and so belongs to a request from before it.
+        if len(relay.asked) == 1 and relay.request_of(message) == "transfer":
+            raise Cut
+
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([
+            *joining(relay.port, hero), to_cave(hero), ("wait", RECONNECTED), ("damage", hero, 7),
+            ("wait", DRAWN), ("show",),
+        ])  # fmt: skip
+    (_, old, *rest), (actor,) = answers(printed), shown(printed, hero)
+    assert rest == [True, "disconnected", True] and actor["pose"][0] == 20
+    assert moves(printed) == [{"moved": [MAIN_WORLD, "cave"], "ids": [[old, actor["id"]]]}]
+    assert {"left": old} in printed and hits(printed, actor["id"]) == [7]
+    hello, own, _, damage = relay.asked[1]
+    assert (hello["world"], own["actor"]) == ("cave", actor["id"])
+    assert damage["command"]["do"] == "damage"
+
+
+def test_a_follower_is_carried_there_and_back_with_its_view(driver, server, players_hero):
+    def meddle(relay, message):
+        if len(relay.asked) == 1 and relay.request_of(message) == "query":
+            raise Cut
+
+    hero = players_hero
+    with BlockingClient(server.address, token=TOKEN) as game:
+        old = game.query("actor", actor=hero)["id"]
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([
+            ("connect", relay.port, 20, TOKEN), ("follow", old), to_cave(hero),
+            ("transfer", hero, MAIN_WORLD, *at(hero, 9)[1:]), ("health", hero), ("wait", 0.2),
+            ("show",),
+        ])  # fmt: skip
+    assert answers(printed) == [30, True, True, True, 100] and problems(printed) == []
+    (actor,), (there, back) = shown(printed, hero), moves(printed)
+    assert there["moved"] == back["moved"][::-1] == [MAIN_WORLD, "cave"] and actor["pose"][0] == 9
+    assert [*there["ids"], *back["ids"]] == [[old, back["ids"][0][0]], [ANY, actor["id"]]]
+    again = sent(relay, "subscribe")[-1]
+    assert again["follow"] == [actor["id"]] and again.get("area") is None
+
+
+def test_a_player_that_was_away_follows_its_actor_and_keeps_the_new_token(
+    driver, server, players_hero
+):
+    def meddle(relay, message):
+        if len(relay.asked) == 1 and message["op"] == "frame":
+            transfer_to_cave(server, hero)
+            raise Cut(framed(message))
+        if len(relay.asked) == 2 and relay.request_of(message) == "query":
+            raise Cut
+        if len(relay.asked) == 3:
+            away = {"op": "error", "ref": None, "code": "unavailable", "message": "is moving"}
+            raise Cut(framed(away))
+
+    hero, token = players_hero, players_token(players_hero)
+    with closing(Relay(server.port, meddle)) as relay:
+        printed = driver.run([
+            ("connect", relay.port, 20, token), ("subscribe", hero, 10), ("moves", 1),
+            ("report", *at(hero, 20.25)), ("health", hero), ("wait", DRAWN), ("show",),
+        ])  # fmt: skip
+    assert answers(printed) == [30, True, 100] and {*problems(printed)} <= {"unavailable"}
+    assert len(moves(printed)) == 1 and shown(printed, hero)[0]["pose"][0] == 20.25
+    hellos = [(one.get("world"), one["token"] == token) for one in sent(relay, "hello")]
+    assert hellos == [(None, True), (MAIN_WORLD, True), ("cave", False), ("cave", False)]
+
+
+def test_an_actor_that_cannot_be_delivered_comes_back_with_a_new_id(driver, server, hero):
+    printed = driver.run([
+        *joining(server.port, hero), ("place", *at(hero, 39)), ("moves", 1), ("damage", hero, 7),
+        ("wait", DRAWN), ("show",),
+    ])  # fmt: skip
+    (_, old, *rest), (actor,) = answers(printed), shown(printed, hero)
+    assert moves(printed) == [{"moved": [MAIN_WORLD] * 2, "ids": [[old, actor["id"]]]}]
+    assert rest == [True] * 3 and {"left": old} in printed and hits(printed, actor["id"]) == [7]
+
+
+def test_a_client_that_stays_is_not_carried(driver, server, hero):
+    printed = driver.run([
+        ("world", MAIN_WORLD, "stay"), *joining(server.port, hero), to_cave(hero), ("wait", 0.5),
+        ("health", hero),
+    ])  # fmt: skip
+    _, id, *rest = answers(printed)
+    assert rest == [True, True, "not_found"] and {"left": id} in printed and not moves(printed)
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])

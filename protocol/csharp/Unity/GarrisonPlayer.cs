@@ -52,8 +52,8 @@ namespace Garrison
         [NonSerialized] private Point reported;
         [NonSerialized] private double reportedAt, rejoinAt = double.PositiveInfinity;
         [NonSerialized] private int joins;
-        // The id that its actor had when it was removed, as it also is when it leaves for another world.
-        [NonSerialized] private int? removedId;
+        // Its actor's id before Id became null, as that does when the actor leaves for another world.
+        [NonSerialized] private int? lastId;
         // Whether the object has joined this world. From then on, it says where the actor is.
         [NonSerialized] private bool leads;
         // It waits to join; and it has moved to another world, but the object is still in the old level.
@@ -91,7 +91,7 @@ namespace Garrison
         /// </summary>
         public void Join()
         {
-            (Id, removedId, rejoinAt) = (null, null, double.PositiveInfinity);
+            (lastId, Id, rejoinAt) = (Id ?? lastId, null, double.PositiveInfinity);
             (joining, arriving) = (true, false);
             if (TokensActor is string named)
             {
@@ -190,17 +190,17 @@ namespace Garrison
 
         private void JoinNewWorld()
         {
-            leads = false;
+            (leads, Id, lastId) = (false, null, null);
             Join();
         }
 
         private void OnMoved(WorldMove move)
         {
-            int? last = Id ?? removedId;
-            (Id, removedId) = (null, null);
+            int? last = Id ?? lastId;
+            (Id, lastId) = (null, null);
             if (last is int old && move.Ids.TryGetValue(old, out int id))
             {
-                (Id, arriving, rejoinAt) = (id, true, double.PositiveInfinity);
+                (Id, joining, arriving, rejoinAt) = (id, false, true, double.PositiveInfinity);
                 Arrive(id, ++joins);
             }
             else if (joining || TokensActor != null)
@@ -358,7 +358,7 @@ namespace Garrison
             }
             else if (happened is RemovedEvent && happened.Actor == Id)
             {
-                (removedId, Id, rejoinAt) = (Id, null, TokensActor == null ? double.PositiveInfinity : 0);
+                (lastId, Id, rejoinAt) = (Id, null, TokensActor == null ? double.PositiveInfinity : 0);
             }
         }
     }

@@ -20,6 +20,7 @@ from wire import GARRISON, field, serving
 
 from ..relay import Cut, Relay
 from ..tokens import TOKEN, WITH_TOKENS, players_token
+from ..worlds import two_worlds
 from ..writing import Writer, framed
 from .build import BLOCK, NO_PACKAGES, PAGE, PLUGIN, SETTINGS, page_files
 
@@ -242,6 +243,16 @@ def test_a_unity_player_with_a_players_token_takes_over_its_actor_and_is_put_bac
     assert (joined["name"], joined["object"][:3], joined["drawn"]) == ("ann", [-5, 1, 20], 0)
     assert (refused["refused"], refused["object"][:3]) == ("refused", [-5.25, 1, 20])
     assert refused["warnings"] == [] and again["object"][:3] == [-9, 1, 20]
+
+
+@pytest.mark.parametrize("role", ["game", "player"])
+def test_a_unity_player_follows_its_actor_to_another_world(driver, tmp_path, role):
+    with two_worlds(tmp_path) as server:
+        token = players_token("hero", world="cave") if role == "player" else TOKEN
+        moved, arrived, end = check(driver, "unity_worlds", server.address, token, TOKEN)
+    assert moved == {"to": "main", "has_new_id": True, "drawn": 0}
+    assert (arrived["object"][:3], arrived["actor"]) == ([-30, 1, 9], [30, 9, 0])
+    assert arrived["drawn"] == ["M"] and end["warnings"] == []
 
 
 def test_the_page_leads_from_an_empty_folder_to_a_guard_that_chases(driver, tmp_path):

@@ -12,7 +12,8 @@ import pytest
 from scenes import open_ground, scene_text
 from wire import serving, until
 
-from ..tokens import SECRETS, players_token
+from ..tokens import SECRETS, TOKEN, players_token
+from ..worlds import two_worlds
 from .projects import command, empty_project, run
 
 
@@ -40,6 +41,15 @@ def test_a_player_with_a_players_token(project, monkeypatch):
     with serving(project / "field.toml", env=dict(os.environ)) as server:
         monkeypatch.setenv("PORT", str(server.port))
         assert "forbidden" not in run(project, "--script", "play_token.gd")
+
+
+@pytest.mark.parametrize("role", ["game", "player"])
+def test_a_player_follows_its_actor_to_another_world(project, monkeypatch, role):
+    token = players_token("hero", world="cave") if role == "player" else TOKEN
+    with two_worlds(project) as server:
+        for name, value in (SECRETS | {"PLAYER_TOKEN": token, "PORT": str(server.port)}).items():
+            monkeypatch.setenv(name, value)
+        assert "Garrison:" not in run(project, "--script", "play_worlds.gd")
 
 
 def is_running(process):

@@ -17,6 +17,7 @@ internal static class Checks
             "unity_local" => UnityPlay.WithLocalServer,
             "unity_mishaps" => UnityPlay.Mishaps,
             "unity_token" => UnityPlay.WithPlayersToken,
+            "unity_worlds" => UnityPlay.BetweenWorlds,
             "handlers" => Handlers,
             "gone" => FollowedHasGone,
             "threads" => Threads,

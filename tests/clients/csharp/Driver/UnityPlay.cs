@@ -178,6 +178,29 @@ internal static class UnityPlay
         Stage.Quit();
     }
 
+    // With the token words[1], in the world `cave`. The game's own server, with words[2], sends the player to `main`.
+    public static void BetweenWorlds(GarrisonClient game, string[] words)
+    {
+        int placed = 0;
+        (game.Options.Token, game.Options.World) = (words[2], "cave");
+        game.Wait(game.ConnectAsync(words[0]));
+        Build(new GarrisonConnection { address = words[0], token = words[1], world = "cave" }, new GarrisonNpc());
+        Connection.Moved += move => Print(
+            ("to", move.To), ("has_new_id", move.Ids.Values.Contains(Player.Id ?? 0)), ("drawn", Npcs.Count()));
+        Until(() => Player.Actor != null && Npcs.Any());
+        Player.Placed += () => placed++;
+        game.Wait(game.SendAsync(new TransferCommand("hero", "main") { At = new Point(30, 9) }));
+        Until(() => placed > 0 && Player.Actor != null);
+        Print(("object", Show(Player.transform)), ("actor", Player.Actor!.At),
+            ("drawn", Npcs.Select(npc => (Value)npc.name).ToArray()));
+        Player.transform.position = new Vector3(-30.25f, 1, 9);
+        Until(() => Player.Actor!.X == 30.25f);
+        // Reports that were sent before the player heard that it had left.
+        Stage.Warnings.RemoveAll(warning => warning.Contains("actor: unknown actor"));
+        Print(("warnings", Warnings()));
+        Stage.Quit();
+    }
+
     private static void Build(GarrisonConnection connection, GarrisonNpc? prefab)
     {
         var game = new GameObject();
