@@ -107,9 +107,9 @@ def to_cave(hero):
     return "transfer", hero, "cave", *at(hero, 20)[1:]
 
 
-def transfer_to_cave(server, hero):
-    with BlockingClient(server.address, token=TOKEN) as game:
-        game.command({"do": "transfer", "actor": hero, "world": "cave", "at": at(hero, 20)[1:]})
+def transfer(server, hero, source, world, x):
+    with BlockingClient(server.address, token=TOKEN, world=source) as game:
+        game.command({"do": "transfer", "actor": hero, "world": world, "at": at(hero, x)[1:]})
 
 
 def hits(printed, id):
@@ -266,6 +266,8 @@ def test_a_command_whose_answer_is_lost_is_applied_once_and_no_event_is_lost(dri
 @pytest.mark.parametrize("code", ["bad_frame", "too_large"])
 def test_it_reports_a_broken_frame_and_mends_itself(driver, server, hero, code):
     def meddle(relay, message):
+        if message["op"] == "welcome":  # as from an older server
+            return framed({key: message[key] for key in message if key != "world_name"})
         if len(relay.asked) == 1 and message["op"] == "frame" and not message["full"]:
             encoding = "compact" if "compact" in message else "packed"
             return framed(message | {encoding: b"\xff"}) if code == "bad_frame" else b"\xff" * 4
@@ -368,20 +370,31 @@ def test_a_follower_is_carried_there_and_back_with_its_view(driver, server, play
     def meddle(relay, message):
         if len(relay.asked) == 1 and relay.request_of(message) == "query":
             raise Cut
+        # The two moves reach the client together.
+        if "moved" in message and held:
+            both = b"".join([*held, framed(message)])
+            held.clear()
+            return both
+        if "moved" in message or held:
+            held.append(framed(message))
+            if message["op"] == "result":
+                transfer(server, hero, "cave", MAIN_WORLD, 9)
+            return b""
+        return None
 
-    hero = players_hero
+    hero, held = players_hero, []
     with BlockingClient(server.address, token=TOKEN) as game:
         old = game.query("actor", actor=hero)["id"]
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
-            ("connect", relay.port, 20, TOKEN), ("follow", old), to_cave(hero),
-            ("transfer", hero, MAIN_WORLD, *at(hero, 9)[1:]), ("health", hero), ("wait", 0.2),
-            ("show",),
+            ("connect", relay.port, 20, TOKEN), ("follow", old), to_cave(hero), ("moves", 2),
+            ("health", hero), ("wait", 0.2), ("show",),
         ])  # fmt: skip
-    assert answers(printed) == [30, True, True, True, 100] and problems(printed) == []
+    assert answers(printed) == [30, True, True, 100] and problems(printed) == []
     (actor,), (there, back) = shown(printed, hero), moves(printed)
     assert there["moved"] == back["moved"][::-1] == [MAIN_WORLD, "cave"] and actor["pose"][0] == 9
     assert [*there["ids"], *back["ids"]] == [[old, back["ids"][0][0]], [ANY, actor["id"]]]
+    assert len(sent(relay, "confirm")) == 2
     again = sent(relay, "subscribe")[-1]
     assert again["follow"] == [actor["id"]] and again.get("area") is None
 
@@ -391,7 +404,7 @@ def test_a_player_that_was_away_follows_its_actor_and_keeps_the_new_token(
 ):
     def meddle(relay, message):
         if len(relay.asked) == 1 and message["op"] == "frame":
-            transfer_to_cave(server, hero)
+            transfer(server, hero, MAIN_WORLD, "cave", 20)
             raise Cut(framed(message))
         if len(relay.asked) == 2 and relay.request_of(message) == "query":
             raise Cut

@@ -196,7 +196,7 @@ internal static class UnityPlay
         Player.transform.position = new Vector3(-30.25f, 1, 9);
         Until(() => Player.Actor!.X == 30.25f);
         // Reports that were sent before the player heard that it had left.
-        Stage.Warnings.RemoveAll(warning => warning.Contains("actor: unknown actor"));
+        Stage.Warnings.RemoveAll(warning => warning.Contains("not_found: report"));
         Print(("warnings", Warnings()));
         Stage.Quit();
     }
