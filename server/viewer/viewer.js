@@ -112,6 +112,8 @@ export class Viewer {
     });
     this.link.connect();
     this.#poll();
+    // Not in the poll, whose requests wait for a lost connection to come back.
+    setInterval(() => this.#refreshWorlds(), POLL_MS);
     this.scene.start();
   }
 
@@ -119,26 +121,27 @@ export class Viewer {
     for (;;) {
       const woken = new Promise((resolve) => (this.#wakePoll = resolve));
       if (this.client.connected) await this.attempt(() => this.#refresh());
-      this.#refreshWorlds();
       await Promise.race([woken, new Promise((resolve) => setTimeout(resolve, POLL_MS))]);
     }
   }
 
   #refreshWorlds() {
     const { directory, link: { live, trouble }, page } = this;
-    const lost = trouble !== null && (directory.several || namedWorld() !== undefined);
+    const lost = trouble !== null && (namedWorld() !== undefined || live.welcome === null);
     if (lost || (live.connected && this.types && !this.liveStatus.recording)) directory.update(lost || page.worlds.isOpen);
     page.showWorlds();
   }
 
   async #refresh() {
-    const { client, survey } = this;
+    const { client, client: { welcome }, survey } = this;
     await survey.status();
+    // After a move, the status is still that of the world that was left.
+    if (client.welcome !== welcome) return;
     // This comes before the camera is fitted, because banners change the size of the canvas.
     this.page.showStatus();
     if (client.map !== this.worldMap?.map) await this.#loadMap(client);
     await Promise.all([survey.world(), this.interest.update(this), survey.selection()]);
-    if (client !== this.client || !this.worldMap || !this.types || !this.security) return;
+    if (client !== this.client || client.welcome !== welcome || !this.types || !this.security) return;
     this.tools.steer();
     this.page.show();
     this.timeline.show();

@@ -8,11 +8,13 @@ const FRESH_MS = 2000;
 const ALONE_MS = 5000;
 const STORAGE_KEY = "worlds";
 const MAX_SPARES = 8;
+// It puts dungeon-9 before dungeon-10.
+const names = new Intl.Collator("en", { numeric: true });
 
 export class Directory {
   worlds = [];
-  // Whether the last try to fetch the list failed.
-  stale = false;
+  // The error of the last try to fetch the list, or null.
+  error = null;
   // Whether there has been any world but the one shown.
   several = false;
   #link;
@@ -43,14 +45,14 @@ export class Directory {
     this.#busy = true;
     try {
       this.#keep(await (await this.#connection()).worlds());
-    } catch {
-      this.stale = true;
+    } catch (error) {
+      this.error = error;
     }
     [this.#busy, this.#askedAt] = [false, performance.now()];
   }
 
   #keep(worlds) {
-    [this.worlds, this.stale] = [worlds, false];
+    [this.worlds, this.error] = [worlds.sort((a, b) => names.compare(a.name, b.name)), null];
     this.several ||= worlds.some(({ name }) => name !== this.#link.world);
     // One world of each server that is up. They outlast a reload, which may find its own world down.
     const byServer = new Map(worlds.filter(({ actors }) => actors !== undefined).map(({ server, name }) => [server, name]));
@@ -63,9 +65,9 @@ export class Directory {
     if (link.live.connected) return link.live;
     if (this.#spare?.connected) return this.#spare;
     // With no name, the server chooses. That may be the very world that is down, so it is tried last.
-    const names = [...(JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? []).filter((name) => name !== link.world), undefined];
+    const choices = [...(JSON.parse(sessionStorage.getItem(STORAGE_KEY)) ?? []).filter((name) => name !== link.world), undefined];
     this.#closeSpare();
-    return (this.#spare = link.another(names[this.#tries++ % names.length])).connect();
+    return (this.#spare = link.another(choices[this.#tries++ % choices.length])).connect();
   }
 
   #closeSpare() {

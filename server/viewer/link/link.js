@@ -7,6 +7,8 @@ import { namedWorld } from "./address.js";
 import { takeTokens } from "./token.js";
 
 const PATIENCE_SECONDS = 5;
+// A server takes longer than that to say that a world cannot be reached.
+const LONG_PATIENCE_SECONDS = 10;
 const RETRY_MS = 1000;
 // A world that is not there may be made again, but that is not worth asking often.
 const MISSING_RETRY_MS = 3000;
@@ -45,7 +47,7 @@ export class Link {
 
   // A client for a world that is not shown.
   another(world) {
-    return new Client(address("ws"), { token: this.#tokens[0], world, patience: PATIENCE_SECONDS, reconnect: false });
+    return new Client(address("ws"), { token: this.#tokens[0], world, patience: LONG_PATIENCE_SECONDS, reconnect: false });
   }
 
   #makeLive() {

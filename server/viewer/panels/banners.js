@@ -64,13 +64,12 @@ export class Banners {
     const { directory, link: { trouble, live }, page } = this.viewer;
     const [name, style] = [namedWorld(), { mood: "error", closable: false }];
     if (!trouble) return;
-    if (name === undefined) {
-      this.#set("lost", "The server cannot be reached, so nothing here is up to date. Trying again…", style);
-      return;
-    }
-    const listed = directory.stale ? null : directory.find(name);
-    const details = [...(listed?.error ? [listed.error] : []), link("Choose another world", () => page.worlds.open())];
-    this.#set("lost", `${troubleInWords(name, trouble, listed, live.welcome !== null)} `, { ...style, details });
+    const offer = (text, error) => this.#set("lost", `${text} `, { ...style, details: [...(error ? [error] : []), link("Choose another world", () => page.worlds.open())] });
+    const listed = directory.error ? null : directory.find(name);
+    const refusal = [trouble, directory.error].find((error) => [...MISSING, "unavailable", "internal"].includes(error?.code));
+    if (name !== undefined) offer(troubleInWords(name, trouble, listed, live.welcome !== null), listed?.error);
+    else if (refusal && !live.welcome) offer("The server's default world cannot be shown. Trying again…", refusal.message);
+    else this.#set("lost", "The server cannot be reached, so nothing here is up to date. Trying again…", style);
   }
 
   refused(hadToken) {

@@ -54,11 +54,11 @@ export class WorldList {
       nameWorld(world);
     }
     if (!this.isOpen) return;
-    const { worlds, stale } = directory;
+    const { worlds, error } = directory;
     const rows = this.#matching.map((one) => this.#row(one));
     render(byId("world-rows"), rows.map(({ href }) => href), () => rows);
     for (const [name, row] of this.#rows) if (!row.isConnected) this.#rows.delete(name);
-    const count = `${rows.length < worlds.length ? `${rows.length} of ` : ""}${counted(worlds.length, "world")}${stale ? ", as last heard" : ""}`;
+    const count = `${rows.length < worlds.length ? `${rows.length} of ` : ""}${counted(worlds.length, "world")}${error ? ", as last heard" : ""}`;
     setText(byId("world-count"), worlds.length ? count : "No list yet. Type a name, and press Enter.");
   }
 }
