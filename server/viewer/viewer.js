@@ -35,6 +35,8 @@ export class Viewer {
   // The answers to queries. `status` is of the world shown, which may be the past of the live one.
   status = { paused: false, speed: 1 };
   liveStatus = this.status;
+  // The name of the world that they are of.
+  statusOf = null;
   types = null;
   security = null;
   traces = noTraces();
@@ -135,8 +137,8 @@ export class Viewer {
   async #refresh() {
     const { client, client: { welcome }, survey } = this;
     await survey.status();
-    // After a move, the status is still that of the world that was left.
-    if (client.welcome !== welcome) return;
+    // Just after a move, the status may still be that of the world that was left.
+    if (this.statusOf !== this.link.world) return;
     // This comes before the camera is fitted, because banners change the size of the canvas.
     this.page.showStatus();
     if (client.map !== this.worldMap?.map) await this.#loadMap(client);

@@ -3,10 +3,10 @@
 import os
 import re
 
+from clusters import Cluster
 from playwright.sync_api import expect
 
 from browsing import browser, click_at, find, open_viewer, page, until  # noqa: F401
-from clusters import Cluster
 from scenes import open_ground, scene_text
 from wire import Wire, serving
 

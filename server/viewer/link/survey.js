@@ -40,7 +40,7 @@ export class Survey {
     const status = client.request({ op: "status" });
     // Errors in the scenario are shown even while the past is.
     const liveStatus = link.past ? link.live.request({ op: "status" }).catch(() => this.viewer.liveStatus) : status;
-    await this.#keep({ status, liveStatus });
+    await this.#keep({ status, liveStatus, statusOf: link.world });
   }
 
   async world() {
