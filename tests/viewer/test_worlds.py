@@ -34,11 +34,17 @@ def expect_world(page, name, width):
     until(page, lambda: page.evaluate("globalThis.viewer?.worldMap?.box[2]") == width)
 
 
+def await_follow(page, who):
+    """The answer to a later request shows that the server has the subscription."""
+    until(page, lambda: page.evaluate(f"viewer.interest.subscription.follow === {who}"))
+    page.evaluate("viewer.client.request({ op: 'status' })")
+
+
 def follow(page, name):
     find(page, name)
     expect(page.locator("#title")).to_have_text(name)
     page.check("#follow")
-    until(page, lambda: page.evaluate("viewer.interest.subscription.follow === viewer.selected"))
+    await_follow(page, "viewer.selected")
 
 
 def test_a_world_is_chosen_from_the_list_wound_back_and_destroyed(page, tmp_path):
@@ -120,8 +126,9 @@ def test_a_viewer_follows_through_a_gateway_and_outlasts_a_drain(page, tmp_path)
         until(page, lambda: abs(page.evaluate("viewer.camera.x") - arrived["x"]) < 1)
 
         page.uncheck("#follow")
-        until(page, lambda: page.evaluate("viewer.interest.subscription.follow === undefined"))
+        await_follow(page, "undefined")
         Wire(server, token=GAME, world="cave").do("transfer", actor="a", world="main", at=[3, 3])
+        expect(page.locator("#absent")).to_contain_text("It has left for the world main")
         page.get_by_text("Follow it").click()
         expect_world(page, "main", 12)
         wire.do("transfer", actor="a", world="cave", at=[3, 3])
