@@ -89,7 +89,10 @@ class Run:
         for number, world in enumerate(WORLDS):
             spawns = [
                 {"do": "spawn", "type": "soldier", "side": "porters", "data": {"tag": tag}}
-                | {"at": [1 + tag // 5 % 18, 2 + tag // 90 * 3], "name": f"n{tag}" * (tag % 2) or None}
+                | {
+                    "at": [1 + tag // 5 % 18, 2 + tag // 90 * 3],
+                    "name": f"n{tag}" * (tag % 2) or None,
+                }
                 for tag in range(number, ACTORS, len(WORLDS))
             ]
             answers = Wire(self.processes[0], world=world).ask(op="batch", commands=spawns)
@@ -229,9 +232,10 @@ class Run:
 
     def stop_the_clocks(self):
         def is_paused(name):
-            with contextlib.suppress(OSError, TypeError), contextlib.closing(
-                Wire(self.processes[0], world=name)
-            ) as wire:
+            with (
+                contextlib.suppress(OSError, TypeError),
+                contextlib.closing(Wire(self.processes[0], world=name)) as wire,
+            ):
                 return wire.welcome["op"] == "welcome" and "result" in wire.ask(op="pause")
 
         def are_all_paused():

@@ -9,16 +9,18 @@ from pathlib import Path
 
 import click
 
+from ...protocol import ServerError
 from ...systems.core import CommandError
 from ..storage import replay
 from ..storage.replay import recorder
 from ..storage.store import Store
 from ..tools.bench import NothingSpawnsError, bench_churn, bench_paths, bench_world
 from ..tools.bench_slots import bench_loads
-from ..tools.bench_start import StartError, bench_starts
+from ..tools.bench_start import bench_starts
 from ..tools.floor_view import ViewError
 from ..tools.picture import Picture
 from ..tools.printable import printable
+from ..tools.processes import StartError
 from ..world.audit import AuditError
 from ..world.collector import Collector
 from ..world.world import World
@@ -172,11 +174,11 @@ def verify(file: Path, as_json: bool) -> None:
         exit_with_error(message, FAILED)
 
 
-def _serve_arguments(scenario: str, seed: int | None, npcs: int | None) -> list[str]:
+def _serve_options(seed: int | None = None, npcs: int | None = None) -> list[str]:
     meta = click.get_current_context().meta
     options = [("seed", seed), ("npcs", npcs), ("threads", meta["threads"])]
     options += [("plugin", plugin) for plugin in meta["plugins"]]
-    return [*(f"--{name}={value}" for name, value in options if value is not None), "--", scenario]
+    return [f"--{name}={value}" for name, value in options if value is not None]
 
 
 @click.command()
@@ -234,6 +236,25 @@ def _serve_arguments(scenario: str, seed: int | None, npcs: int | None) -> list[
     type=click.IntRange(1, 10_000),
     help="Time a recording, given as WORKLOAD: so many seeks, and then its index and searches.",
 )
+@click.option(
+    "--worlds",
+    type=click.IntRange(2, 10_000),
+    help="Measure a server with so many worlds of the scenario: their making, their pace for"
+    " --seconds of real time, their memory, and their cost when paused.",
+)
+@click.option("--stored", is_flag=True, help="For --worlds: give the server a data folder.")
+@click.option(
+    "--transfers",
+    type=click.IntRange(1, 4000),
+    help="Time transfers between two servers, at so many a second. It starts three nats-server"
+    " nodes.",
+)
+@click.option(
+    "--two-servers",
+    is_flag=True,
+    help="Compare the NPCs that one server of a cluster carries with those that two do. It starts"
+    " three nats-server nodes.",
+)
 @common.seed
 @common.npcs
 @common.threads
@@ -253,6 +274,10 @@ def bench(
     starts: int | None,
     history: int | None,
     seeks: int | None,
+    worlds: int | None,
+    stored: bool,
+    transfers: int | None,
+    two_servers: bool,
     seed: int | None,
     npcs: int | None,
     as_json: bool,
@@ -294,10 +319,24 @@ def bench(
                     results = bench_history(load, seconds, history, threads, report)
                 elif starts:
                     load()  # to report a fault in the scenario as every other command does
-                    results = bench_starts(_serve_arguments(name, seed, npc_count), starts, report)
+                    results = bench_starts(
+                        [*_serve_options(seed, npc_count), "--", name], starts, report
+                    )
+                elif worlds or transfers or two_servers:
+                    from ..tools import bench_worlds as real
+
+                    options = _serve_options()
+                    if worlds:
+                        name = workload or "outpost"
+                        results = real.bench_worlds(options, name, worlds, seconds, stored, report)
+                    elif transfers:
+                        results = real.bench_transfers(options, transfers, seconds, report)
+                    else:
+                        arguments = [*_serve_options(seed, npc_count), "--", name]
+                        results = real.bench_two_servers(arguments, seconds, report)
                 else:
                     results = bench_world(load, seconds, report, given, runs)
-            except (CommandError, json.JSONDecodeError, NothingSpawnsError) as error:
+            except (CommandError, ServerError, json.JSONDecodeError, NothingSpawnsError) as error:
                 raise click.UsageError(str(error)) from None
             except StartError as error:
                 exit_with_error(f"the server did not start:\n{error}", FAILED)

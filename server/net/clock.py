@@ -105,6 +105,7 @@ class Clock:
     def _tick(self, pace: _Pace) -> None:
         host, began = pace.host, perf_counter()
         period = 1 / (host.world.rate * pace.speed)
+        host.counters.late_ticks += self._loop.time() > pace.deadline + period
         try:
             host.context.run(host.tick)
         except (Exception, Hung) as error:

@@ -12,6 +12,7 @@ class Counters:
     ticks_by_time: list[int] = field(default_factory=lambda: [0] * (len(TICK_BUCKETS) + 1))
     tick_seconds: float = 0.0
     overruns: int = 0
+    late_ticks: int = 0
     lost_seconds: float = 0.0
     commands: int = 0
     reports: int = 0

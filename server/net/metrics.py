@@ -52,6 +52,7 @@ LABELLED: dict[str, tuple[str, str, Callable[[Host], Mapping[str, float]]]] = {
 }
 COUNTERS = {
     "overruns": "Ticks that took longer than their period.",
+    "late_ticks": "Ticks that began only when the next was due already.",
     "lost_seconds": "Time by which the world fell behind real time, and will not catch up.",
     "commands": "Commands carried out or refused.",
     "reports": "Rows of reports received.",
@@ -86,6 +87,10 @@ OF_EACH_WORLD: dict[str, tuple[str, Callable[[Host], float]]] = {
     "busy_seconds_total": (
         "Time that each world's ticks have taken.",
         lambda host: host.counters.tick_seconds,
+    ),
+    "late_ticks_total": (
+        "Ticks of each world that began only when the next was due already.",
+        lambda host: host.counters.late_ticks,
     ),
     "lost_seconds_total": (
         "Time by which each world fell behind real time.",

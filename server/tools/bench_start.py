@@ -1,20 +1,13 @@
 """Times a server's start, as a game that starts one would see it."""
 
-import json
 import os
 import statistics
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any
 
 from ...protocol import BlockingClient
-
-
-class StartError(Exception):
-    """The server ended before it listened. The message is its log."""
+from .processes import served
 
 
 def _children_cpu() -> float:
@@ -24,23 +17,9 @@ def _children_cpu() -> float:
 
 def _start(arguments: Sequence[str]) -> tuple[float, float]:
     """The seconds from the start of the process to `welcome`, and its CPU time."""
-    module = [] if getattr(sys, "frozen", False) else ["-m", "garrison.server"]
-    command = [sys.executable, *module, "serve", "--port=0", "--json", *arguments]
-    # These could point it at a real server's ports and data.
-    own = {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
-    with tempfile.TemporaryFile() as log:
-        cpu, began = _children_cpu(), perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=own) as server:
-            try:
-                # A plugin may print before the ports are printed.
-                lines = (line for line in server.stdout or () if line.startswith(b'{"port"'))
-                if (ports := next(lines, None)) is None:
-                    log.seek(0)
-                    raise StartError(log.read().decode(errors="replace"))
-                with BlockingClient(f"127.0.0.1:{json.loads(ports)['port']}"):
-                    seconds = perf_counter() - began
-            finally:
-                server.kill()
+    cpu, began = _children_cpu(), perf_counter()
+    with served(arguments) as server, BlockingClient(server.address):
+        seconds = perf_counter() - began
     return seconds, _children_cpu() - cpu
 
 

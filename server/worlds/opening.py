@@ -37,6 +37,8 @@ FOLDER, MOVED_DATABASE = "worlds", "world.moved.db"
 FEW_ACTORS = 300
 # Seconds between two checks for a due snapshot or checkpoint, in a world that is not the first.
 POLL_SECONDS = 1.0
+# Seconds without a change after which its last checkpoint has been made, and those checks stop.
+RESTING_SECONDS = 2 * CHECKPOINT_SECONDS
 NO_HISTORY = "Only a server's first world keeps history, unless it is given --history-seconds."
 log = structlog.get_logger()
 
@@ -51,7 +53,7 @@ def _resting(host: Host) -> Callable[[], Awaitable[None]]:
         now = host.state.clock, host.counters.commands
         seen, idle = now, idle + POLL_SECONDS if now == seen else 0
         failing = host.persistence.write_error or host.persistence.snapshot_error
-        if idle > 3 * CHECKPOINT_SECONDS and not failing:
+        if idle > RESTING_SECONDS and not failing:
             host.changed.clear()
             await host.changed.wait()
 
