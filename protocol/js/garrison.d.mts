@@ -154,9 +154,12 @@ export interface WorldInfo {
   name: string;
   server: string | null;
   scenario: string;
-  state: string;
-  actors: number;
-  clients: number;
+  state: "running" | "paused" | "moving" | "failed" | "unreachable";
+  /** Only a world that is up has these two. */
+  actors?: number;
+  clients?: number;
+  /** Why a world has failed. */
+  error?: string;
 }
 
 export interface Subscription {
