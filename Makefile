@@ -20,7 +20,7 @@ TSC := $(NPM)/.bin/tsc
 # The tests start Python over a hundred times, and each would compile all of the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install-from-dist
+.PHONY: install-from-dist cluster
 .PHONY: help install demo test lint test-types test-native test-threads test-python test-motion dist \
 	test-wheel test-installs fuzz fuzz-c format pins keep pictures sample-picture bench bench-clients \
 	bench-players bench-viewer cost docs clean
@@ -32,6 +32,9 @@ install: .venv/built ## Create .venv, and build and install into it
 
 demo: install ## Serve the default scenario
 	$(BIN)/garrison serve
+
+cluster: install ## Serve harbour and cellars as a cluster; needs nats-server; CLUSTER="--help" for options
+	@exec $(BIN)/python .ci/run_cluster.py $(CLUSTER)
 
 test: ## Run the linters, the type checks and the tests, side by side
 	$(MAKE) --no-print-directory --jobs --output-sync lint test-native test-python
