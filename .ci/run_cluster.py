@@ -16,8 +16,7 @@ HOST, WORLDS, PATIENCE = "127.0.0.1", ("harbour", "cellars"), 30
 STOPS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 NO_NATS = """This needs the program nats-server. One of these installs it:
   sudo apt-get install nats-server
-  brew install nats-server
-  conda install -c conda-forge nats-server"""
+  brew install nats-server"""
 
 
 class Cluster(ExitStack):
