@@ -18,6 +18,8 @@ CONTENTS, MANIFEST = "garrison-files", "bundle.json"
 PROGRAM = "garrison-server"
 # Only a level from a mesh needs these, and they are large.
 FOR_MESHES = {"numpy", "trimesh"}
+# Only a server of a cluster needs these, and a player's machine is in none.
+FOR_CLUSTERS = {"nats", "nkeys"}
 
 
 def short_name(given: str | Path) -> str:
@@ -92,6 +94,8 @@ def main() -> None:
     try:
         run_command(click.version_option(package_name="garrison")(serve), PROGRAM)
     except ModuleNotFoundError as error:
+        if error.name in FOR_CLUSTERS:
+            exit_with_error("--nats: a bundle cannot join a cluster: use garrison serve", BAD_INPUT)
         if error.name not in FOR_MESHES:
             raise
         message = "this bundle cannot read a level from a mesh: bundle a scenario that has one"

@@ -14,7 +14,7 @@ from past_wire import Past, indexed
 from garrison.protocol import BlockingClient
 from garrison.protocol.local_server import FLAGS
 from garrison.server.cli.bundled import Bundled, serve_arguments
-from wire import Wire, garrison
+from wire import Wire, garrison, until
 
 PLUGIN = """
 import os
@@ -51,6 +51,16 @@ def write(folder, files):
     for name, content in files.items():
         (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def check_an_exit_between_new_worlds(address):
+    with BlockingClient(address) as client:
+        for name in ("cellars", "harbour"):
+            client.create_world(name, name)
+    with BlockingClient(address, world="harbour") as client:
+        client.command({"do": "place", "actor": "harbour_master", "at": [36, 14]})
+    with BlockingClient(address, world="cellars") as client:
+        until(lambda: "harbour_master" in [one["name"] for one in client.query("actors")])
 
 
 def test_a_moved_bundle_serves_with_nothing_else(tmp_path):
@@ -116,6 +126,12 @@ def test_a_moved_bundle_serves_with_nothing_else(tmp_path):
     with subprocess.Popen([home / "garrison-server", *FLAGS], **pipes) as server:
         port = json.loads(server.stdout.readline())["port"]
         assert Wire(SimpleNamespace(port=port)).ask(op="status")["result"]["history"] is None
+        check_an_exit_between_new_worlds(f"127.0.0.1:{port}")
+
+    assert not [*(home / "garrison-licenses").glob("n[ak]*")]  # nats-py and nkeys
+    command = home / "garrison-server", "--port=0", "--nats=127.0.0.1:1", "--name=one"
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    assert done.returncode == 2 and "a bundle cannot join a cluster" in done.stderr, done.stderr
 
 
 def test_a_bundle_serves_its_own_scenario_unless_it_is_given_another(tmp_path, monkeypatch):

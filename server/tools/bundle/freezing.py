@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...cli import bundled
-from ...cli.bundled import FOR_MESHES, PROGRAM
+from ...cli.bundled import FOR_CLUSTERS, FOR_MESHES, PROGRAM
 from .content import PACKAGES, BundleError, Content, files_under
 
 # Python and our libraries can import these, but a server does not. They go in only for a plugin.
@@ -79,8 +79,9 @@ def _whole(package: Path) -> tuple[list[str], list[tuple[str, str]]]:
 def _excluded(content: Content) -> list[str]:
     tops = {name.partition(".")[0] for name in content.imports}
     if content.packages or tops & packages_distributions().keys() - {"garrison", "pydantic"}:
-        return sorted({"readline"} - tops)  # another library may need anything
-    return sorted((UNUSED | FOR_MESHES - sys.modules.keys()) - content.imports - tops)
+        return sorted({"readline", *FOR_CLUSTERS} - tops)  # another library may need anything
+    unused = UNUSED | FOR_CLUSTERS | FOR_MESHES - sys.modules.keys()
+    return sorted(unused - content.imports - tops)
 
 
 def _strip(contents: Path) -> None:
