@@ -8,6 +8,21 @@ x-garrison: &garrison
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
+# The services of the profile `cluster`. Compose would ask for a required variable even without the
+# profile, so these two are optional.
+x-member: &member
+  <<: *garrison
+  profiles: [cluster]
+  environment:
+    <<: *secrets
+    GARRISON_ADMIN_TOKEN: ${GARRISON_ADMIN_TOKEN:-}
+    GARRISON_NATS: nats://garrison:${NATS_PASSWORD:-${GARRISON_TOKEN}}@nats:4222
+  depends_on:
+    nats:
+      condition: service_healthy
+  restart: unless-stopped
+  stop_grace_period: 30s # to save in
+
 services:
   server:
     <<: *garrison
@@ -29,7 +44,7 @@ services:
     depends_on:
       server:
         condition: service_healthy
-    healthcheck: # unlike the image's own, this fails while there is no link to the world
+    healthcheck: &ready # unlike the image's own, this fails while there is no link to the world
       test:
         - CMD
         - python
@@ -63,5 +78,55 @@ services:
     healthcheck:
       disable: true
 
+  nats: # only the other services reach it: it publishes no port
+    image: nats:2.11-alpine
+    profiles: [cluster]
+    command:
+      - --jetstream
+      - --store_dir=/data
+      - --addr=0.0.0.0
+      - --port=4222
+      - --http_port=8222
+      - --user=garrison
+      - --pass=${NATS_PASSWORD:-${GARRISON_TOKEN}}
+    volumes:
+      - nats:/data
+    healthcheck:
+      test: [CMD, wget, -qO-, "http://127.0.0.1:8222/healthz"]
+      interval: 5s
+      timeout: 3s
+      start_period: 60s
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+
+  harbour:
+    <<: *member
+    command: [serve, harbour, --name=harbour, --advertise=harbour, --host=0.0.0.0, --data=/data]
+    volumes:
+      - harbour:/data
+
+  cellars:
+    <<: *member
+    command: [serve, cellars, --name=cellars, --advertise=cellars, --host=0.0.0.0, --data=/data]
+    volumes:
+      - cellars:/data
+
+  cluster-gateway:
+    <<: *member
+    command: [gateway, --host=0.0.0.0]
+    ports:
+      - 127.0.0.1:7750:7700
+      - 127.0.0.1:7751:7701
+    depends_on:
+      harbour:
+        condition: service_healthy
+      cellars:
+        condition: service_healthy
+    healthcheck: *ready
+
 volumes:
   world:
+  nats:
+  harbour:
+  cellars:
