@@ -109,8 +109,9 @@ class Wire:
         return message
 
     def answer(self):
+        deadline = time.monotonic() + 120
         while (message := self.read())["op"] == "frame":
-            pass
+            assert time.monotonic() < deadline, "only frames came"
         return message
 
     def ask(self, **message):

@@ -4,7 +4,7 @@ import ssl
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import click
 
@@ -23,7 +23,7 @@ OPTIONS = (
     click.option("--nats-ca", type=PRESENT_FILE, help="A certificate to trust, for TLS to NATS."),
     click.option("--nats-cert", type=PRESENT_FILE, help="A PEM certificate to show to NATS."),
     click.option(
-        "--nats-key", type=PRESENT_FILE, help="That certificate's key, if it is in another file."
+        "--nats-key", type=PRESENT_FILE, help="The key of --nats-cert, if it is in another file."
     ),
 )
 
@@ -34,12 +34,12 @@ def nats_options(command: F) -> F:
     return command
 
 
-def _url(given: str) -> str:
+def _url(given: str) -> SplitResult:
     url = given if "://" in given else f"nats://{given}"
     try:
         parts = urlsplit(url)
-        if parts.scheme in ("nats", "tls") and parts.hostname:
-            return url if parts.port else f"{url.rstrip('/')}:4222"
+        if parts.scheme in ("nats", "tls") and parts.hostname and len(parts.path) < 2:
+            return parts if parts.port else parts._replace(netloc=f"{parts.netloc}:4222")
     except ValueError:
         pass
     raise click.BadParameter("should be nats://host:port, or tls://host:port", param_hint="--nats")
@@ -74,7 +74,10 @@ def nats_of(given: dict[str, Any]) -> Nats | None:
         raise click.UsageError("--nats-key goes with --nats-cert.")
     if files["creds"]:
         _check_credentials(files["creds"])
-    nodes = tuple(_url(one.strip()) for one in urls.split(","))
+    parts = [_url(one.strip()) for one in urls.split(",")]
+    nodes = tuple(f"{one.scheme}://{one.netloc.rpartition('@')[2]}" for one in parts)
+    signed = next((one for one in parts if one.username), parts[0])
+    user, password = (text and unquote(text) for text in (signed.username, signed.password))
     secure = files["ca"] or files["cert"] or any(one.startswith("tls:") for one in nodes)
     tls = _tls(files["ca"], files["cert"], files["key"]) if secure else None
-    return Nats(nodes, files["creds"], tls)
+    return Nats(nodes, user, password, files["creds"], tls)

@@ -16,6 +16,7 @@ from ..history.ring import DEFAULT_WINDOW, Window
 from ..net import serve as network
 from ..net import startup
 from ..net.access import AccessError
+from ..net.catalog import MAIN_WORLD
 from ..net.child_output import announce, protect_output
 from ..net.ports import ListenError, Ports
 from ..tools.printable import printable
@@ -129,19 +130,23 @@ def _listen(what: str, as_json: bool, given: dict[str, Any], joining: Joining | 
         exit_with_error(str(error), BAD_INPUT)
 
 
+def _name(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        return None if name is None else slot_name(name)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
 def _joining(given: dict[str, Any]) -> Joining | None:
     """Takes its options out of those that were given."""
-    nats, (name, advertise, ca) = nats_of(given), map(given.pop, ("name", "advertise", "ca"))
+    nats, advertise, ca = nats_of(given), given.pop("advertise"), given.pop("ca")
     if nats is None:
-        if name or advertise:
-            raise click.UsageError(f"--{'name' if name else 'advertise'} goes with --nats.")
+        if advertise:
+            raise click.UsageError("--advertise goes with --nats.")
         return None
-    if name is None:
+    if given["name"] is None:
         raise click.UsageError("--nats needs --name, which no other server of the cluster has.")
-    try:
-        return Joining(nats, slot_name(name), advertise, common.tls_context(ca))
-    except ValueError as error:
-        raise click.BadParameter(str(error), param_hint="--name") from None
+    return Joining(nats, given["name"], advertise, common.tls_context(ca))
 
 
 @click.command()
@@ -195,7 +200,11 @@ def _joining(given: dict[str, Any]) -> Joining | None:
     help="The most worlds in this server at once, with its first.",
 )
 @nats_options
-@click.option("--name", help="This server's name in the cluster, and that of its first world.")
+@click.option(
+    "--name",
+    callback=_name,
+    help="The name of the first world, and of this server in a cluster. [default: main]",
+)
 @click.option(
     "--advertise",
     metavar="HOST",
@@ -236,7 +245,8 @@ def serve(as_json: bool, history_seconds: float, history_megabytes: float, **giv
     )
     window = Window(history_seconds, history_megabytes, asked_for) if history_seconds else None
     joining = _joining(given)
-    _listen(given["scenario"], as_json, given | {"history": window}, joining)
+    more = {"history": window, "name": given["name"] or MAIN_WORLD}
+    _listen(given["scenario"], as_json, given | more, joining)
 
 
 read_environment(serve)

@@ -20,7 +20,7 @@ from .settings import JoinError, Nats
 # Seconds: for one request; between two probes, and after one has failed; and without a connection,
 # after which the client's own reconnecting is given up for a new client.
 REQUEST_SECONDS, PROBE_SECONDS, RETRY_SECONDS, STUCK_SECONDS = 2.0, 1.0, 0.25, 10.0
-REPLICAS = 3
+REPLICAS, MAX_NODES = 3, 32
 # The codes of JetStream's errors.
 ONE_NODE, NO_STREAM, NO_MESSAGE = 10074, 10059, 10037
 FAILURES = nats.errors.Error, TimeoutError, OSError
@@ -81,15 +81,15 @@ class Broker:
             await create(1)
 
     async def _note_error(self, error: Exception) -> None:
-        self._error = error
+        if not (self._error and _refusal(self._error)):  # what follows a refusal says less
+            self._error = error
 
     async def _connect(self) -> None:
         known = (server.geturl() for server in self.client.discovered_servers)
-        if "@" not in "".join(self._urls):  # or else those lack the password
-            self._urls = list(dict.fromkeys([*self._urls, *known]))
+        self._urls = list(dict.fromkeys([*self.settings.urls, *known, *self._urls]))[:MAX_NODES]
         await self.close()
         self.client, self._is_set_up, self._error = Client(), False, None
-        credentials = self.settings.credentials
+        settings, credentials = self.settings, self.settings.credentials
         try:
             await self.client.connect(
                 self._urls,
@@ -100,7 +100,10 @@ class Broker:
                 max_reconnect_attempts=1,
                 ping_interval=1,
                 max_outstanding_pings=2,
-                tls=self.settings.tls,
+                tls=settings.tls,
+                user=settings.user,
+                password=settings.password,
+                token=settings.user if settings.password is None else None,
                 user_credentials=credentials and str(credentials),
             )
         except nats.errors.NoServersError:

@@ -109,7 +109,11 @@ class Member:
     async def _keep_true(self, listing: bool) -> None:
         claims = self._claims
         if listing:
-            claims.note_listed(await self._directory.names())
+            claims.note_listed(names := await self._directory.names())
+            # A first world that has moved may be destroyed, and a hello then needs another.
+            choices = [self._worlds.name, *sorted(self._worlds.by_name), *names]
+            known = {*self._worlds.by_name, *names}
+            self._front.default_world = next(filter(known.__contains__, choices), choices[0])
         if claims.are_doubtful:
             claims.are_doubtful = False
             try:

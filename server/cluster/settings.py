@@ -1,10 +1,9 @@
 """How a process joins a cluster. Reading this does not import the NATS client."""
 
 import ipaddress
-import re
 import socket
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...protocol.client import TLS
@@ -21,12 +20,15 @@ class JoinError(Exception):
 
 @dataclass(frozen=True)
 class Nats:
+    # With no user or password, which are for every node, even one that the others tell of.
     urls: tuple[str, ...]
+    user: str | None
+    password: str | None = field(repr=False)
     credentials: Path | None
     tls: ssl.SSLContext | None
 
     def __str__(self) -> str:
-        return ",".join(re.sub(r"[^/]*@", "", url) for url in self.urls)
+        return ",".join(self.urls)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from ..storage.crossings import FORWARD_SECONDS, Forward, travelling
+from ..storage.crossings import FORWARD_SECONDS, Forward, travelling, waiting
+from ..storage.journal import ServerState
 from .hub import Move, Peer
 
 if TYPE_CHECKING:
@@ -12,6 +13,18 @@ if TYPE_CHECKING:
 
 # Seconds that a client which has come back has to say all that it owns and follows.
 RESUME_SECONDS = 0.2
+
+
+def id_if_away(state: ServerState, who: str | int, since: int) -> int | None:
+    """The id that an actor had, if it is on its way to another world, or has arrived there since
+    that clock."""
+    actors = state.world._game.actors
+    if who in actors.by_name or who in actors.by_id:
+        return None
+    for departure in waiting(state.world).values():
+        if who in departure.ids or who in departure.names:
+            return who if isinstance(who, int) else departure.ids[departure.names.index(who)]
+    return forward.was if (forward := state.crossings.forward_of(who, since)) else None
 
 
 class Escort:
@@ -31,19 +44,15 @@ class Escort:
         if self._timer:
             self._timer.cancel()
 
+    @property
+    def _since(self) -> int:
+        return self._host.state.clock - self._host.game.ticks(FORWARD_SECONDS)
+
     def _forward(self, who: str | int) -> Forward | None:
-        state = self._host.state
-        return state.crossings.forward_of(who, state.clock - self._host.game.ticks(FORWARD_SECONDS))
+        return self._host.state.crossings.forward_of(who, self._since)
 
     def id_if_away(self, who: str | int) -> int | None:
-        """The id that an actor had, if it has left for another world."""
-        actors = self._host.game.actors
-        if who in actors.by_name or who in actors.by_id:
-            return None
-        for actor, name in travelling(self._host.world).items():
-            if who in (actor, name):
-                return actor
-        return forward.was if (forward := self._forward(who)) else None
+        return id_if_away(self._host.state, who, self._since)
 
     def follow(self, followed: Iterable[str | int], resumes: bool) -> None:
         """A client that `resumes` may have been away when its actors left."""

@@ -12,6 +12,7 @@ from ...systems.core.players import find_player, is_own, not_own
 from ...systems.movement.place_commands import PlaceAll
 from ..platforms import monotonic
 from ..storage.idempotency import Answer
+from .escort import id_if_away
 from .hub import Peer, pack
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ MAX_WAITING = 4096
 # The most that players' moves may speed up in a world that cannot keep up, and the weight of the
 # latest tick in the mean that decides that.
 MAX_SLOWNESS, LATEST_WEIGHT = 4.0, 0.1
+# Seconds by which a client has heard that an actor has gone to another world.
+NEWS_SECONDS = 2.0
 # A row; whom to tell under which `ref` if it is refused; and the actor of a player's token.
 Reported = tuple[Any, Peer, object, str | None]
 
@@ -52,7 +55,7 @@ class Reports:
                 trusted[key] = row, peer, ref, None
             elif who is None or is_own(host.game, player, who):
                 checked.append((row, peer, ref, player))
-            else:
+            elif not self._has_just_left((row, peer, ref, player)):
                 error = not_own("actor", player)
                 self._refuse((row, peer, ref, player), error.code, error.message)
         if len(trusted) + len(checked) > MAX_WAITING:
@@ -95,9 +98,18 @@ class Reports:
             refused = [(index, code, outcome) for index in range(len(reported))]
         told = set()
         for index, code, message in refused:
+            if code == "not_found" and self._has_just_left(reported[index]):
+                continue
             if reported[index][1] not in told:
                 told.add(reported[index][1])
                 self._refuse(reported[index], code, message, known=True)
+
+    def _has_just_left(self, reported: Reported) -> bool:
+        """A client goes on reporting an actor until it hears of its transfer, which is no fault."""
+        host, (row, _, _, player) = self._host, reported
+        who = player or (row[0] if type(row) is list and row else None)
+        since = host.state.clock - host.game.ticks(NEWS_SECONDS)
+        return type(who) in (str, int) and bool(id_if_away(host.state, who, since))  # type: ignore[arg-type]
 
     def _refuse(self, reported: Reported, code: str, message: str, known: bool = False) -> None:
         """If the actor is `known` to the client, the error says where it is."""

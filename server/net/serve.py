@@ -19,7 +19,6 @@ from ..worlds.front import WorldsFront
 from ..worlds.opening import MOVED_DATABASE, Opener
 from ..worlds.worlds import Worlds
 from .access import Tokens
-from .catalog import MAIN_WORLD
 from .clock import Clock
 from .http_port import HttpPort
 from .local_hub import OneWorld
@@ -113,8 +112,7 @@ class _Server:
 
     async def serve(self, source: LiveSource, joining: "Joining | None", ready: Ready) -> int:
         options, opener = self._options, Opener(source, self._tokens)
-        name = joining.name if joining else MAIN_WORLD
-        worlds = Worlds(opener, name, options.speed, partial(self._finish, 1))
+        worlds = Worlds(opener, source.name, options.speed, partial(self._finish, 1))
         front, worlds.http_port = WorldsFront(worlds, self._tokens), self._ports["http_port"]
         self._watchdog.has_other_worlds = lambda: len(worlds.by_name) > 1
         member, with_first = None, True

@@ -43,6 +43,8 @@ class LiveSource:
     history: Window | None
     scenarios: Path | None
     max_worlds: int
+    # Of the server and of its first world.
+    name: str
 
     def load(self) -> tuple[ScenarioFiles, LoadedScenario, World]:
         """Keeps the reader that worked, so that a reload ignores the same Tiled values."""

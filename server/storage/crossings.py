@@ -11,6 +11,7 @@ So a letter may be lost, repeated or late. Only the two journals count.
 """
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ...components.travel import Departure
@@ -100,7 +101,8 @@ class Crossings:
     def forward_of(self, who: str | int, since: int) -> Forward | None:
         """By the actor's name or its old id, if it was settled at the clock `since` or later."""
         if isinstance(who, str):
-            found = next((one for one in reversed(self.forwards.values()) if one.name == who), None)
+            recent = takewhile(lambda one: one.clock >= since, reversed(self.forwards.values()))
+            found = next((one for one in recent if one.name == who), None)
         else:
             found = self.forwards.get(who)
         return found if found and found.clock >= since else None

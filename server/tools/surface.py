@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import click
 
-from ...protocol import Axes, Client, LocalServer, MapMirror, Mirror, Pose, Surface
+from ...protocol import Axes, Client, LocalServer, MapMirror, Mirror, Move, Pose, Surface
 from ...systems import facade, steps
 from ...systems.plugins import Command, Game, Query, System
 from ...systems.steps import Npc, Step
@@ -78,6 +78,7 @@ def _own(*kinds: type) -> dict[type, tuple[str, ...]]:
 MEMBERS: dict[type, tuple[str, ...]] = {
     **_own(World, Client, Mirror, MapMirror, Axes, LocalServer),
     Pose: Pose._fields,
+    Move: Move._fields,
     Surface: Surface._fields,
     Step: ("tuning", "obeys_attack_orders", "refuse", "start", "resume", "child_ended", "stop"),
     **_own(steps.Wait, steps.Done, steps.Push, steps.Recall, steps.Refusal, steps.Wake),

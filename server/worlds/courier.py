@@ -69,10 +69,13 @@ class Courier:
     def _is_open(self, hosted: Hosted) -> bool:
         return hosted.hub is not None and self._worlds.get(hosted.name) is hosted
 
+    def _place_here(self, name: str) -> Place | None:
+        own = self._worlds.get(name)
+        return Place(own.id, None, bool(own.live) and not own.ending) if own else None
+
     async def _locate(self, name: str, fresh: bool) -> Place | None:
         """With `fresh`, the directory decides even for a world of this server."""
-        own = self._worlds.get(name)
-        place = Place(own.id, None, bool(own.live) and not own.ending) if own else None
+        place = self._place_here(name)
         if self.post is None or (place and not fresh):
             return place
         found = await self.post.locate(name, fresh)
@@ -91,10 +94,13 @@ class Courier:
         for name in (
             dict.fromkeys(one.world for one in waiting(host.world).values()) if host else ()
         ):
-            if (hosted, name) not in self._lanes:
-                self._lanes[hosted, name] = _Lane()
+            if (lane := self._lanes.get((hosted, name))) is None:
+                lane = self._lanes[hosted, name] = _Lane()
                 self._start(self._run_lane(hosted, name))
-            self._lanes[hosted, name].woken.set()
+                if self.post is None or name in self._worlds:
+                    # At once, so that a client which has had its answer finds the actor there.
+                    self._attend(hosted, name, lane, self._place_here(name))
+            lane.woken.set()
 
     @staticmethod
     def _bound_for(host: Host, name: str) -> dict[int, Departure]:
@@ -105,7 +111,9 @@ class Courier:
         while self._is_open(hosted):
             lane.woken.clear()
             try:
-                await self._attend(hosted, name, lane)
+                overdue = self._loop.time() - min(lane.sent_at.values(), default=inf)
+                fresh = overdue > RESEND_SECONDS or lane.gone_since < inf
+                self._attend(hosted, name, lane, await self._locate(name, fresh))
             except BrokerAwayError:
                 lane.down_since = lane.gone_since = inf
             except Exception:
@@ -117,10 +125,7 @@ class Courier:
                     await lane.woken.wait()
         del self._lanes[hosted, name]
 
-    async def _attend(self, hosted: Hosted, name: str, lane: _Lane) -> None:
-        now = self._loop.time()
-        overdue = now > min(lane.sent_at.values(), default=inf) + RESEND_SECONDS
-        place = await self._locate(name, fresh=overdue or lane.gone_since < inf)
+    def _attend(self, hosted: Hosted, name: str, lane: _Lane, place: Place | None) -> None:
         if (host := hosted.live) is None:
             return
         addresses, now = host.state.crossings.addresses, self._loop.time()

@@ -159,6 +159,9 @@ class Opener:
             state = ServerState(await paced(lambda: shared.build(plan.seed)))
         except ScenarioError as error:
             raise CommandError(f"scenario: cannot be used: {error}", "refused") from None
+        except ImportError as error:  # a bundle has only what its own scenario needs
+            text = f"scenario: cannot be used, since this server lacks {error.name}"
+            raise CommandError(text, "refused") from None
         files = SeededFiles(shared, plan.seed)
         return Hosted(name, secrets.token_hex(8), plan, self.marker(), None, files), state
 

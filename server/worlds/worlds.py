@@ -312,7 +312,9 @@ class Worlds:
 
     def answer(self, request: Any, asked_in: Host) -> Awaitable[object]:
         work = self.cluster.answer(request, asked_in.name) if self.cluster else self.do(request)
-        return asyncio.shield(self.start(work))
+        task = self.start(work)
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())  # nobody may ask
+        return asyncio.shield(task)
 
     async def do(self, request: Any) -> object:
         """Answers for this server alone."""

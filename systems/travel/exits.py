@@ -81,6 +81,8 @@ class Exits(System):
     def _leave(self, actor: Actor, name: str, chases: int | None) -> None:
         game, spec, at = self.game, self._exits[name], actor.position
         chasers = self._chasers(actor, spec)
+        if chases is not None:
+            self._end_chase(actor)
         try:
             self._travel.leave(actor, spec.world, spec.at, name, chases)
         except CommandError as error:
@@ -127,10 +129,12 @@ class Exits(System):
             self._leave(npc, chase.exit, chase.target)
         elif order is None or game.tick >= chase.until:
             del chases[handle]
-            self._give_up(npc)
+            self._end_chase(npc)
 
-    def _give_up(self, npc: Actor) -> None:
-        npc.end_move_order("replaced")
+    def _end_chase(self, npc: Actor) -> None:
+        """With no event, since no game has ordered this move."""
+        npc.job.order = None
+        npc.set_condition(Is.HAS_ERRAND, False)
         if npc.job.replaced:
             self._jobs.resume(npc)
         self._planning.give_orders(npc)

@@ -77,6 +77,8 @@ def test_a_follower_gets_the_last_events_a_welcome_and_a_full_frame(rooms):
     assert welcome["moved"] == {"from": rooms.names[0], "ids": [[rooms.hero, 3]]}
     assert frame["full"] and [(one["name"], one["x"]) for one in frame["entered"]] == [("hero", 15)]
     assert "result" in wire.do("place", actor=3, at=[10, 2])
+    rooms.games[0].send(op="report", places=[["hero", 4, 4]])  # too late, which is no fault
+    assert rooms.games[0].ask(op="status")["op"] == "result"
 
     rooms.transfer(start=1)
     assert wire.answer()["world_name"] == rooms.names[0]

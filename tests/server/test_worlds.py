@@ -137,8 +137,8 @@ def test_bad_requests_get_clear_errors(scenes, tmp_path):
 def test_a_transfer_that_cannot_succeed_is_refused_and_changes_nothing(scenes, tmp_path):
     scenes("taken", drawing="p...")
     scenes("full", "[limits]\nactors = 1", drawing="q...")
-    rider = {"name": "r", "type": "knight", "side": "players", "at": [9, 1]}
-    here = field(tmp_path, '[types.knight]\nextends = "soldier"', [rider])
+    rider = {"name": "r", "type": "squire", "side": "players", "at": [9, 1]}
+    here = field(tmp_path, '[types.squire]\nextends = "soldier"', [rider])
     with serving(here, scenes.option, "--paused") as server:
         wire = Wire(server)
         for name in ("taken", "full", "empty"):
@@ -149,7 +149,7 @@ def test_a_transfer_that_cannot_succeed_is_refused_and_changes_nothing(scenes, t
             ("p", "main", {}, "refused", "in this world already"),
             ("p", "taken", {}, "refused", '"taken" has an actor named "p" already'),
             ("p", "full", {}, "limit", '"full" is full'),
-            ("r", "empty", {}, "not_found", 'has no type "knight"'),
+            ("r", "empty", {}, "not_found", 'has no type "squire"'),
             ("p", "empty", {"at": "gate"}, "not_found", 'has no node "gate"'),
             ("p", "empty", {"at": [900, 1]}, "refused", "[900, 1]"),
             ("z", "empty", {}, "not_found", 'unknown actor "z"'),

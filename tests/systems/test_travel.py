@@ -8,7 +8,7 @@ from garrison.server.storage.crossings import Crossings, waiting
 from scenes import Scene, open_ground, scene
 
 KIT = """
-[items.key]
+[items.seal]
 [buffs.haste]
 speed = 2
 seconds = 10
@@ -51,7 +51,7 @@ def test_an_actor_keeps_what_it_is_and_what_it_has():
     here, target = scene(".A..", KIT), there("[world]\nrate = 10\n" + KIT)
     here.do("set", actor="A", health=37, data={"gold": 5, "title": "Sir"}, stance="crouch", torch=4)
     here.do("arm", actor="A", weapon="rifle")
-    here.do("give", actor="A", item="key")
+    here.do("give", actor="A", item="seal")
     here.do("trait", actor="A", trait="brave")
     here.do("buff", actor="A", buff="haste")
     here.run(6)
@@ -75,19 +75,19 @@ def test_an_actor_keeps_what_it_is_and_what_it_has():
 
 
 def test_what_its_type_gives_is_not_given_again():
-    toml = KIT + '[types.soldier]\nitems = ["key"]\ndata = { gold = 1, rank = 2 }'
+    toml = KIT + '[types.soldier]\nitems = ["seal"]\ndata = { gold = 1, rank = 2 }'
     here, target = scene(".A..", toml), there(toml)
-    here.do("drop", actor="A", item="key")
+    here.do("drop", actor="A", item="seal")
     here.do("set", actor="A", data={"gold": None})
     here.do("arm", actor="A")
     here.do("transfer", actor="A", world="there")
     deliver(here, target)
     assert not target.why("A")["items"]
-    assert (target.actor("A")["data"], target.actor("A")["weapon"]) == ({"rank": 2}, None)
+    assert (target.actor("A")["data"], target.actor("A")["weapon"]) == ({"rank": 2}, "fists")
 
 
 def test_a_leader_takes_its_band_and_each_rider_its_mount():
-    follows = {"leader": "A", "band": "wedge"}
+    follows = {"leader": "A", "band": "single_file"}
     cast = {"A": {"mount": "horse"}, "B": follows | {"mount": "horse"}, "C": follows}
     here, target = scene("..........\n.A..B..C.D\n..........", **cast), there()
     assert len(here.do("transfer", actor="A", world="there", at=[9, 3])["ids"]) == 5
@@ -125,32 +125,32 @@ def test_a_player_takes_its_buddy_and_the_sleeper_that_it_carries():
 @pytest.mark.parametrize(
     ("target", "code", "words"),
     [
-        (lambda: there(KIT), "not_found", 'has no type "knight"'),
-        (lambda: there('[types.knight]\nextends = "soldier"'), "not_found", 'has no item "key"'),
-        (lambda: scene("A" + open_ground(20, 7)[1:], KNIGHT), "refused", 'named "A" already'),
+        (lambda: there(KIT), "not_found", 'has no type "squire"'),
+        (lambda: there('[types.squire]\nextends = "soldier"'), "not_found", 'has no item "seal"'),
+        (lambda: scene("A" + open_ground(20, 7)[1:], SQUIRE), "refused", 'named "A" already'),
         (
-            lambda: scene("Z" + open_ground(20, 7)[1:], KNIGHT + "\n[limits]\nactors = 2"),
+            lambda: scene("Z" + open_ground(20, 7)[1:], SQUIRE + "\n[limits]\nactors = 2"),
             "limit",
             "full",
         ),
-        (lambda: scene("....", KNIGHT), "refused", "has a wall at [9, 3]"),
+        (lambda: scene("....", SQUIRE), "refused", "has a wall at [9, 3]"),
     ],
 )
 def test_a_party_that_is_refused_comes_back_whole(target, code, words):
-    here, target = scene(".A..B.", KNIGHT, A={"type": "knight"}, B={"leader": "A"}), target()
-    here.do("give", actor="A", item="key")
+    here, target = scene(".A..B.", SQUIRE, A={"type": "squire"}, B={"leader": "A"}), target()
+    here.do("give", actor="A", item="seal")
     before, others = here.actor("A"), target.actors()
     here.do("transfer", actor="A", world="there", at=[9, 3])
     deliver(here, target)
     failed, _ = here.events("transfer_failed")
     assert (failed["code"], failed["was"], failed["actor"]) == (code, before["id"], here.id("A"))
     assert failed["error"].startswith('the world "there" ') and words in failed["error"]
-    assert here.at("A") == (before["x"], before["y"]) and here.why("A")["items"] == {"key": 1}
+    assert here.at("A") == (before["x"], before["y"]) and here.why("A")["items"] == {"seal": 1}
     assert here.actor("B")["band"] == here.actor("A")["band"]
     assert target.actors() == others
 
 
-KNIGHT = KIT + '[types.knight]\nextends = "soldier"'
+SQUIRE = KIT + '[types.squire]\nextends = "soldier"'
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,7 @@ def test_a_chaser_follows_its_target_through_with_its_band_and_fights_on():
     target.do("place", actor="p", at=[1, 3])  # behind the backs of those who arrive
     here.run_until(lambda: not here.actors(), 8)
     deliver(here, target)
-    assert target.knows("A", "p")
+    assert target.knows("A", "p") and not here.events("stuck")
     target.run_until(lambda: target.events("hit"), 8)
 
 

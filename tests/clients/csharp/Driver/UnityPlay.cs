@@ -195,8 +195,6 @@ internal static class UnityPlay
             ("drawn", Npcs.Select(npc => (Value)npc.name).ToArray()));
         Player.transform.position = new Vector3(-30.25f, 1, 9);
         Until(() => Player.Actor!.X == 30.25f);
-        // Reports that were sent before the player heard that it had left.
-        Stage.Warnings.RemoveAll(warning => warning.Contains("not_found: report"));
         Print(("warnings", Warnings()));
         Stage.Quit();
     }

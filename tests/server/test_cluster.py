@@ -1,0 +1,308 @@
+"""Servers and gateways on a real NATS."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import time
+
+import msgpack
+import nats
+import pytest
+from cluster_chaos import ACTORS, run_chaos
+from clusters import Cluster, free_ports, listed
+
+from garrison.protocol import BlockingClient
+from garrison.server.cluster.broker import as_token, from_token
+from scenes import open_ground, scene_text
+from wire import Wire, garrison, metric, until
+
+PURSES = """
+from dataclasses import dataclass
+from garrison.systems.plugins import component
+
+@component("purse", types=["soldier"])
+@dataclass
+class Purse:
+    coins: int = 3
+"""
+
+
+def room(folder, name, toml="", top=""):
+    path = folder / f"{name}.toml"
+    path.write_text(scene_text(top + open_ground(20, 5)[len(top) :], toml))
+    return path
+
+
+def names(front, world):
+    return sorted(actor["name"] for actor in Wire(front, world=world).query("actors"))
+
+
+def await_event(wire, kind):
+    def found():
+        wire.read()
+        return [event for event in wire.frames[-1]["events"] if event["kind"] == kind]
+
+    return until(found)[0]
+
+
+def test_a_kill_run_counts_every_actor_once(tmp_path):
+    report = run_chaos(tmp_path, seed=1, faults=5)
+    assert report["actors"] == ACTORS and report["crossings"] > ACTORS / 4
+
+
+def test_worlds_are_found_made_and_destroyed_from_anywhere(tmp_path):
+    (scenes := tmp_path / "scenes").mkdir()
+    room(scenes, "only-b")
+    with Cluster(tmp_path) as cluster:
+        a = cluster.server("a", "outpost", "--max-worlds=2")
+        b = cluster.server("b", room(tmp_path, "b"), "--max-worlds=3", f"--scenarios={scenes}")
+        gateway = cluster.gateway()
+        wire = Wire(gateway)
+        assert wire.welcome["world_name"] == "a"
+
+        def create(name, scenario="outpost", through=wire):
+            answer = through.ask(op="create_world", name=name, scenario=scenario)
+            return answer.get("result", {}).get("server") or answer["message"]
+
+        assert create("é.1 *") == "b"
+        assert "already" in create("é.1 *", through=Wire(b))
+        assert create("second", "only-b") == "b"
+        assert 'unknown scenario "only-b"' in create("third", "only-b")
+        assert create("third") == "a"
+        assert "too many worlds" in create("fourth")
+        expected = {"a": "a", "b": "b", "é.1 *": "b", "second": "b", "third": "a"}
+        for front in (a, b, gateway):
+            assert {name: one["server"] for name, one in listed(front).items()} == expected
+            assert "sentry" in names(front, "é.1 *")
+            assert Wire(front, world="nowhere").welcome["code"] == "not_found"
+        assert "result" in Wire(a).ask(op="destroy_world", name="é.1 *")
+        assert wire.ask(op="destroy_world", name="é.1 *")["code"] == "not_found"
+
+        racing = [Wire(a), Wire(b)]
+        for one in racing:
+            one.send(op="create_world", name="prize", scenario="outpost")
+        assert sorted(one.answer()["op"] for one in racing) == ["error", "result"]
+        twin = garrison("serve", "--port=0", f"--nats={cluster.url}", "--name=a")
+        assert twin.returncode == 2 and 'another server of the cluster is named "a"' in twin.stderr
+
+
+def test_a_transfer_waits_for_nats_or_comes_back_and_each_world_replays_alone(tmp_path):
+    (tmp_path / "purses.py").write_text(PURSES)
+    plugin = f"--plugin={tmp_path / 'purses.py'}"
+    with Cluster(tmp_path) as cluster:
+        scene = room(tmp_path, "a", "[limits]\ntransfer_seconds = 0.5", "pqrs.........A")
+        a = cluster.server("a", scene, plugin, f"--record={tmp_path / 'a.rec'}", "--paused")
+        b = cluster.server("b", room(tmp_path, "b", top="q"), f"--record={tmp_path / 'b.rec'}")
+        wire = Wire(a)
+        wire.subscribe()
+        assert 'unknown world "c"' in wire.do("transfer", actor="p", world="c")["message"]
+        for actor, words in (("A", 'no plugin with the component "purse"'), ("q", '"q" already')):
+            wire.do("transfer", actor=actor, world="b")
+            assert words in await_event(wire, "transfer_failed")["error"]
+
+        (node,) = cluster.nodes
+        node.kill()
+        until(lambda: metric(a, "broker_away"))
+        assert "result" in wire.do("transfer", actor="p", world="b")
+        assert wire.ask(op="create_world", name="c", scenario="outpost")["code"] == "unavailable"
+        time.sleep(1)
+        assert (names(a, "a"), names(b, "b"), list(listed(a))) == (list("Aqrs"), ["q"], ["a"])
+        shutil.rmtree(node.folder)  # it has even lost the directory
+        node.start()
+        until(lambda: "p" in names(a, "a") + names(b, "b") and len(listed(a)) == 2)
+        until(lambda: not metric(a, "broker_away") and not metric(b, "broker_away"))
+        wire.do("transfer", actor="r", world="b")
+        until(lambda: "r" in names(b, "b"))
+
+        b.terminate()
+        assert b.wait() == 0 and listed(a)["b"]["state"] == "unreachable"
+        time.sleep(1)  # for which a server is remembered
+        wire.do("transfer", actor="s", world="b")
+        assert await_event(wire, "transfer_failed")["code"] == "unavailable"
+        assert wire.ask(op="destroy_world", name="b")["code"] == "unavailable"
+        assert "result" in wire.ask(op="destroy_world", name="b", force=True)
+        a.terminate()
+        assert a.wait() == 0
+    for arguments in ((tmp_path / "a.rec", plugin), (tmp_path / "b.rec",)):
+        verified = garrison("verify", *arguments, "--json")
+        assert verified.returncode == 0 and json.loads(verified.stdout)["snapshots"]
+
+
+def test_a_server_starts_and_serves_while_nats_is_away(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        cluster.nodes[0].kill()
+        a, gateway = cluster.server("a", room(tmp_path, "a", top="p")), cluster.gateway()
+        assert names(a, "a") == ["p"]
+        cluster.nodes[0].start()
+        assert until(lambda: Wire(gateway, world="a").welcome["op"] == "welcome")
+
+
+def test_a_drained_server_gives_its_worlds_away_and_clients_carry_on(tmp_path):
+    (tmp_path / "purses.py").write_text(PURSES)
+    port = f"--port={free_ports(1)[0]}"
+    with Cluster(tmp_path) as cluster:
+        arguments = "a", room(tmp_path, "a", top="p"), port
+        a = cluster.server(*arguments)
+        wire = Wire(a)
+        assert "no other server has room" in wire.ask(op="drain", server="a")["message"]
+        assert wire.ask(op="drain", server="z")["code"] == "not_found"
+        wire.ask(op="create_world", name="match", scenario="outpost")
+        match = Wire(a, world="match")
+        match.ask(op="pause")
+        match.ask(op="save", slot="quick")
+        digest = match.query("digest")
+        cluster.server("b", room(tmp_path, "b"))
+        gateway = cluster.gateway()
+        with BlockingClient(a.address) as direct, BlockingClient(gateway.address) as relayed:
+            for client in (direct, relayed):
+                client.subscribe(follow="p")
+            direct.own("p", grace=60)
+            assert wire.ask(op="drain", server="a")["result"] == {"moved": {"match": "b", "a": "b"}}
+            for x, client in enumerate((direct, relayed), 5):
+                client.command({"do": "place", "actor": "p", "at": [x, 2]})
+                until(lambda: client.frame() and client.mirror.named("p")["x"] == x)  # noqa: B023
+
+            a.terminate()
+            assert a.wait() == 0
+            assert relayed.query("actor", actor="p")["x"] == 6
+            alone = garrison("serve", arguments[1], "--port=0", f"--data={tmp_path / 'a'}")
+            assert alone.returncode == 2 and "has moved to another server" in alone.stderr
+            cluster.server(*arguments)
+            assert direct.query("actor", actor="p")["x"] == 6
+        moved = Wire(gateway, world="match")
+        assert (moved.welcome["world"], moved.query("digest")) == (match.welcome["world"], digest)
+        assert [one["slot"] for one in moved.ask(op="slots")["result"]] == ["quick"]
+
+        picky = cluster.server("c", "outpost", f"--plugin={tmp_path / 'purses.py'}")
+        stuck = Wire(picky)
+        assert "needs the plugin purses" in stuck.ask(op="drain", server="c")["message"]
+        assert stuck.query("actor", actor="sentry") and listed(picky)["c"]["state"] == "running"
+
+
+def test_a_message_from_another_version_is_refused_and_loses_nobody(tmp_path):
+    async def pose_as_a_later_version(url):
+        client = await nats.connect(url)
+        js, later = client.jetstream(), {"version": 2}
+        await js.publish("garrison.mail.a", msgpack.packb(later | {"post": []}))
+        await js.publish("garrison.mail.a", b"\xc1")
+        await js.publish("$KV.garrison-servers.z", json.dumps(later | {"name": "z"}).encode())
+        entry = later | {"id": "1", "server": "z"}
+        await js.publish("$KV.garrison-worlds.world.z", json.dumps(entry).encode())
+        answer = await client.request("garrison.server.a", msgpack.packb(later), 10)
+        await client.close()
+        return msgpack.unpackb(answer.data)
+
+    with Cluster(tmp_path) as cluster:
+        wire = Wire(cluster.server("a", room(tmp_path, "a", top="p")))
+        wire.subscribe()
+        assert asyncio.run(pose_as_a_later_version(cluster.url))["code"] == "unsupported_version"
+        wire.do("transfer", actor="p", world="z")
+        assert await_event(wire, "transfer_failed")["code"] == "unsupported_version"
+        until(lambda: "cannot be read" in cluster.log_of("a"))
+        assert "from another version" in cluster.log_of("a")
+
+
+def _refused(cluster, *arguments):
+    done = garrison("serve", "--port=0", "--name=x", f"--nats={cluster.url}", *arguments)
+    assert done.returncode == 2 and "hunter2" not in done.stderr
+    return done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_it_joins_with_a_password_and_certificates_on_both_sides(tmp_path):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    make = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
+    )
+    more = "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert
+    subprocess.run([*make.split(), *more], check=True, capture_output=True)
+    guarded = "--user=garrison", "--pass=hunter2@/", "--tlsverify", f"--tlscacert={cert}"
+    with Cluster(tmp_path, arguments=(*guarded, f"--tlscert={cert}", f"--tlskey={key}")) as cluster:
+        tls = f"--nats-ca={cert}", f"--nats-cert={cert}", f"--nats-key={key}"
+        address = f"127.0.0.1:{cluster.nodes[0].port}"
+        cluster.url = f"tls://garrison:hunter2@{address}"
+        assert "refused the credentials" in _refused(cluster, *tls)
+        assert "cannot be trusted" in _refused(cluster)
+        cluster.url = f"tls://garrison:hunter2%40%2F@{address}"
+        cluster.server("a", "outpost", *tls, f"--tls-cert={cert}", f"--tls-key={key}")
+        assert "sentry" in names(cluster.gateway(*tls, f"--ca={cert}"), "a")
+        assert "hunter2" not in cluster.log_of("a") + cluster.log_of("gateway")
+
+
+class _Keys:
+    """An NKEY pair, and the JWTs that it signs, as NATS's tool `nsc` makes them."""
+
+    def __init__(self, prefix):
+        import nkeys
+
+        self.seed = nkeys.encode_seed(os.urandom(32), prefix).decode()
+        self._pair = nkeys.from_seed(bytearray(self.seed.encode()))
+        self.public = self._pair.public_key.decode()
+
+    def issue(self, subject, kind, **more):
+        def encoded(data):
+            return base64.urlsafe_b64encode(data).rstrip(b"=")
+
+        claims = {"iss": self.public, "sub": subject.public, "iat": 1, "name": kind}
+        claims |= {"jti": hashlib.sha1(subject.seed.encode()).hexdigest()}
+        parts = (
+            {"typ": "JWT", "alg": "ed25519-nkey"},
+            claims | {"nats": {"type": kind, "version": 2} | more},
+        )
+        signed = b".".join(encoded(json.dumps(part).encode()) for part in parts)
+        return f"{signed.decode()}.{encoded(self._pair.sign(signed)).decode()}"
+
+
+def test_it_joins_with_a_credentials_file(tmp_path):
+    nkeys = pytest.importorskip("nkeys")
+    operator, user = _Keys(nkeys.PREFIX_BYTE_OPERATOR), _Keys(nkeys.PREFIX_BYTE_USER)
+    system, account = (_Keys(nkeys.PREFIX_BYTE_ACCOUNT) for _ in range(2))
+    free = dict.fromkeys(("subs", "data", "payload"), -1)
+    limits = free | dict.fromkeys(
+        ("conn", "disk_storage", "mem_storage", "streams", "consumer"), -1
+    )
+    accounts = {
+        system.public: operator.issue(system, "account", limits=free),
+        account.public: operator.issue(account, "account", limits=limits),
+    }
+    settings = {"operator": operator.issue(operator, "operator"), "system_account": system.public}
+    settings |= {"resolver": "MEMORY", "resolver_preload": accounts}
+    (tmp_path / "nats.conf").write_text(json.dumps(settings, indent=1))
+    (creds := tmp_path / "user.creds").write_text(
+        f"-----BEGIN NATS USER JWT-----\n{account.issue(user, 'user', **free)}\n"
+        "------END NATS USER JWT------\n\n"
+        f"-----BEGIN USER NKEY SEED-----\n{user.seed}\n------END USER NKEY SEED------\n"
+    )
+    with Cluster(tmp_path, arguments=("-c", tmp_path / "nats.conf")) as cluster:
+        assert "refused the credentials" in _refused(cluster)
+        assert "no user's JWT" in _refused(cluster, f"--nats-creds={tmp_path / 'nats.conf'}")
+        cluster.server("a", "outpost", f"--nats-creds={creds}")
+        assert "sentry" in names(cluster.gateway(f"--nats-creds={creds}"), "a")
+
+
+def test_a_nats_without_jetstream_is_refused(tmp_path):
+    with Cluster(tmp_path, arguments=("--jetstream=false",)) as cluster:
+        assert "--jetstream" in _refused(cluster)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("serve", "--nats=127.0.0.1:1"), "--nats needs --name"),
+        (("serve", "--nats=http://x", "--name=a"), "should be nats://host:port"),
+        (("serve", "--name=../a"), "should be a name and not a path"),
+        (("gateway", "127.0.0.1:1", "--nats=127.0.0.1:1"), "either ADDRESS or --nats"),
+    ],
+)
+def test_bad_options_are_refused(arguments, words):
+    done = garrison(*arguments, "--port=0")
+    assert done.returncode == 2 and words in done.stderr
+
+
+@pytest.mark.parametrize("name", ["main", "a.b", "é *>=41", "=", "A_b-9"])
+def test_any_name_is_one_word_of_a_subject(name):
+    assert from_token(as_token(name)) == name and not set(as_token(name)) & set(" .*>")
