@@ -346,4 +346,4 @@ def bench(
     for name, value in results.items():
         parts = value.items() if isinstance(value, dict) else ()
         shape = "{} {:.1%}" if name == "phases" else "{} {}"
-        click.echo(f"{name:<16}{', '.join(shape.format(*part) for part in parts) or value}")
+        click.echo(f"{name:<15} {', '.join(shape.format(*part) for part in parts) or value}")

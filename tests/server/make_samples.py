@@ -16,7 +16,7 @@ from storeys import HALL, LOFT, friend, guard
 
 from garrison.server import World
 from garrison.server.world.snapshot import VERSION
-from scenes import scene_text
+from scenes import open_ground, scene_text
 from wire import Wire, serving
 
 FOLDER = Path(__file__).with_name("stored") / str(VERSION)
@@ -25,6 +25,36 @@ BEFORE_THE_SNAPSHOT = [
     SPAWN | {"name": "saved", "at": [5, 2, 3]},
     {"do": "move", "actor": "guard", "to": [12.5, 4.5, 3]},
 ]
+
+
+def make_worlds(folder):
+    """Of two worlds. One actor has arrived, by the journal alone. One is on its way in a snapshot,
+    and one in the journal."""
+    folder.mkdir()
+    rider = {"type": "soldier", "side": "watch", "data": {"gold": 3}}
+    actors = [rider | {"name": name, "at": [2 + 2 * at, 2]} for at, name in enumerate("abc")]
+    (scenario := folder / "field.toml").write_text(scene_text(open_ground(9, 5), actors=actors))
+    (folder / "cave.toml").write_text(scene_text(open_ground(9, 5)))
+    arguments = scenario, "--paused", f"--scenarios={folder}", f"--data={folder / 'data'}"
+    with serving(*arguments, killed=True) as server:
+        Wire(server).ask(op="create_world", name="Cave", scenario="cave", seed=5)
+        Wire(server).do("transfer", actor="a", world="Cave")
+    cave = folder / "data/worlds/+cave/world.db"
+    _close_cleanly(cave)
+    whole = cave.read_bytes()
+    cave.write_text("so that the others have to wait")
+    with serving(*arguments, killed=True) as server:
+        wire = Wire(server)
+        wire.ask(op="batch", commands=[{"do": "transfer", "actor": "b", "world": "Cave"}])
+        wire.ask(op="save")
+        wire.ask(op="batch", commands=[{"do": "transfer", "actor": "c", "world": "Cave"}])
+    cave.write_bytes(whole)
+    _close_cleanly(folder / "data/world.db")
+
+
+def _close_cleanly(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def main():
@@ -54,6 +84,7 @@ def main():
     # Without the snapshot that a server takes as it exits, a reader has to replay the journal.
     with closing(sqlite3.connect(FOLDER / "data" / "world.db")) as database, database:
         database.execute("DELETE FROM snapshots WHERE tick > 30")
+    make_worlds(FOLDER / "worlds")
 
 
 if __name__ == "__main__":

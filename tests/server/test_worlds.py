@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import time
 from contextlib import closing
@@ -199,6 +200,17 @@ def test_all_come_back_after_a_kill_and_each_replays_alone(scenes, tmp_path, plu
         assert verified.returncode == 0 and json.loads(verified.stdout)["snapshots"], (
             verified.stderr
         )
+
+
+@pytest.mark.parametrize("sample", sorted(Path(__file__).parent.glob("stored/*/worlds")))
+def test_stored_worlds_open_and_their_transfers_finish(sample, tmp_path):
+    copy = shutil.copytree(sample, tmp_path / "copy")
+    with serving(copy / "field.toml", f"--scenarios={copy}", f"--data={copy / 'data'}") as server:
+        cave = Wire(server, world="Cave")
+        until(lambda: len(cave.query("actors")) == 3)
+        found = {one["name"]: one["data"] for one in cave.query("actors")}
+        assert found == {name: {"gold": 3} for name in "abc"}
+        assert Wire(server).query("actors") == [] and listed(server)["Cave"]["scenario"] == "cave"
 
 
 def test_a_damaged_world_does_not_keep_the_others_from_starting(scenes, tmp_path):
