@@ -139,6 +139,7 @@ def random_command(rng, world, verbs=None):
         "relation": rng.choice(["hostile", "neutral", "allied"]),
         "light": rng.choice([*lamps, "flare"]),
         "brightness": rng.random(),
+        "world": "elsewhere",
     }
     verb = rng.choice(verbs or [*COMMANDS, "move", "spawn", "spawn"])
     # Chance alone would seldom bring two within reach of each other.

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...protocol.messages import slot_name
 from .. import platforms
-from .data_folder import DATABASE, DataFolder, read_crash_marker
+from .data_folder import DATABASE, DataFolder, read_crash_marker, read_tick
 from .repair import FATAL_TICK, plan_repair
 from .slots import Slots
 from .store import StorageError, Store, move, next_name, real_file
@@ -112,8 +112,10 @@ def back_up(folder: Path, target: Path) -> dict[str, int]:
             _open_world(target).close()
         except StorageError as error:
             raise StorageError(f"{error}; it was not written over") from None
+    reached = read_tick(folder)  # first, so that the copy has all that came before that tick
     with _temp_copy(_open_world(folder), target) as temp:
         with closing(Store(temp, writes=True)) as copy:
+            copy.commit(0, [], max(reached, copy.tick))
             previous = read_crash_marker(folder)
             if (
                 previous
@@ -130,7 +132,7 @@ def back_up(folder: Path, target: Path) -> dict[str, int]:
 
 def tick_range_of(folder: Path) -> dict[str, int]:
     with closing(_open_world(folder)) as store:
-        return _tick_range(store)
+        return _tick_range(store) | {"tick": max(store.tick, read_tick(folder))}
 
 
 def restore(source: Path, folder_path: Path, tick: int | None) -> dict[str, Any]:

@@ -83,6 +83,14 @@ def read_crash_marker(folder: Path) -> Activity | None:
         return None
 
 
+def read_tick(folder: Path) -> int:
+    """The lock file's tick, which may be ahead of the database's. As for `read_crash_marker`."""
+    try:
+        return int.from_bytes((folder / LOCK).read_bytes()[:TICK_BYTES], "big")
+    except OSError:
+        return 0
+
+
 class DataFolder:
     """Locked until it is closed, or the process ends."""
 

@@ -35,6 +35,9 @@ class Persistence:
     snapshot_error: str | None = None
     longest_pause: float = 0.0
     encoder: Encoder = field(default_factory=Encoder)
+    # How many ticks with no entry may go to the lock file alone. That outlasts a kill just as well,
+    # and a commit costs a small world as much as its tick.
+    uncommitted_ticks: int = 0
 
     @property
     def stores(self) -> list[Store]:
@@ -58,7 +61,8 @@ class Persistence:
         applied. The world may keep ticking without them."""
         if self.data and self.folder:
             try:
-                self.data.commit(tick, entries, reached)
+                if entries or not self._wrote_lock_file(self.data, self.folder, reached):
+                    self.data.commit(tick, entries, reached)
                 self._set_write_error(None if entries else self.write_error)
             except StorageError as error:
                 self._set_write_error(str(error))
@@ -71,7 +75,18 @@ class Persistence:
             self._stop_recording(error)
         return self.write_error
 
+    def _wrote_lock_file(self, data: Store, folder: DataFolder, reached: int) -> bool:
+        if not data.tick < reached <= data.tick + self.uncommitted_ticks:
+            return False
+        try:
+            folder.write_tick(reached)
+        except OSError:
+            return False
+        return True
+
     def _add_snapshot(self, store: Store, tick: int, after: int, body: bytes) -> Iterator[None]:
+        if tick > store.tick:
+            store.commit(tick, [], tick)
         # A newer snapshot may have been stored first. If so, skip this one.
         if (tick, after) >= store.snapshots()[-1][1:]:
             store.add_snapshot(tick, after, body)

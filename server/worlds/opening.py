@@ -39,6 +39,7 @@ FEW_ACTORS = 300
 POLL_SECONDS = 1.0
 # Seconds without a change after which its last checkpoint has been made, and those checks stop.
 RESTING_SECONDS = 2 * CHECKPOINT_SECONDS
+UNCOMMITTED_TICKS = 60
 NO_HISTORY = "Only a server's first world keeps history, unless it is given --history-seconds."
 log = structlog.get_logger()
 
@@ -185,8 +186,10 @@ class Opener:
         return opening
 
     def _persistence(self, hosted: Hosted) -> Persistence:
-        encoder = self._first_encoder if hosted.is_first else self._encoder
-        return Persistence(hosted.folder, encoder=encoder)
+        if hosted.is_first:
+            return Persistence(hosted.folder, encoder=self._first_encoder)
+        ticks = 0 if self.source.durable else UNCOMMITTED_TICKS
+        return Persistence(hosted.folder, encoder=self._encoder, uncommitted_ticks=ticks)
 
     async def recover(self, hosted: Hosted) -> None:
         """Opens a stored world. One whose scenario cannot be had goes on as it was stored. Raises

@@ -25,6 +25,8 @@ R = TypeVar("R")
 TURN_SECONDS = 0.002
 # A timer or a socket takes this many rounds of the loop to wake its task.
 ROUNDS_BETWEEN_TURNS = 3
+# The longest that a job gives way to a busy loop, before it takes a turn anyway.
+GIVE_WAY_SECONDS = 0.03
 # How often to ask whether a call that runs beside the loop has ended.
 POLL_SECONDS = 0.001
 # The next job begins once the one before has ended, or has had this many turns and polls. So a
@@ -170,9 +172,17 @@ async def _advance(job: _Job[T], queues: _Queues) -> None:
         await asyncio.sleep(POLL_SECONDS)
         return
     async with queues.for_a_turn:
-        for _ in range(ROUNDS_BETWEEN_TURNS):
-            await asyncio.sleep(0)
+        await _give_way()
         job.take_turn()
+
+
+async def _give_way() -> None:
+    """Until a round of the loop is quick, which shows that no tick is waiting."""
+    until, rounds, was_busy = perf_counter() + GIVE_WAY_SECONDS, 0, False
+    while rounds < ROUNDS_BETWEEN_TURNS or (was_busy and perf_counter() < until):
+        began = perf_counter()
+        await asyncio.sleep(0)
+        rounds, was_busy = rounds + 1, perf_counter() - began >= TURN_SECONDS
 
 
 async def _abandon(job: _Job[T]) -> None:

@@ -202,6 +202,22 @@ def test_all_come_back_after_a_kill_and_each_replays_alone(scenes, tmp_path, plu
         )
 
 
+def test_a_kill_and_a_backup_keep_every_tick_of_a_further_world(scenes, tmp_path):
+    arguments = field(tmp_path), scenes.option, f"--data={tmp_path / 'data'}"
+    with serving(*arguments, killed=True) as server:
+        create(Wire(server), "x", "outpost")
+        wire = Wire(server, world="x")
+        wire.ask(op="pause")
+        for _ in range(3):
+            wire.ask(op="step")
+        last, digest = tick(server, "x"), wire.query("digest")
+    for command in (["recover"], ["backup", tmp_path / "copy.db"]):
+        done = garrison(command[0], tmp_path / "data/worlds/x", *command[1:], "--json")
+        assert json.loads(done.stdout)["tick"] == last
+    with serving(*arguments) as server:
+        assert (tick(server, "x"), Wire(server, world="x").query("digest")) == (last, digest)
+
+
 @pytest.mark.parametrize("sample", sorted(Path(__file__).parent.glob("stored/*/worlds")))
 def test_stored_worlds_open_and_their_transfers_finish(sample, tmp_path):
     copy = shutil.copytree(sample, tmp_path / "copy")
