@@ -385,8 +385,8 @@ class DestroyWorld(Request):
     name: WorldName = Field(description="The name of the world.")
     force: bool = Field(
         False,
-        description="End it even if such transfers cannot finish, or its server is down. Those"
-        " actors may then be lost, or be in two worlds.",
+        description="End it even if such transfers cannot finish, its server is down, or its"
+        " cluster has lost track of it. Those actors may then be lost, or be in two worlds.",
     )
 
 

@@ -27,6 +27,7 @@ from .values import (
     Seconds,
     Size,
     Stance,
+    WorldName,
     numbers,
 )
 
@@ -315,7 +316,7 @@ class Exit(Record):
     area: str | None = Field(
         None, description="The name of the area. By default, the area with the exit's own name."
     )
-    world: Name = Field(description="The name of the world that the exit leads to.")
+    world: WorldName = Field(description="The name of the world that the exit leads to.")
     at: Place = Field(description="The point or the node of that world where an actor arrives.")
     types: list[str] | None = Field(
         None, description="The character types that the exit takes; by default, all."

@@ -1,5 +1,6 @@
 """The kinds of value that scenarios and commands hold, each strict, finite and bounded."""
 
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -145,6 +146,8 @@ _POINT_SCHEMA = {
 
 Integer = Annotated[int, BeforeValidator(_whole)]
 Name = Annotated[str, Field(min_length=0), AfterValidator(as_name)]
+# One spelling for text that looks the same, as a server gives its worlds' names.
+WorldName = Annotated[Name, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
 # A field's own `ge` or `le` is ignored where its type below has one. Use `float` to change a bound.
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Metres = Annotated[float, Field(ge=0, le=10_000)]

@@ -36,6 +36,8 @@ def backup(folder: Path, file: Path, as_json: bool) -> None:
         print_json(span)
     else:
         click.echo(printable(f"{file} holds the ticks from {span['first']} to {span['tick']}."))
+    if (further := folder / "worlds").is_dir() and any(further.iterdir()):
+        click.echo(printable(f"Each world in {further} needs a backup of its own."), err=True)
 
 
 @click.command()

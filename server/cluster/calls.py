@@ -49,7 +49,8 @@ class Calls:
         with suppress(nats.errors.NoRespondersError, TimeoutError):
             other = await client.request(subject, b"", BUSY_SECONDS)
             if other.data != self._process.encode():
-                raise JoinError(f"another server of the cluster is named {quote(self._name)}")
+                text = f"another server of the cluster is named {quote(self._name)}"
+                raise JoinError(f"{text}: give this one its own --name")
         await client.subscribe(subject, cb=self._take)
 
     async def call(self, server: str, op: str, **fields: Any) -> Any:

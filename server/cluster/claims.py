@@ -18,10 +18,16 @@ class Claims:
         self._directory, self._worlds = directory, worlds
         # Set when the directory may have missed something.
         self.are_doubtful = True
+        # The id of the server's data folder, if it has one.
+        self.folder = ""
+
+    def is_own(self, entry: Entry) -> bool:
+        """Not if it is of another data folder, whose server had this name and may come back."""
+        return entry.server == self._worlds.name and entry.folder in ("", self.folder)
 
     def entry_of(self, hosted: Hosted) -> Entry:
         plan = hosted.plan
-        return Entry(hosted.id, self._worlds.name, plan.scenario, plan.key, plan.moves)
+        return Entry(hosted.id, self._worlds.name, plan.scenario, plan.key, plan.moves, self.folder)
 
     async def claim(self, hosted: Hosted) -> None:
         """For a new world. Raises CommandError."""
@@ -41,14 +47,18 @@ class Claims:
             if await directory.claim(name, own):
                 return True
         if (entry.id, entry.server) == (own.id, own.server):
+            # The server that gave a world up does not know the folder of the one that took it.
+            if own.folder and not entry.folder:
+                await directory.replace(name, entry, own)
             return True
         # A server with no data folder has new worlds after a restart, and its old ones are gone.
-        if entry.moves < own.moves if entry.id == own.id else entry.server == own.server:
+        if entry.moves < own.moves if entry.id == own.id else self.is_own(entry):
             await directory.replace(name, entry, own)
             return True
         return False
 
     async def release(self, hosted: Hosted) -> None:
+        self.are_doubtful |= not hosted.id  # it could not be opened
         try:
             entry = await self._directory.entry(hosted.name)
             if entry and (entry.id, entry.server) == (hosted.id, self._worlds.name):
@@ -75,7 +85,7 @@ class Claims:
                 save_and_close(worlds.by_name.pop(hosted.name), worlds.clock)
         for name in await directory.names():
             if self._lacks(name) and (entry := await directory.entry(name)):
-                is_stale = entry.server == worlds.name and self._lacks(name)
+                is_stale = self.is_own(entry) and self._lacks(name)
                 if is_stale and entry == await directory.entry(name) and self._lacks(name):
                     await directory.release(name, entry)
 

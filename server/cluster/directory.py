@@ -21,9 +21,11 @@ from ..worlds.letters import BrokerAwayError
 from .broker import NO_MESSAGE, Broker, as_token, from_token
 from .settings import VERSION
 
-WORLDS, SERVERS = "garrison-worlds", "garrison-servers"
+WORLDS, SERVERS, ENDED = "garrison-worlds", "garrison-servers", "garrison-ended"
 # Seconds: that NATS keeps a server that has stopped announcing itself, and that a lookup is kept.
 SERVER_SECONDS, KEPT_SECONDS = 5.0, 1.0
+# How long it is known that a world has ended, for a server that was down and has sent it actors.
+ENDED_SECONDS = 30 * 24 * 3600.0
 MAX_REMEMBERED = 10_000
 R = TypeVar("R", "Entry", "ServerInfo")
 
@@ -36,6 +38,8 @@ class Entry(NamedTuple):
     scenario: str | None = None
     key: str | None = None
     moves: int = 0
+    # The id of its server's data folder, or "" if that has none.
+    folder: str = ""
     version: int = VERSION
     # That of its key, which is not stored in it.
     revision: int = 0
@@ -72,6 +76,10 @@ def _unpacked(kind: type[R], data: bytes, revision: int) -> R:
     return kind(**fields)
 
 
+def _ended_key(name: str, world_id: str) -> str:
+    return f"id.{as_token(world_id)}" if world_id else f"name.{as_token(name)}"
+
+
 class Directory:
     """Its coroutines raise BrokerAwayError."""
 
@@ -85,7 +93,7 @@ class Directory:
 
     async def _set_up(self) -> None:
         js = self._broker.js
-        for bucket, ttl in ((WORLDS, None), (SERVERS, SERVER_SECONDS)):
+        for bucket, ttl in ((WORLDS, None), (SERVERS, SERVER_SECONDS), (ENDED, ENDED_SECONDS)):
             await self._broker.ensure(
                 f"KV_{bucket}",
                 lambda replicas: js.create_key_value(bucket=bucket, ttl=ttl, replicas=replicas),  # noqa: B023
@@ -149,6 +157,8 @@ class Directory:
     async def replace(self, name: str, old: Entry, new: Entry) -> None:
         """Only for the world's owner. The revision keeps a write that was held up from landing."""
         self._entries.pop(name, None)
+        if old.id != new.id:
+            await self.note_ended(name, old.id)
         async with self._broker.asking():
             await self._buckets[WORLDS].update(
                 f"world.{as_token(name)}", _packed(new), old.revision
@@ -157,9 +167,20 @@ class Directory:
     async def release(self, name: str, entry: Entry) -> None:
         """Purges only up to that entry, so that it can never take a later owner's."""
         self._entries.pop(name, None)
+        await self.note_ended(name, entry.id)
         subject = f"$KV.{WORLDS}.world.{as_token(name)}"
         async with self._broker.asking():
             await self._broker.js.purge_stream(f"KV_{WORLDS}", entry.revision + 1, subject)
+
+    async def note_ended(self, name: str, world_id: str) -> None:
+        """With no id, it is for whichever world the directory has lost under that name."""
+        async with self._broker.asking():
+            await self._buckets[ENDED].put(_ended_key(name, world_id), b"")
+
+    async def has_ended(self, name: str, world_id: str) -> bool:
+        """That a world is not listed proves nothing: NATS may have lost it while it was down."""
+        keys = _ended_key(name, world_id), _ended_key(name, "")
+        return any([await self._get(ENDED, key) for key in keys])
 
     async def decide(self, move: str, taker: str) -> str:
         """The server that has a world which was to move, or "" if the move is off. The first to
@@ -191,6 +212,15 @@ class Directory:
         async with self._broker.asking():
             names = await self._keys(SERVERS, "")
         return list(filter(None, await asyncio.gather(*map(self.server, names))))
+
+    async def any_reachable(self, but: str) -> str | None:
+        """The name of a world whose server is up. A server's first world is tried first."""
+        up, down = {one.name for one in await self.servers()}, await self.entry(but)
+        up.discard(down.server if down else "")
+        for name in sorted(await self.names(), key=lambda name: name not in up) if up else ():
+            if (entry := await self.entry(name, fresh=False)) and entry.server in up:
+                return name
+        return None
 
     async def address_of(self, name: str) -> str:
         """Where to link to a world. While NATS is away, where it last was. Raises CommandError."""

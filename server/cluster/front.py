@@ -1,11 +1,16 @@
 """The front of a gateway that finds its worlds in a cluster's directory."""
 
 import ssl
+from contextlib import suppress
 
+from ...config.loading.faults import quote
+from ...systems.core import CommandError
 from ..gateway.front import GatewayFront
 from ..gateway.hub import WorldAddress, world_address
 from ..net.access import Tokens
 from ..net.catalog import MAIN_WORLD
+from ..net.hub import Hub
+from ..worlds.letters import BrokerAwayError
 from .broker import Broker
 from .directory import Directory
 from .settings import JOIN_SECONDS, Nats
@@ -22,6 +27,18 @@ class ClusterFront(GatewayFront):
 
     async def _locate(self, name: str) -> WorldAddress:
         return world_address(await self._directory.address_of(name), self._token, self._tls)
+
+    async def hub_for(self, name: str, here_only: bool) -> Hub:
+        """An operator needs some world's welcome, even to ask what is down."""
+        try:
+            return await super().hub_for(name, here_only)
+        except CommandError as error:
+            if error.code == "unavailable" and name == self.default_world:
+                with suppress(BrokerAwayError):
+                    if other := await self._directory.any_reachable(but=name):
+                        text = f"{error.message}. The world {quote(other)} can be"
+                        raise CommandError(text, error.code) from None
+            raise
 
     async def _choose_default(self) -> None:
         """For a hello that names no world. It keeps its choice for as long as that world lasts."""

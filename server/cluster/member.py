@@ -16,13 +16,15 @@ from ..gateway.links import Links
 from ..worlds.front import WorldsFront
 from ..worlds.hosted import Hosted
 from ..worlds.letters import BrokerAwayError, Place
+from ..worlds.worlds import check_resend
 from .broker import FAILURES, PROBE_SECONDS, Broker
 from .calls import Calls, NoAnswerError
 from .claims import Claims
 from .directory import Directory, ServerInfo, broker_away
+from .identity import folder_id
 from .mail import Mail
 from .moves import Moves
-from .settings import JOIN_SECONDS, VERSION, Joining
+from .settings import JOIN_SECONDS, VERSION, JoinError, Joining
 
 # A world with nobody in it takes as long to tick as so many NPCs.
 WORLD_LOAD = 60
@@ -56,20 +58,43 @@ class Member:
     # Joining and leaving
 
     async def join(self) -> bool:
-        """Returns whether the first world is to be opened here. Raises JoinError."""
+        """Returns whether the first world is to be opened here. Raises JoinError or
+        StorageError."""
         await self._broker.open(JOIN_SECONDS)
         opener, name = self._worlds.opener, self._joining.name
+        if opener.root:
+            self._claims.folder = folder_id(opener.root.path, name)
+        with suppress(BrokerAwayError):
+            await self._check_folder()
         if opener.first_is_stored:
             return True
         if any(stored == name for stored, _ in opener.stored()):  # it has moved, and come back
             return False
+        moved = opener.moved_first_id()
         try:
             entry = await self._directory.entry(name)
+            if moved and entry is None:
+                return await self._directory.has_ended(name, moved)
         except BrokerAwayError:
-            return not opener.first_has_moved
+            return not moved
         if entry and entry.server != name:
             log.info("the first world is on another server", world=name, server=entry.server)
         return entry is None or entry.server == name
+
+    async def _check_folder(self) -> None:
+        names, own = await self._directory.names(), self._joining.name
+        entries = await asyncio.gather(*map(self._directory.entry, names))
+        elsewhere = [
+            quote(name)
+            for name, entry in zip(names, entries, strict=True)
+            if entry and entry.server == own and not self._claims.is_own(entry)
+        ]
+        if elsewhere:
+            raise JoinError(
+                f"the server {quote(own)} has worlds in another data folder:"
+                f" {', '.join(elsewhere[:20])}. Give that as --data, or give another --name. If it"
+                " is lost, send destroy_world with force for each of them"
+            )
 
     async def begin(self) -> None:
         """Once the stored worlds are open. It enters them in the directory, if NATS answers."""
@@ -153,6 +178,9 @@ class Member:
             return Place(entry.id, entry.server, False, ("unsupported_version", text))
         return Place(entry.id, entry.server, server is not None)
 
+    async def has_ended(self, name: str, world_id: str) -> bool:
+        return await self._directory.has_ended(name, world_id)
+
     def check_name(self, name: str) -> Awaitable[None] | None:
         async def check() -> None:
             with suppress(BrokerAwayError):
@@ -184,7 +212,7 @@ class Member:
 
     async def _check_server(self, name: str) -> None:
         if name not in (known := [one.name for one in await self._directory.servers()]):
-            raise CommandError(f"server: {unknown('server', name, known)}", "not_found")
+            raise CommandError(f"server: {unknown('running server', name, known)}", "not_found")
 
     async def _with_room(self) -> list[str]:
         """The least loaded first."""
@@ -195,6 +223,7 @@ class Member:
     async def _create(self, request: messages.CreateWorld) -> object:
         if entry := await self._directory.entry(request.name):
             if request.key and request.key == entry.key:
+                check_resend(request, request.name, entry.scenario)
                 return {"name": request.name, "server": entry.server}
             text = f"name: there is a world named {quote(request.name)} already"
             raise CommandError(text, "refused")
@@ -219,13 +248,18 @@ class Member:
         if name in self._worlds.by_name:
             return await self._handle("destroy_world", request.model_dump())
         if (entry := await directory.entry(name)) is None:
-            raise CommandError(
-                f"name: {unknown('world', name, await directory.names())}", "not_found"
-            )
+            if not request.force:
+                problem = unknown("world", name, await directory.names())
+                raise CommandError(f"name: {problem}", "not_found")
+            await directory.note_ended(name, "")
+            return {"name": name}
         try:
             return await self._calls.call(entry.server, "destroy_world", **request.model_dump())
-        except NoAnswerError:
-            if not request.force or await directory.server(entry.server):
+        except NoAnswerError as error:
+            if not request.force:
+                text = f"{error.message}. If it is gone for good, give force"
+                raise CommandError(text, error.code) from None
+            if await directory.server(entry.server):
                 raise
         await directory.release(name, entry)
         return {"name": name}

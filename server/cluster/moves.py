@@ -72,6 +72,8 @@ class Moves:
 
     async def _point_to(self, server: str, hosted: Hosted, moves: int) -> None:
         entry = self._claims.entry_of(hosted)._replace(server=server, moves=moves)
+        if server != self._worlds.name:
+            entry = entry._replace(folder="")
         await _insisting(partial(self._claims.assert_entry, hosted.name, entry))
 
     # The server that gives the world up
@@ -122,6 +124,8 @@ class Moves:
             "id": hosted.id,
             "plan": hosted.plan._replace(moves=hosted.plan.moves + 1).as_fact(),
             "paused": host.paused,
+            "speed": host.speed,
+            "stored": hosted.folder is not None,
             "snapshot": await paced(partial(encode_snapshot, host.state)),
             "slots": await asyncio.to_thread(read_slots),
         }
@@ -165,8 +169,8 @@ class Moves:
                 state = await paced(partial(restore_snapshot, parts["snapshot"]))
             except SnapshotError as error:
                 raise CommandError(str(error), "refused") from None
-            if parts["slots"] and not opener.source.data:
-                raise CommandError("it has no --data, for the world's saved games", "refused")
+            if parts["stored"] and not opener.source.data:
+                raise CommandError("it has no --data, and the world is stored", "refused")
             plan = Plan.from_fact(parts["plan"])
             hosted = Hosted(name, parts["id"], plan, opener.marker(), None, opener.files_for(plan))
             opening = await opener.store(hosted, state, {MOVE: f"{IN} {move}"}, parts["snapshot"])
@@ -187,6 +191,8 @@ class Moves:
             if parts["paused"] and hosted.live:
                 hosted.live.set_pause(BY_CLIENT)
             worlds.admit(hosted, blocks)
+            if hosted.live:
+                hosted.live.set_speed(parts["speed"])
             log.info("took over a world", tick=state.world.tick)
 
     async def _fetch(self, copy: str) -> dict[str, Any]:

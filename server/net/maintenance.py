@@ -41,6 +41,9 @@ class OtherWorlds(Protocol):
     def answer(self, request: Any, asked_in: Host) -> Awaitable[object]:
         """Lists, makes, destroys or drains. It is finished even if the client disconnects."""
 
+    def deliver(self, to: Host) -> None:
+        """Takes in the actors that the server's other worlds have just sent off."""
+
     def check_transfer(self, host: Host, command: dict[str, Any]) -> Awaitable[None] | None:
         """Raises CommandError, at once or when it is awaited, for a transfer that would fail."""
 

@@ -119,6 +119,8 @@ class Requests:
             self._peer.hold()  # until it is closed; it then asks again, wherever the world is
             self._host.left_waiting = True
             return
+        if worlds := self._maintenance.worlds:
+            worlds.deliver(self._host)
         self._apply_reports()
         if op == "command" and self._is_bare_command(message):
             self._admit(ref, message)

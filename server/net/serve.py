@@ -133,10 +133,10 @@ class _Server:
                 f"{source.data}: a world was moving from or to it; serve with --nats"
             )
         async with self._listening(front):
+            worlds.run_all()
             if member:
                 await member.begin()
             hosts = filter(None, (hosted.live for hosted in worlds.by_name.values()))
-            worlds.run_all()
             ready(self._ports, sum(len(host.game.actors) for host in hosts))
             status = await self._status
             front.stopping = True

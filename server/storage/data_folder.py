@@ -24,7 +24,7 @@ from .repair import plan_repair
 from .replay import Replay, build_id
 from .store import StorageError, Store, encode_snapshot
 
-DATABASE, LOCK = "world.db", "lock"
+DATABASE, LOCK, CLUSTER_FILE = "world.db", "lock", "cluster.json"
 # The lock file has a tick, the crash marker, and a byte that is 1 while the world is paused.
 TICK_BYTES = 8
 PAUSED_AT = TICK_BYTES + LAYOUT.size

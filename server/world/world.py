@@ -44,6 +44,11 @@ def _dispose(context: str, games: list[Game]) -> None:
         del game.actors, game.systems, game.hooks
 
 
+def _holds(part: object, game: Game) -> bool:
+    members = getattr(part, "__dict__", {})
+    return type(members) is dict and game in (members.get("game"), members.get("_game"))
+
+
 class World:
     """Make one with `load` or `restore`. Use all worlds of a process from one thread."""
 
@@ -51,7 +56,8 @@ class World:
         self._context = f"garrison-{next(_numbers)}"
         games: list[Game] = []
         with self._entered():
-            weakref.finalize(self, _dispose, self._context, games).atexit = False
+            self._dispose = weakref.finalize(self, _dispose, self._context, games)
+            self._dispose.atexit = False
             self._game = assemble(scenario, grid)
             self._stopwatch = Stopwatch(self._game.systems)
         games.append(self._game)
@@ -62,6 +68,18 @@ class World:
         self._blame: Callable[[list[ValidationIssue]], ScenarioError] | None = None
         # By system, since the world was made.
         self._seconds_spent = self._stopwatch.seconds
+
+    def _dismantle(self) -> None:
+        """Frees it now, with no help from the garbage collector. Nothing may use it afterwards."""
+        game = self._game
+        parts = [*game.systems.parts(), game]
+        self._dispose()
+        # Each part that holds the game is emptied, since some are in cycles of their own.
+        for part in parts:
+            members = getattr(part, "__dict__", {})
+            held = gc.get_referents(members, *members.values())
+            members.clear()
+            parts += [one for one in held if _holds(one, game)]
 
     @property
     def _drawn(self) -> bytes | None:

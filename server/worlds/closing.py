@@ -65,10 +65,9 @@ async def _let_go(maintenance: Maintenance, after: asyncio.Event | None) -> None
     for client in list(host.audience.members):
         client.abort()
     # These refer to each other, and a full collection among hundreds of worlds takes many ticks.
-    game = host.game
+    host.state.world._dismantle()
     for part in (host.publisher, host.audience, host.state, host, maintenance):
         vars(part).clear()
-    vars(game).clear()
 
 
 def save_and_close(hosted: Hosted, clock: Clock) -> None:

@@ -2,8 +2,8 @@
 
 import asyncio
 import contextvars
-from collections import Counter
-from collections.abc import Coroutine, Mapping
+from collections import Counter, deque
+from collections.abc import Collection, Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,9 +21,7 @@ from .letters import BrokerAwayError, Letter, Place, Post
 
 # Seconds: between two looks at what waits, and until a letter with no answer is sent again.
 POLL_SECONDS, RESEND_SECONDS = 0.25, 2.0
-# A world counts as ended once the directory has lacked it for so many seconds. A directory that has
-# lost its data is filled again in less.
-GONE_SECONDS = 5.0
+KEPT_ENDED = 1024
 # The most that one letter holds, so that taking it in does not hold up a tick.
 LETTER_ACTORS, LETTER_BYTES = 64, 256 * 1024
 log = structlog.get_logger()
@@ -37,14 +35,19 @@ class _Lane:
     # By number: when it was last sent. And to which server.
     sent_at: dict[int, float] = field(default_factory=dict)
     server: str | None = None
-    # Since when the world has been seen to be down, and that which was addressed to be gone.
+    # Since when the world has been seen to be down.
     down_since: float = inf
-    gone_since: float = inf
+    # Whether some actors have been sent to a world that is no longer found under the name.
+    has_strays: bool = False
 
 
 class Courier:
-    def __init__(self, worlds: Mapping[str, Hosted]) -> None:
+    def __init__(self, worlds: Mapping[str, Hosted], has_been_in_cluster: bool = False) -> None:
         self._worlds, self._loop = worlds, asyncio.get_running_loop()
+        self._has_been_in_cluster = has_been_in_cluster
+        # The ids of the worlds that have ended here, and the worlds that actors have just left.
+        self._ended = deque[str](maxlen=KEPT_ENDED)
+        self._stirred: dict[Hosted, None] = {}
         self.post: Post | None = None
         # By `sent`, `taken` and `returned`: how many actors.
         self.counts = Counter[str]()
@@ -62,9 +65,34 @@ class Courier:
 
     def watch(self, hosted: Hosted, host: Host) -> None:
         """For a world that has just been opened."""
-        host.on_departure = partial(self._loop.call_soon, self._wake, hosted)
+        host.on_departure = partial(self._stir, hosted)
         self._wake(hosted)
         self._remind_later(hosted, host)
+
+    def _stir(self, hosted: Hosted) -> None:
+        self._stirred[hosted] = None
+        self._loop.call_soon(self.catch_up, None)
+
+    def catch_up(self, asked: Host | None) -> None:
+        """Before a world is `asked` something, since the asker may know of a transfer by now."""
+        for hosted in list(self._stirred) if self._stirred else ():
+            if asked is None or hosted.live is not asked:
+                self._stirred.pop(hosted, None)
+                self._wake(hosted)
+
+    def note_ended(self, world_id: str) -> None:
+        self._ended.append(world_id)
+
+    async def _has_ended(self, name: str, world_id: str) -> bool:
+        """Only if that is certain, since a world that is merely not found may have the actors."""
+        here = [one.id for one in self._worlds.values()]
+        if world_id in here or world_id in self._ended:
+            return world_id not in here
+        if self.post:
+            return await self.post.has_ended(name, world_id)
+        # A world that cannot be opened has no id.
+        is_damaged = name in self._worlds and not self._worlds[name].id
+        return not (self._has_been_in_cluster or is_damaged)
 
     def _is_open(self, hosted: Hosted) -> bool:
         return hosted.hub is not None and self._worlds.get(hosted.name) is hosted
@@ -97,9 +125,9 @@ class Courier:
             if (lane := self._lanes.get((hosted, name))) is None:
                 lane = self._lanes[hosted, name] = _Lane()
                 self._start(self._run_lane(hosted, name))
-                if self.post is None or name in self._worlds:
-                    # At once, so that a client which has had its answer finds the actor there.
-                    self._attend(hosted, name, lane, self._place_here(name))
+            if self.post is None or name in self._worlds:
+                # At once, so that a client which has had its answer finds the actor there.
+                self._attend(hosted, name, lane, self._place_here(name), ())
             lane.woken.set()
 
     @staticmethod
@@ -112,10 +140,10 @@ class Courier:
             lane.woken.clear()
             try:
                 overdue = self._loop.time() - min(lane.sent_at.values(), default=inf)
-                fresh = overdue > RESEND_SECONDS or lane.gone_since < inf
-                self._attend(hosted, name, lane, await self._locate(name, fresh))
+                place = await self._locate(name, overdue > RESEND_SECONDS or lane.has_strays)
+                self._attend(hosted, name, lane, place, await self._ended_of(hosted, name, place))
             except BrokerAwayError:
-                lane.down_since = lane.gone_since = inf
+                lane.down_since = inf
             except Exception:
                 log.exception("a transfer could not be attended to", world=hosted.name, to=name)
             if (host := hosted.live) and not self._bound_for(host, name):
@@ -125,7 +153,22 @@ class Courier:
                     await lane.woken.wait()
         del self._lanes[hosted, name]
 
-    def _attend(self, hosted: Hosted, name: str, lane: _Lane, place: Place | None) -> None:
+    async def _ended_of(self, hosted: Hosted, name: str, place: Place | None) -> list[str]:
+        """The ids of the worlds with that name which have been sent actors, and have ended."""
+        if (host := hosted.live) is None:
+            return []
+        addresses, lane = host.state.crossings.addresses, self._lanes[hosted, name]
+        sent_to = {addresses[n].receiver for n in self._bound_for(host, name) if n in addresses}
+        strays = sent_to - {place and place.id}
+        ended = [one for one in strays if await self._has_ended(name, one)]
+        had_strays, lane.has_strays = lane.has_strays, len(strays) > len(ended)
+        if lane.has_strays and not had_strays:
+            log.warning("actors wait for a world that is not found", world=hosted.name, to=name)
+        return ended
+
+    def _attend(
+        self, hosted: Hosted, name: str, lane: _Lane, place: Place | None, ended: Collection[str]
+    ) -> None:
         if (host := hosted.live) is None:
             return
         addresses, now = host.state.crossings.addresses, self._loop.time()
@@ -133,13 +176,9 @@ class Courier:
         lane.sent_at = {number: at for number, at in lane.sent_at.items() if number in bound}
         new = [number for number in bound if number not in addresses]
         # A world ends only once it is known whom it has taken, so these were never taken.
-        lost = [
-            n for n in bound if n in addresses and addresses[n].receiver != (place and place.id)
-        ]
-        lane.gone_since = min(lane.gone_since, now) if lost else inf
+        lost = [n for n in bound if n in addresses and addresses[n].receiver in ended]
         lane.down_since = min(lane.down_since, now) if place and not place.is_up else inf
-        if lost and (self.post is None or now > lane.gone_since + GONE_SECONDS):
-            self._take_back(hosted, host, lost, "not_found", "has ended")
+        self._take_back(hosted, host, lost, "not_found", "has ended")
         if place is None:
             self._take_back(hosted, host, new, "not_found", "does not exist")
         elif place.refusal:
@@ -261,7 +300,6 @@ class Courier:
 
     async def _remind(self, hosted: Hosted) -> None:
         """The last letter of a transfer may be lost too, and the world could then never end."""
-        missing_since: dict[str, float] = {}
         floors: dict[str, int] = {}
         while self._is_open(hosted):
             await asyncio.sleep(RESEND_SECONDS)
@@ -272,25 +310,21 @@ class Courier:
                 break
             stuck = [key for key, one in owed.items() if floors.get(key) == one.below]
             floors = {key: one.below for key, one in owed.items()}
-            try:
+            with suppress(BrokerAwayError):
                 for key in stuck:
-                    await self._remind_one(hosted, key, owed[key].name, missing_since)
-            except BrokerAwayError:
-                missing_since.clear()
+                    await self._remind_one(hosted, key, owed[key].name)
         self._reminding.discard(hosted)
 
-    async def _remind_one(
-        self, hosted: Hosted, sender: str, name: str, missing_since: dict[str, float]
-    ) -> None:
-        place, now = await self._locate(name, fresh=True), self._loop.time()
+    async def _remind_one(self, hosted: Hosted, sender: str, name: str) -> None:
+        place = await self._locate(name, fresh=True)
+        has_ended = not (place and place.id == sender) and await self._has_ended(name, sender)
         if (host := hosted.live) is None or sender not in host.state.crossings.senders:
             return
         if place and place.id == sender:
-            missing_since.pop(sender, None)
             verdicts = list(host.state.crossings.senders[sender].verdicts.values())
             ends = {"world": name, "id": sender, "sender": hosted.name, "sender_id": hosted.id}
             self._send(place.server, ends | {"kind": "verdicts", "verdicts": verdicts[:4096]})
-        elif self.post is None or now > missing_since.setdefault(sender, now) + GONE_SECONDS:
+        elif has_ended:
             host.run_command({"travel": "gone", "sender": sender})
 
 

@@ -44,5 +44,8 @@ class Post(Protocol):
     async def locate(self, name: str, fresh: bool) -> Place | None:
         """None if the cluster has no such world. Raises BrokerAwayError."""
 
+    async def has_ended(self, name: str, world_id: str) -> bool:
+        """True only if it is known to have ended for good. Raises BrokerAwayError."""
+
     def send(self, server: str, letter: dict[str, Any]) -> None:
         """It may be lost."""

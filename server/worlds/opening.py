@@ -22,7 +22,7 @@ from ..net.maintenance import Maintenance, poll
 from ..net.startup import LiveSource, Opening, apply_stored_edits, pause_as_stored
 from ..storage import slots
 from ..storage.crash_marker import CrashMarker
-from ..storage.data_folder import DATABASE, DataFolder
+from ..storage.data_folder import CLUSTER_FILE, DATABASE, DataFolder
 from ..storage.encoder import Encoder
 from ..storage.journal import ServerState
 from ..storage.persistence import CHECKPOINT_SECONDS, Persistence
@@ -95,6 +95,17 @@ class Opener:
         data = self.source.data
         return bool(data and (data / MOVED_DATABASE).exists()) and not self.first_is_stored
 
+    def moved_first_id(self) -> str | None:
+        """Raises StorageError."""
+        if not (self.source.data and self.first_has_moved):
+            return None
+        with closing(Store(self.source.data / MOVED_DATABASE)) as store:
+            return str(store.metadata["world"])
+
+    @property
+    def has_been_in_cluster(self) -> bool:
+        return bool(self.source.data and (self.source.data / CLUSTER_FILE).exists())
+
     def first_plan(self) -> Plan:
         source = self.source
         return Plan(None if source.npcs else self.library.name_of(source.scenario), source.seed)
@@ -139,6 +150,9 @@ class Opener:
                     yield name, path
                 elif not any(path.glob("*.db")):
                     shutil.rmtree(path, ignore_errors=True)
+            elif (path / DATABASE).exists():
+                better = slots.file_name(path.name, "")
+                log.warning("a folder is left out; rename it", folder=str(path), to=better)
 
     @staticmethod
     def facts_of(path: Path) -> dict[str, Any]:

@@ -55,13 +55,19 @@ def logging_as(name: str | None) -> Iterator[None]:
         yield
 
 
+def check_resend(request: messages.CreateWorld, name: str, scenario: str | None) -> None:
+    """For a request whose key has made that world."""
+    if (request.name, request.scenario) != (name, scenario):
+        raise CommandError(f"key: was used to make the world {quote(name)}", "key_reused")
+
+
 class Worlds:
     def __init__(self, opener: Opener, name: str, speed: float, fail: Callable[[], None]) -> None:
         """`name` is the server's and its first world's. `fail` is called if its only world
         fails."""
         self.opener, self.name, self._speed, self._fail = opener, name, speed, fail
         self.by_name: dict[str, Hosted] = {}
-        self.clock, self.courier = Clock(), Courier(self.by_name)
+        self.clock, self.courier = Clock(), Courier(self.by_name, opener.has_been_in_cluster)
         self.cluster: Cluster | None = None
         # The names of the worlds that are being made, and of those whose move was cut short.
         self.coming: set[str] = set()
@@ -219,8 +225,10 @@ class Worlds:
 
     async def create(self, request: messages.CreateWorld) -> dict[str, Any]:
         name, made = request.name, {"name": request.name, "server": self.name}
-        if request.key and name in self.by_name and self.by_name[name].plan.key == request.key:
-            return made
+        for earlier in self.by_name.values():
+            if request.key and earlier.plan.key == request.key:
+                check_resend(request, earlier.name, earlier.plan.scenario)
+                return made
         plan = Plan(request.scenario, request.seed, request.empty_seconds, request.key)
         with self.making(name):
             blocks = sys.getallocatedblocks()
@@ -281,6 +289,8 @@ class Worlds:
         try:
             await close(hosted, self.clock, trouble, clients_after=closed)
             await asyncio.to_thread(self.opener.erase, hosted)
+            if frees_name:
+                self.courier.note_ended(hosted.id)
             if self.cluster and frees_name:
                 await self.cluster.release(hosted)
         except OSError as error:
@@ -326,6 +336,9 @@ class Worlds:
             case messages.Worlds():
                 return self.summaries()
         raise CommandError("this server is in no cluster: serve with --nats", "refused")
+
+    def deliver(self, to: Host) -> None:
+        self.courier.catch_up(to)
 
     def check_transfer(self, host: Host, command: dict[str, Any]) -> Awaitable[None] | None:
         transfer = parse(COMMANDS, "do", command, "command")

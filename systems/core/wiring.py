@@ -59,6 +59,9 @@ class Systems(dict[str, System]):
             raise PluginError(f"{cls.__name__} cannot be built: it needs a system that needs it")
         return built
 
+    def parts(self) -> list[object]:
+        return list(self._built.values())
+
     def call(self, method: Callable[..., T], *arguments: object) -> T:
         """Calls a method with these arguments, and then the systems that it asks for."""
         wanted = _wanted(method.__func__, 1 + len(arguments))  # type: ignore[attr-defined]

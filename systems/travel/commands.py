@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ...config.schema.values import ActorRef, Name, Place
+from ...config.schema.values import ActorRef, Place, WorldName
 from ..core import Game, SweepCommand, command, names
 from .travel import Travel
 
@@ -15,7 +15,7 @@ class Transfer(SweepCommand):
     WORK = 200
 
     actor: ActorRef = names("actor", "The living actor that goes.")
-    world: Name = Field(description="The name of the world to go to.")
+    world: WorldName = Field(description="The name of the world to go to.")
     at: Place | None = Field(
         None,
         description="A point or a node of that world to arrive at. By default, the point where the"

@@ -6,8 +6,10 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
+from pathlib import Path
 
 import msgpack
 import nats
@@ -17,8 +19,10 @@ from clusters import Cluster, free_ports, listed
 
 from garrison.protocol import BlockingClient
 from garrison.server.cluster.broker import as_token, from_token
+from garrison.server.cluster.identity import folder_id
+from garrison.server.storage.store import StorageError
 from scenes import open_ground, scene_text
-from wire import Wire, garrison, metric, until
+from wire import Wire, garrison, http_get, metric, serving, until
 
 PURSES = """
 from dataclasses import dataclass
@@ -130,6 +134,91 @@ def test_a_transfer_waits_for_nats_or_comes_back_and_each_world_replays_alone(tm
     for arguments in ((tmp_path / "a.rec", plugin), (tmp_path / "b.rec",)):
         verified = garrison("verify", *arguments, "--json")
         assert verified.returncode == 0 and json.loads(verified.stdout)["snapshots"]
+
+
+def _stop(*processes):
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def _lose_the_directory(cluster):
+    (node,) = cluster.nodes
+    node.kill()
+    shutil.rmtree(node.folder)
+    node.start()
+
+
+@pytest.mark.parametrize("comes_back", [True, False])
+def test_an_actor_that_was_sent_waits_for_a_world_that_is_merely_not_found(tmp_path, comes_back):
+    scenes = room(tmp_path, "a", top="pq"), room(tmp_path, "b")
+    with Cluster(tmp_path) as cluster:
+        a, b = cluster.server("a", scenes[0]), cluster.server("b", scenes[1])
+        Wire(a).do("transfer", actor="q", world="b")
+        until(lambda: names(b, "b") == ["q"])
+        b.send_signal(signal.SIGSTOP)
+        Wire(a).do("transfer", actor="p", world="b")
+        time.sleep(0.3)
+        a.send_signal(signal.SIGSTOP)
+        b.send_signal(signal.SIGCONT)
+        until(lambda: names(b, "b") == ["p", "q"])
+        _stop(a, b)
+        _lose_the_directory(cluster)
+
+        log = tmp_path / "alone.log"
+        with serving(scenes[0], "--name=a", f"--data={tmp_path / 'a'}", stderr=log.open("w")) as a:
+            until(lambda: "actors wait for a world" in log.read_text())
+            assert names(a, "a") == []
+        a = cluster.server("a", scenes[0])
+        until(lambda: "actors wait for a world" in cluster.log_of("a"))
+        assert names(a, "a") == []
+        if comes_back:
+            assert names(cluster.server("b", scenes[1]), "b") == ["p", "q"]
+        else:
+            assert "result" in Wire(a).ask(op="destroy_world", name="b", force=True)
+        until(lambda: 'departures{world="a"} 0.0' in http_get(a, "/metrics")[1])
+        assert names(a, "a") == ([] if comes_back else ["p"])
+
+
+def test_a_world_is_not_lost_to_a_wrong_folder_a_wrong_name_or_an_empty_directory(tmp_path):
+    scene = room(tmp_path, "a")
+    with Cluster(tmp_path) as cluster:
+
+        def refusal(*arguments):
+            started = garrison("serve", scene, "--port=0", f"--nats={cluster.url}", *arguments)
+            assert started.returncode == 2
+            return started.stderr
+
+        a, x = cluster.server("a", scene), cluster.server("x", scene, data=False)
+        gateway = cluster.gateway()
+        Wire(a).do("spawn", type="soldier", side="s", name="ada", at=[2, 2])
+        assert "has no --data" in Wire(x).ask(op="drain", server="a")["message"]
+        _stop(a)
+        assert 'The world "x" can be' in Wire(gateway).welcome["message"]
+        assert 'in another data folder: "a"' in refusal("--name=a", f"--data={tmp_path / 'new'}")
+        assert 'belongs to the server "a"' in refusal("--name=c", f"--data={tmp_path / 'a'}")
+
+        a, b = cluster.server("a", scene), cluster.server("b", scene)
+        Wire(a).ask(op="speed", speed=0.5)
+        assert Wire(b).ask(op="drain", server="a")["result"] == {"moved": {"a": "b"}}
+        assert Wire(b, world="a").ask(op="status")["result"]["speed"] == 0.5
+        _stop(a, b, x, gateway)
+        _lose_the_directory(cluster)
+        a, b = cluster.server("a", scene), cluster.server("b", scene)
+        assert names(a, "a") == ["ada"]
+
+        # Once it has really ended, its server begins it anew.
+        assert "result" in Wire(b).ask(op="destroy_world", name="a")
+        _stop(a)
+        assert names(cluster.server("a", scene), "a") == []
+
+
+def test_a_stored_name_of_a_server_is_read(tmp_path):
+    assert folder_id(Path(__file__).parent / "stored/4/joined", "east") == "5f1c0a9be2d34477"
+    for text, words in (('{"version": 2}', "newer version"), ("[]", "damaged"), ("", "damaged")):
+        (tmp_path / "cluster.json").write_text(text)
+        with pytest.raises(StorageError, match=words):
+            folder_id(tmp_path, "east")
 
 
 def test_a_server_starts_and_serves_while_nats_is_away(tmp_path):

@@ -1,16 +1,19 @@
 """Many worlds in one server."""
 
+import gc
 import json
 import os
 import shutil
 import sqlite3
 import time
+import weakref
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from clusters import listed
 
+from garrison.server import World
 from scenes import open_ground, scene_text
 from wire import MISBEHAVING, Wire, field, garrison, http_get, reached, serving, until, using
 
@@ -200,6 +203,38 @@ def test_all_come_back_after_a_kill_and_each_replays_alone(scenes, tmp_path, plu
         assert verified.returncode == 0 and json.loads(verified.stdout)["snapshots"], (
             verified.stderr
         )
+
+
+def test_an_actor_is_there_once_its_transfer_is_answered(scenes, tmp_path):
+    with serving(field(tmp_path), scenes.option, "--paused") as server:
+        create(Wire(server), "e\u0301")
+        wires = [(Wire(server), "main"), (Wire(server, world="\u00e9"), "e\u0301")]
+        for _ in range(50):
+            (sender, _), (receiver, name) = wires
+            assert "result" in sender.do("transfer", actor="p", world=name)
+            assert receiver.query("actor", actor="p")["name"] == "p"
+            wires.reverse()
+
+
+def test_a_key_makes_one_world(scenes, tmp_path):
+    with serving(field(tmp_path), scenes.option) as server:
+        wire = Wire(server)
+        assert create(wire, "x", key="k")["result"] == create(wire, "x", key="k")["result"]
+        assert create(wire, "y", key="k")["code"] == "key_reused"
+        assert create(wire, "x", "outpost", key="k")["code"] == "key_reused"
+
+
+@pytest.mark.parametrize("scenario", ["outpost", "keep", "siege"])
+def test_a_world_that_has_ended_frees_its_c_world_with_no_collection(scenario):
+    world = World.load(scenario)
+    world.step(30)
+    pointer = weakref.ref(world._game.core._world)
+    gc.disable()
+    try:
+        world._dismantle()
+        assert pointer() is None
+    finally:
+        gc.enable()
 
 
 def test_a_kill_and_a_backup_keep_every_tick_of_a_further_world(scenes, tmp_path):

@@ -1,0 +1,40 @@
+"""Ties a data folder to a server's name, so that neither is used with another by mistake."""
+
+import json
+import secrets
+from pathlib import Path
+
+from ...config.loading.faults import quote
+from .. import platforms
+from ..storage.data_folder import CLUSTER_FILE
+from ..storage.store import StorageError
+
+VERSION = 1
+
+
+def folder_id(folder: Path, name: str) -> str:
+    """The folder gets one when it first joins. Raises StorageError."""
+    file = folder / CLUSTER_FILE
+    try:
+        if not file.exists():
+            _write(file, {"version": VERSION, "id": secrets.token_hex(8), "name": name})
+        stored = json.loads(file.read_bytes())
+        if stored["version"] != VERSION:
+            raise StorageError(f"{file}: was written by a newer version of Garrison")
+        if stored["name"] != name:
+            raise StorageError(
+                f"{folder}: belongs to the server {quote(stored['name'])}, so give that as --name"
+            )
+        return str(stored["id"])
+    except OSError as error:
+        raise StorageError(f"{file}: cannot be used: {error.strerror}") from None
+    except (ValueError, TypeError, LookupError):
+        raise StorageError(f"{file}: is damaged") from None
+
+
+def _write(file: Path, fields: dict[str, object]) -> None:
+    with (temp := file.with_suffix(".new")).open("wb") as opened:
+        opened.write(json.dumps(fields).encode())
+        opened.flush()
+        platforms.sync_file(opened.fileno())
+    platforms.replace(temp, file)
