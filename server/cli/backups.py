@@ -31,13 +31,14 @@ def _report(done: dict[str, Any], folder: Path, as_json: bool) -> None:
 @common.as_json
 def backup(folder: Path, file: Path, as_json: bool) -> None:
     """Copy a data folder's world and saved games to one file, even while its server runs."""
+    further = folder / "worlds"
+    if further.is_dir() and any(further.iterdir()):
+        click.echo(printable(f"Each world in {further} needs a backup of its own."), err=True)
     span = backups.back_up(folder, file)
     if as_json:
         print_json(span)
     else:
         click.echo(printable(f"{file} holds the ticks from {span['first']} to {span['tick']}."))
-    if (further := folder / "worlds").is_dir() and any(further.iterdir()):
-        click.echo(printable(f"Each world in {further} needs a backup of its own."), err=True)
 
 
 @click.command()

@@ -80,7 +80,13 @@ class Claims:
         for hosted in list(worlds.by_name.values()):
             is_known = hosted.id and self._is_settled(hosted)
             is_lost = is_known and not await self.assert_entry(hosted.name, self.entry_of(hosted))
-            if is_lost and self._is_settled(hosted):
+            entry = await directory.entry(hosted.name) if is_lost else None
+            if entry is None or not self._is_settled(hosted):
+                continue
+            if entry.id == hosted.id and entry.moves > hosted.plan.moves:
+                log.error("a world has moved on, and its old copy is dropped", world=hosted.name)
+                await worlds.discard(hosted, "has moved", frees_name=False)
+            else:
                 log.error("a world is closed, since another server has its name", world=hosted.name)
                 save_and_close(worlds.by_name.pop(hosted.name), worlds.clock)
         for name in await directory.names():

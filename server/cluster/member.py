@@ -30,6 +30,8 @@ from .settings import JOIN_SECONDS, VERSION, JoinError, Joining
 WORLD_LOAD = 60
 # How many rounds pass between two readings of all the names.
 ROUNDS_TO_A_LISTING = 3
+# And between two checks that each of its worlds is still entered as its own.
+ROUNDS_TO_A_CHECK = 60
 log = structlog.get_logger()
 
 
@@ -152,6 +154,7 @@ class Member:
         while True:
             await asyncio.sleep(PROBE_SECONDS / 2)
             rounds += 1
+            self._claims.are_doubtful |= rounds % ROUNDS_TO_A_CHECK == 0
             try:
                 await self._keep_true(listing=rounds % ROUNDS_TO_A_LISTING == 0)
             except BrokerAwayError:
@@ -260,7 +263,8 @@ class Member:
                 text = f"{error.message}. If it is gone for good, give force"
                 raise CommandError(text, error.code) from None
             if await directory.server(entry.server):
-                raise
+                text = f"{error.message}, but was up just now. Try again in a few seconds"
+                raise CommandError(text, error.code) from None
         await directory.release(name, entry)
         return {"name": name}
 
@@ -324,6 +328,7 @@ class Member:
                         raise CommandError(f"it {hosted.trouble}")
                 except CommandError as error:
                     stuck.append(f"{quote(hosted.name)} stays, since {error.message}")
+            self._is_drained = bool(moved) or not stuck
         if stuck:
             raise CommandError(
                 f"server: {len(moved)} worlds have moved. {'. '.join(stuck)}", "refused"

@@ -157,6 +157,7 @@ class Moves:
         host.left_waiting = False
         host.set_speed(host.speed)
         self._worlds.clock.add(host)
+        self._claims.are_doubtful = True
 
     # The server that takes it
 
@@ -206,10 +207,20 @@ class Moves:
 
     # After a restart
 
+    async def _may_be_last(self, hosted: Hosted) -> bool:
+        """Whether the directory knows neither of another copy, nor that the world has ended."""
+        entry = await self._directory.entry(hosted.name)
+        if entry and entry.id == hosted.id:
+            return entry.server == self._worlds.name
+        return not await self._directory.has_ended(hosted.name, hosted.id)
+
     async def resolve(self, hosted: Hosted, mark: str) -> None:
         """For a stored world whose move was cut short. It waits for NATS."""
         worlds, (way, move) = self._worlds, mark.split()
         taker = await _insisting(partial(self._directory.decide, move, ""))
+        if way == IN and not taker and await _insisting(partial(self._may_be_last, hosted)):
+            log.warning("NATS has lost the outcome of a move; this copy is kept", world=hosted.name)
+            taker = worlds.name
         if taker:
             await self._point_to(taker, hosted, hosted.plan.moves + (way == OUT))
         if bool(taker) == (way == IN):

@@ -16,7 +16,7 @@ from ..storage.crash_marker import CrashMarker
 from ..storage.replay import build_id
 from ..storage.store import StorageError, Store
 from ..worlds.front import WorldsFront
-from ..worlds.opening import MOVED_DATABASE, Opener
+from ..worlds.opening import Opener
 from ..worlds.worlds import Worlds
 from .access import Tokens
 from .clock import Clock
@@ -123,10 +123,7 @@ class _Server:
             member = Member(joining, address, front)
             with_first = await member.join()
         elif opener.first_has_moved:
-            raise StorageError(
-                f"{source.data}: its world has moved to another server. Serve with --nats, or"
-                f" delete {MOVED_DATABASE} to begin a new world"
-            )
+            raise StorageError(f"{source.data}: has been drained, so serve it with --nats")
         await worlds.open_all(with_first, options.paused)
         if worlds.in_doubt and member is None:
             raise StorageError(

@@ -141,6 +141,12 @@ class Opener:
         assert self.source.data
         return self.source.data / FOLDER / slots.file_name(name, "")
 
+    def database_of(self, name: str, first_name: str) -> Path | None:
+        """That of a stored world with this name, whether or not it is open."""
+        data = self.source.data
+        folders = [self.path_of(name), *[data] * (name == first_name)] if data else []
+        return next((one / DATABASE for one in folders if (one / DATABASE).exists()), None)
+
     def stored(self) -> Iterator[tuple[str, Path]]:
         """Also clears away what a crash has left of a world that was being made or destroyed."""
         folder = self.root and self.root.path / FOLDER

@@ -19,7 +19,7 @@ from ..net.clock import Clock
 from ..net.host import Host
 from ..net.maintenance import poll
 from ..net.pausing import AT_START
-from ..storage.data_folder import DataFolder
+from ..storage.data_folder import DATABASE, DataFolder
 from ..storage.store import StorageError
 from ..world.collector import process_collector
 from .closing import close, freeze, save_and_close
@@ -95,7 +95,10 @@ class Worlds:
                 await close(first, self.clock, "is moving")
         for name, path in opener.stored():
             if name in self.by_name:
-                raise StorageError(f"{path}: has a world with the first world's name")
+                raise StorageError(
+                    f"{path}: has a world with the first world's name. Give another --name, or"
+                    f" move away either that folder or the {DATABASE} of the first"
+                )
             hosted = self.by_name[name] = Hosted(name, "", Plan(), opener.marker(), None)
             with self._failing(hosted):
                 hosted.folder, facts = DataFolder(path), opener.facts_of(path)
@@ -201,6 +204,9 @@ class Worlds:
     def check_room(self, name: str) -> None:
         if name in self.by_name or name in self.coming:
             raise CommandError(f"name: there is a world named {quote(name)} already", "refused")
+        if file := self.opener.database_of(name, self.name):
+            text = f"name: {quote(self.name)} has a closed world of that name, in {file}"
+            raise CommandError(f"{text}: restart that server, or delete the file", "refused")
         if len(self.by_name) + len(self.coming) >= (most := self.opener.source.max_worlds):
             raise CommandError(f"there are too many worlds: --max-worlds is {most}", "limit")
 

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import msgpack
@@ -20,7 +21,7 @@ from clusters import Cluster, free_ports, listed
 from garrison.protocol import BlockingClient
 from garrison.server.cluster.broker import as_token, from_token
 from garrison.server.cluster.identity import folder_id
-from garrison.server.storage.store import StorageError
+from garrison.server.storage.store import StorageError, Store
 from scenes import open_ground, scene_text
 from wire import Wire, garrison, http_get, metric, serving, until
 
@@ -213,6 +214,47 @@ def test_a_world_is_not_lost_to_a_wrong_folder_a_wrong_name_or_an_empty_director
         assert names(cluster.server("a", scene), "a") == []
 
 
+def test_a_stored_world_whose_name_was_taken_is_never_written_over(tmp_path):
+    scene = room(tmp_path, "a")
+    with Cluster(tmp_path) as cluster:
+        b = cluster.server("b", scene)
+        Wire(b).ask(op="create_world", name="m", scenario="outpost")
+        Wire(b, world="m").do("remove", actor="sentry")
+        _stop(b)
+        _lose_the_directory(cluster)
+        a = cluster.server("a", scene)
+        Wire(a).ask(op="create_world", name="m", scenario="outpost")
+        b = cluster.server("b", scene)
+        assert "has a closed world of that name" in Wire(b).ask(op="drain", server="a")["message"]
+        assert "result" in Wire(b).ask(op="destroy_world", name="m")
+        assert Wire(b).ask(op="create_world", name="m", scenario="outpost")["code"] == "refused"
+        _stop(b)
+        assert "sentry" not in names(cluster.server("b", scene), "m")
+
+
+def test_a_move_whose_outcome_nats_has_lost_leaves_the_later_copy(tmp_path):
+    scene = room(tmp_path, "a")
+    with Cluster(tmp_path) as cluster:
+        a = cluster.server("a", scene)
+        Wire(a).ask(op="create_world", name="m", scenario="outpost")
+        old = shutil.copytree(tmp_path / "a/worlds/m", tmp_path / "old")
+        b = cluster.server("b", scene)
+        Wire(b).ask(op="drain", server="a")
+        Wire(b, world="m").do("remove", actor="sentry")
+        _stop(a, b)
+        # As if both had been killed just after the move was decided.
+        for folder, mark in ((old, "out 1"), (tmp_path / "b/worlds/m", "in 1")):
+            with closing(Store(folder / "world.db", writes=True)) as store:
+                store.set_metadata("move", mark)
+        old.rename(tmp_path / "a/worlds/m")
+        _lose_the_directory(cluster)
+        b = cluster.server("b", scene)
+        assert "sentry" not in names(b, "m")
+        a = cluster.server("a", scene)
+        until(lambda: not (tmp_path / "a/worlds/m").exists())
+        assert "sentry" not in names(a, "m")
+
+
 def test_a_stored_name_of_a_server_is_read(tmp_path):
     assert folder_id(Path(__file__).parent / "stored/4/joined", "east") == "5f1c0a9be2d34477"
     for text, words in (('{"version": 2}', "newer version"), ("[]", "damaged"), ("", "damaged")):
@@ -259,7 +301,7 @@ def test_a_drained_server_gives_its_worlds_away_and_clients_carry_on(tmp_path):
             assert a.wait() == 0
             assert relayed.query("actor", actor="p")["x"] == 6
             alone = garrison("serve", arguments[1], "--port=0", f"--data={tmp_path / 'a'}")
-            assert alone.returncode == 2 and "has moved to another server" in alone.stderr
+            assert alone.returncode == 2 and "serve it with --nats" in alone.stderr
             cluster.server(*arguments)
             assert direct.query("actor", actor="p")["x"] == 6
         moved = Wire(gateway, world="match")
