@@ -101,7 +101,8 @@ class Worlds:
                 )
             hosted = self.by_name[name] = Hosted(name, "", Plan(), opener.marker(), None)
             with self._failing(hosted):
-                hosted.folder, facts = DataFolder(path), opener.facts_of(path)
+                hosted.folder = DataFolder(path)
+                facts = opener.facts_of(path)
                 hosted.id, hosted.plan = facts["world"], Plan.from_fact(facts.get(PLAN))
                 hosted.files = opener.files_for(hosted.plan)
                 if facts.get(MOVE):
