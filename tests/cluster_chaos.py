@@ -178,6 +178,8 @@ class Run:
         kinds = [self.kill_a_server, self.kill_the_leader, self.pause_the_broker]
         kinds += [self.kill_a_gateway, self.drain_and_kill, self.kill_a_server]
         kinds += [self.kill_two_servers, self.pause_the_leader, self.pause_a_server]
+        # So that the first faults hit a stream of transfers, however slow the machine is.
+        until(lambda: self.crossings() > ACTORS / 4, 90)
         for number in range(count):
             # Every kind comes once before any comes again.
             fault = kinds[number] if number < len(kinds) else self.rng.choice(kinds)

@@ -7,16 +7,14 @@ import signal
 import socket
 import subprocess
 
-import pytest
-
+from tools import need
 from wire import Wire, started, until
 
 NATS = shutil.which("nats-server", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 
 
 def need_nats():
-    if not NATS:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs nats-server")
+    need(NATS or "nats-server")
 
 
 def free_ports(count):

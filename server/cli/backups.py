@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ..storage import backups
+from ..storage.data_folder import WORLDS
 from ..tools.printable import printable
 from . import common
 from .common import FILE, print_json
@@ -31,7 +32,7 @@ def _report(done: dict[str, Any], folder: Path, as_json: bool) -> None:
 @common.as_json
 def backup(folder: Path, file: Path, as_json: bool) -> None:
     """Copy a data folder's world and saved games to one file, even while its server runs."""
-    further = folder / "worlds"
+    further = folder / WORLDS
     if further.is_dir() and any(further.iterdir()):
         click.echo(printable(f"Each world in {further} needs a backup of its own."), err=True)
     span = backups.back_up(folder, file)

@@ -25,6 +25,8 @@ from .replay import Replay, build_id
 from .store import StorageError, Store, encode_snapshot
 
 DATABASE, LOCK, CLUSTER_FILE = "world.db", "lock", "cluster.json"
+# The folder in which each further world has a data folder of its own.
+WORLDS = "worlds"
 # The lock file has a tick, the crash marker, and a byte that is 1 while the world is paused.
 TICK_BYTES = 8
 PAUSED_AT = TICK_BYTES + LAYOUT.size

@@ -22,7 +22,7 @@ from ..net.maintenance import Maintenance, poll
 from ..net.startup import LiveSource, Opening, apply_stored_edits, pause_as_stored
 from ..storage import slots
 from ..storage.crash_marker import CrashMarker
-from ..storage.data_folder import CLUSTER_FILE, DATABASE, DataFolder
+from ..storage.data_folder import CLUSTER_FILE, DATABASE, WORLDS, DataFolder
 from ..storage.encoder import Encoder
 from ..storage.journal import ServerState
 from ..storage.persistence import CHECKPOINT_SECONDS, Persistence
@@ -32,7 +32,7 @@ from .hosted import PLAN, Hosted, Plan
 from .library import Library, SeededFiles
 from .pacing import paced
 
-FOLDER, MOVED_DATABASE = "worlds", "world.moved.db"
+MOVED_DATABASE = "world.moved.db"
 # With fewer actors, a world is copied for a snapshot sooner than a large process is forked.
 FEW_ACTORS = 300
 # Seconds between two checks for a due snapshot or checkpoint, in a world that is not the first.
@@ -139,7 +139,7 @@ class Opener:
 
     def path_of(self, name: str) -> Path:
         assert self.source.data
-        return self.source.data / FOLDER / slots.file_name(name, "")
+        return self.source.data / WORLDS / slots.file_name(name, "")
 
     def database_of(self, name: str, first_name: str) -> Path | None:
         """That of a stored world with this name, whether or not it is open."""
@@ -149,7 +149,7 @@ class Opener:
 
     def stored(self) -> Iterator[tuple[str, Path]]:
         """Also clears away what a crash has left of a world that was being made or destroyed."""
-        folder = self.root and self.root.path / FOLDER
+        folder = self.root and self.root.path / WORLDS
         for path in sorted(folder.iterdir()) if folder and folder.is_dir() else ():
             if path.is_dir() and (name := slots.name_of(path.name, "")):
                 if (path / DATABASE).exists():
@@ -236,7 +236,7 @@ class Opener:
         pause_as_stored(maintenance.host, edited)
 
     async def _record(self, hosted: Hosted, opening: Opening, first: Path) -> None:
-        folder = first.with_suffix(f".{FOLDER}")
+        folder = first.with_suffix(f".{WORLDS}")
         path = first if hosted.is_first else folder / slots.file_name(hosted.name, ".rec")
         body = await paced(lambda: encode_snapshot(opening.state))
         try:

@@ -30,8 +30,8 @@ from .opening import Opener
 from .pacing import paced
 
 T = TypeVar("T")
-# Seconds that a world which is to end waits for its transfers, and between two looks at them.
-SETTLE_SECONDS, POLL_SECONDS = 10.0, 0.02
+# Seconds that a world which is to end waits for its transfers: usually, with force, and per look.
+SETTLE_SECONDS, FORCED_SECONDS, POLL_SECONDS = 10.0, 1.0, 0.02
 # A world that fails again within so many seconds of being opened again stays closed.
 RELAPSE_SECONDS = 1.0
 log = structlog.get_logger()
@@ -274,7 +274,7 @@ class Worlds:
         return {"name": name}
 
     async def _settle(self, hosted: Hosted, force: bool) -> None:
-        until = self._loop.time() + (RELAPSE_SECONDS if force else SETTLE_SECONDS)
+        until = self._loop.time() + (FORCED_SECONDS if force else SETTLE_SECONDS)
         if host := hosted.live:
             host.flush()
             self.clock.remove(host)

@@ -23,6 +23,7 @@ from garrison.server.cluster.broker import as_token, from_token
 from garrison.server.cluster.identity import folder_id
 from garrison.server.storage.store import StorageError, Store
 from scenes import open_ground, scene_text
+from tools import need
 from wire import Wire, garrison, http_get, metric, serving, until
 
 PURSES = """
@@ -194,6 +195,12 @@ def test_a_world_is_not_lost_to_a_wrong_folder_a_wrong_name_or_an_empty_director
         gateway = cluster.gateway()
         Wire(a).do("spawn", type="soldier", side="s", name="ada", at=[2, 2])
         assert "has no --data" in Wire(x).ask(op="drain", server="a")["message"]
+        _stop(x)  # a drain that moved nothing leaves the server open to new worlds
+        assert (
+            Wire(a).ask(op="create_world", name="m", scenario="outpost")["result"]["server"] == "a"
+        )
+        assert "result" in Wire(a).ask(op="destroy_world", name="m")
+        x = cluster.server("x", scene, data=False)
         _stop(a)
         assert 'The world "x" can be' in Wire(gateway).welcome["message"]
         assert 'in another data folder: "a"' in refusal("--name=a", f"--data={tmp_path / 'new'}")
@@ -343,8 +350,8 @@ def _refused(cluster, *arguments):
     return done.stderr
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 def test_it_joins_with_a_password_and_certificates_on_both_sides(tmp_path):
+    need("openssl")
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     make = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
