@@ -65,6 +65,15 @@ static inline f64 min(f64 a, f64 b) { return a < b ? a : b; }
 static inline f64 max(f64 a, f64 b) { return a > b ? a : b; }
 // NaN comes out as `low`.
 static inline f64 clamp(f64 value, f64 low, f64 high) { return min(max(value, low), high); }
+// As `first ? a : b`, but never a branch. For a condition that the processor cannot predict.
+static inline f64 either(bool first, f64 a, f64 b) {
+    union {
+        f64 number;
+        u64 bits;
+    } x = {a}, y = {b};
+    y.bits ^= (x.bits ^ y.bits) & -(u64)first;
+    return y.number;
+}
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 static inline int max_int(int a, int b) { return a > b ? a : b; }
 static inline int sign_int(int value) { return (value > 0) - (value < 0); }

@@ -105,6 +105,18 @@ static inline bool bit_plane_any(const BitPlane *plane, int x0, int y0, int x1, 
     last &= apart;
     u64 lower = ~0ull >> ((7 - (y1 & 7)) * 8);
     u64 found = 0, rows = ~0ull << ((y0 & 7) * 8);
+    if ((right - left <= 2) & (bottom - top <= 2)) {
+        // Most boxes are small, and nine loads are quicker than loops that cannot be predicted.
+        int middle = (left + right) / 2;
+        u64 between = -(u64)(right - left == 2), sets[3];
+        for (int i = 0; i < 3; i++) {
+            const u64 *own = row + (bottom - top) * i / 2 * plane->across;
+            sets[i] = (own[left] & first) | (own[middle] & between) | (own[right] & last);
+        }
+        u64 stacked = -(u64)(top != bottom);
+        return (sets[0] & rows & (lower | stacked)) | (sets[1] & -(u64)(bottom - top == 2)) |
+               (sets[2] & lower & stacked);
+    }
     for (int y = top;; y++, row += plane->across, rows = ~0ull) {
         u64 set = (row[left] & first) | (row[right] & last);
         for (int x = left + 1; x < right; x++) set |= row[x];

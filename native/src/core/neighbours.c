@@ -9,9 +9,9 @@
 // Above this many slots, a bit set orders them faster than qsort.
 enum { SORTED_BY_BITS = 48 };
 
-static u32 bucket_of(const SpatialHash *hash, const Neighbour *entry) {
-    int column = hash_bucket(entry->x, BUCKET_WIDTH) & ((1 << hash->across_bits) - 1);
-    int row = hash_bucket(entry->y, BUCKET_DEPTH) & ((1 << hash->down_bits) - 1);
+static inline u32 bucket_of(const SpatialHash *hash, f32 x, f32 y) {
+    int column = hash_bucket(x, BUCKET_WIDTH) & ((1 << hash->across_bits) - 1);
+    int row = hash_bucket(y, BUCKET_DEPTH) & ((1 << hash->down_bits) - 1);
     return (u32)(row << hash->across_bits | column);
 }
 
@@ -34,32 +34,47 @@ static u32 bucket_count(const SpatialHash *hash) {
 // Fills `unsorted`, by slot. Dead actors and free slots go to a bucket past the last.
 static void make_entries(void *world, u32 first, u32 end) {
     World *w = world;
-    SpatialHash *hash = &w->spatial_hash;
+    const SpatialHash *hash = &w->spatial_hash;
+    Neighbour *restrict unsorted = hash->unsorted;
+    Census census = own_scratch(w)->census;
+    u32 nowhere = bucket_count(hash);
     for (u32 slot = first; slot < end; slot++) {
+        Identity identity = w->identities[slot];
+        const ActorType *type = &w->types[identity.type];
         Vec at = sub(w->bodies[slot].at, w->map.origin);
-        Neighbour entry = {(f32)at.x,
-                           (f32)at.y,
-                           slot & 0xFFFFF,
-                           w->group_members[slot].group != 0,
-                           type_of(w, slot)->packed_radius & MAX_PACKED_RADIUS,
-                           w->identities[slot].side,
-                           0};
-        entry.bucket =
-            (w->identities[slot].alive ? bucket_of(hash, &entry) : bucket_count(hash)) & 0xFFFFFF;
-        hash->unsorted[slot] = entry;
+        f32 x = (f32)at.x, y = (f32)at.y;
+        u32 living = -(u32)identity.alive;
+        unsorted[slot] = (Neighbour){x,
+                                     y,
+                                     slot & 0xFFFFF,
+                                     w->group_members[slot].group != 0,
+                                     type->packed_radius & MAX_PACKED_RADIUS,
+                                     identity.side,
+                                     ((bucket_of(hash, x, y) & living) | (nowhere & ~living)) &
+                                         0xFFFFFF};
+        census.widest = max(census.widest, type->is.radius * identity.alive);
+        census.sides |= (u64)identity.alive << min_int(identity.side, SIDE_BITS);
+        if (type->is.player && identity.alive) LIST_PUSH(w, own_scratch(w)->players, slot);
     }
+    own_scratch(w)->census = census;
 }
 
 static void sort_entries(SpatialHash *hash, u32 slots) {
-    u32 *starts = hash->starts, buckets = bucket_count(hash), total = 0;
-    memset(starts, 0, (buckets + 3) * sizeof *starts);
-    // A counting sort. Counts go in at bucket + 2 and the fill advances bucket + 1, which leaves
-    // each start at its own bucket.
-    for (u32 slot = 0; slot < slots; slot++) starts[hash->unsorted[slot].bucket + 2]++;
-    for (u32 i = 2; i < buckets + 2; i++) starts[i] = total += starts[i];
-    hash->count = total;
+    u32 *restrict starts = hash->starts, *restrict order = hash->order;
+    u32 *restrict entry_of = hash->entry_of, buckets = bucket_count(hash), total = 0;
+    const Neighbour *unsorted = hash->unsorted;
+    memset(starts, 0, (buckets + 1) * sizeof *starts);
+    // A counting sort. `entry_of` first holds each actor's place within its bucket.
+    for (u32 slot = 0; slot < slots; slot++) entry_of[slot] = starts[unsorted[slot].bucket]++;
+#pragma GCC unroll 8
+    for (u32 i = 0; i <= buckets; i++) {
+        u32 size = starts[i];
+        starts[i] = total;
+        total += size;
+    }
+    hash->count = starts[buckets];
     for (u32 slot = 0; slot < slots; slot++)
-        hash->order[starts[hash->unsorted[slot].bucket + 1]++] = slot;
+        order[entry_of[slot] += starts[unsorted[slot].bucket]] = slot;
 }
 
 static void lay_out_entries(void *context, u32 first, u32 end) {
@@ -68,23 +83,36 @@ static void lay_out_entries(void *context, u32 first, u32 end) {
         Neighbour entry = hash->entries[i] = hash->unsorted[hash->order[i]];
         hash->xs[i] = entry.x;
         hash->ys[i] = entry.y;
+        hash->side_bits[i] = (u32)(1ull << min_int(entry.side, SIDE_BITS));
     }
 }
 
-static void note_sizes_and_players(World *w) {
+static int by_slot(const void *a, const void *b) {
+    return (*(const u32 *)a > *(const u32 *)b) - (*(const u32 *)a < *(const u32 *)b);
+}
+
+// Joins what each worker has noted of its share of the actors.
+static void take_census(World *w) {
     SpatialHash *hash = &w->spatial_hash;
-    f64 widest = 0;
-    hash->player_count = 0;
-    for (u32 slot = 0, slots = actor_slots(w); slot < slots; slot++) {
-        const TypeTuning *is = &type_of(w, slot)->is;
-        if (!((is->radius > widest) | is->player) || !w->identities[slot].alive) continue;
-        widest = max(widest, is->radius);
-        if (!is->player) continue;
-        hash->player_xs[hash->player_count] = hash->unsorted[slot].x;
-        hash->player_ys[hash->player_count] = hash->unsorted[slot].y;
-        hash->players[hash->player_count++] = slot;
+    Census all = {0};
+    u32 shares = hash->player_count = 0;
+    for (Scratch *own = w->scratch, *end = own + workers_count(); own < end; own++) {
+        all.widest = max(all.widest, own->census.widest);
+        all.sides |= own->census.sides;
+        for (size_t i = 0; i < own->players.count; i++)
+            hash->players[hash->player_count++] = own->players.items[i];
+        shares += own->players.count > 0;
+        own->census = (Census){0};
+        own->players.count = 0;
     }
-    w->widest_radius = widest;
+    if (shares > 1) qsort(hash->players, hash->player_count, sizeof *hash->players, by_slot);
+    for (u32 i = 0; i < hash->player_count; i++) {
+        hash->player_xs[i] = hash->unsorted[hash->players[i]].x;
+        hash->player_ys[i] = hash->unsorted[hash->players[i]].y;
+    }
+    w->widest_radius = all.widest;
+    hash->sides = (u32)all.sides;
+    hash->high_sides = all.sides >> SIDE_BITS;
 }
 
 void neighbours_refresh(World *w) {
@@ -95,7 +123,7 @@ void neighbours_refresh(World *w) {
     hash->newcomer_count = 0;
     choose_size(hash, &w->map, actor_slots(w));
     parallel_for(w, make_entries, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
-    note_sizes_and_players(w);
+    take_census(w);
     sort_entries(hash, actor_slots(w));
     parallel_for(w, lay_out_entries, hash, hash->count, 4 * SLOTS_PER_BATCH);
 }
@@ -136,10 +164,6 @@ bool neighbours_any_touching(World *w, Spot place, f64 radius) {
         if (touches(w, near->slot, place, radius)) return true;
     }
     return false;
-}
-
-static int by_slot(const void *a, const void *b) {
-    return (*(const u32 *)a > *(const u32 *)b) - (*(const u32 *)a < *(const u32 *)b);
 }
 
 typedef struct {

@@ -61,6 +61,7 @@ u32 parallel_for_slots(World *w, Work *work) {
 void parallel_free(World *w) {
     for (Scratch *own = w->scratch; own < w->scratch + MOST_THREADS; own++) {
         free(own->slots.items);
+        free(own->players.items);
         free(own->held.items);
     }
 }

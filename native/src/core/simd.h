@@ -9,6 +9,10 @@
 #include <emmintrin.h>
 #endif
 
+// As lanes_true, for code that is compiled for AVX2 or AVX-512.
+#define TRUE_OF_8(held) (u32) _mm256_movemask_ps((__m256)(held))
+#define TRUE_OF_16(held) (u32) _mm512_movepi32_mask((__m512i)(held))
+
 enum { LANES = 4 };
 typedef f32 Floats __attribute__((vector_size(16)));
 typedef int32_t Ints __attribute__((vector_size(16)));
@@ -25,6 +29,18 @@ static inline u32 lanes_true(Ints held) {
     return (u32)_mm_movemask_ps((__m128)held);
 #else
     return (u32)((held[0] & 1) | (held[1] & 2) | (held[2] & 4) | (held[3] & 8));
+#endif
+}
+
+// A bit for each of sixteen bytes that has this value.
+static inline u32 bytes_equal_to(const u8 *bytes, u8 value) {
+#ifdef __SSE2__
+    __m128i sixteen = _mm_loadu_si128((const __m128i *)bytes);
+    return (u32)_mm_movemask_epi8(_mm_cmpeq_epi8(sixteen, _mm_set1_epi8((char)value)));
+#else
+    u32 equal = 0;
+    for (int i = 0; i < 16; i++) equal |= (u32)(bytes[i] == value) << i;
+    return equal;
 #endif
 }
 

@@ -1,6 +1,7 @@
 #include "core/simd_filter.h"
 
 #include "core/simd.h"
+#include "core/simd_query.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -51,13 +52,11 @@ DEFINE_FILTERS(baseline, LANES, , lanes_true)
 Filters filters = {within_baseline, in_cones_baseline};
 
 #ifdef __x86_64__
-#define TRUE_OF_8(held) (u32) _mm256_movemask_ps((__m256)(held))
-#define TRUE_OF_16(held) (u32) _mm512_movepi32_mask((__m512i)(held))
 DEFINE_FILTERS(avx2, 8, __attribute__((target("avx2"))), TRUE_OF_8)
 DEFINE_FILTERS(avx512, 16, __attribute__((target("avx512f,avx512dq"))), TRUE_OF_16)
 #endif
 
-u32 gar_set_vectors(u32 widest) {
+static u32 set_filters(u32 widest) {
 #ifdef __x86_64__
     if (widest >= VECTORS_AVX512 && __builtin_cpu_supports("avx512dq")) {
         filters = (Filters){within_avx512, in_cones_avx512};
@@ -71,4 +70,10 @@ u32 gar_set_vectors(u32 widest) {
     filters = widest ? (Filters){within_baseline, in_cones_baseline}
                      : (Filters){within_scalar, in_cones_scalar};
     return widest ? VECTORS_BASELINE : VECTORS_SCALAR;
+}
+
+u32 gar_set_vectors(u32 widest) {
+    u32 vectors = set_filters(widest);
+    queries_set_vectors(vectors);
+    return vectors;
 }

@@ -18,12 +18,17 @@ typedef struct {
     f32 feet, eyes;
 } Heights;
 
+enum { SIDE_BITS = 32 };
 enum { MAX_NEWCOMERS = 512, PACKED_RADIUS_PER_METRE = 64, MAX_PACKED_RADIUS = 2047 };
 
 typedef struct {
     Neighbour *entries, *unsorted;
     f32 *xs, *ys; // of the entries, for testing several at once
     u32 *order;   // their slots
+    // 1 << side, or 0 from SIDE_BITS on. `sides` joins them all, and `high_sides` tells of any 0.
+    u32 *side_bits, sides;
+    bool high_sides;
+    u32 *entry_of; // by slot
     u32 *starts;
     u64 *found; // a bit for each slot, set only during neighbours_gather
     // The living players and their positions. A search that samples a crowd still tests each.
@@ -130,12 +135,6 @@ static inline u32 hash_query_size(HashQuery query) {
                                              (u32)min_int((int)(run_end - run), FILTERED_AT_ONCE), \
                                              __VA_ARGS__);                                         \
                  passed && (near = run + __builtin_ctzll(passed)); passed &= passed - 1)
-
-// For each entry within a radius of a point, which is measured from the map's origin.
-#define FOR_WITHIN(near, hash, centre, radius)                                                     \
-    for (HashQuery query_ = hash_query_radius(hash, centre, radius);                               \
-         query_.row <= query_.last_row;)                                                           \
-        FOR_FILTERED(near, query_, within, (f32)(centre).x, (f32)(centre).y, (f32)square(radius))
 
 // Bounds the cost of a query in a dense crowd: narrows a run to `most` entries. They lie round the
 // searcher's own entry if that is in the run, and otherwise its slot chooses them.

@@ -3,7 +3,7 @@
 
 #include "core/battle_rules.h"
 #include "core/memory.h"
-#include "core/spatial_hash.h"
+#include "core/simd_query.h"
 #include "core/surfaces.h"
 #include "core/workers.h"
 #include "core/world_rows.h"
@@ -67,6 +67,12 @@ typedef struct {
     bool squeeze, crowded_out, jostled, drifting, has_passers;
 } AvoidanceResult;
 
+// What avoidance knows of one body. Only `asked` is written for one body by the work for another.
+typedef struct {
+    u8 state;
+    bool alone, crowded, asked;
+} AvoidanceMarks;
+
 typedef struct {
     Acuity acuity;
     bool sneaking_works, keeps_facts, peripheral;
@@ -108,9 +114,17 @@ typedef struct {
     f64 amount;
 } Deferred;
 
+// What the spatial hash notes of the living actors: the widest radius, and a bit for each side. All
+// sides from SIDE_BITS on share one bit.
+typedef struct {
+    f64 widest;
+    u64 sides;
+} Census;
+
 // What one worker may write, on cache lines of its own.
 typedef struct {
-    LIST(u32) slots;
+    LIST(u32) slots, players;
+    Census census;
     LIST(Deferred) held;
     size_t released;
     u32 share; // the first item of the batch that the worker is running
@@ -203,10 +217,14 @@ struct World {
     LIST(Footprint) footprints;
     Scratch scratch[MOST_THREADS];
     bool in_parallel;
-    NearCounts *near_counts;
+    NearCounts *near_counts;                  // by entry of the spatial hash
+    u32 hostile_sides[SIDE_BITS], allied_sides[SIDE_BITS]; // as sets, while NPCs look
+    // For each fact: the low byte of its actor's slot, so that a whole row is searched at once.
+    u8 *fact_tags;
     u32 *first_member, *next_member; // linked lists of the attackers of each target, as slot + 1
     LIST(SortedSlot) members;
-    AvoidanceResult *avoidance_results;
+    AvoidanceResult *avoidance_results; // by entry of the spatial hash
+    AvoidanceMarks *avoidance_marks;    // likewise
     u32 *grouped_slots, *first_grouped_slot; // group members' slots, by group, as of the last sync
     LIST(u32) occupants;
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/surfaces.h"
+#include "map/obstacle_index.h"
 #include "map/ray.h"
 
 // The fraction of the line from a to b that lies before the very point of the first hit, or
@@ -36,3 +37,14 @@ bool gar_sight_line(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 
 // As gar_sight_line, but cells that only block sight, such as smoke, do not count.
 bool gar_clear_of_walls(const World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y1, f64 z1, f64 eye);
 // [/python]
+
+// A quick test for a flat map: whether nothing near could stop a line from a to b that keeps above
+// the ground.
+static inline bool line_is_in_the_open(const Map *map, Vec a, Vec b) {
+    Vec from = map_local(map, a), to = map_local(map, b);
+    f64 x0 = min(from.x, to.x), x1 = max(from.x, to.x), y0 = min(from.y, to.y),
+        y1 = max(from.y, to.y);
+    return (x0 >= 0) & (y0 >= 0) & (x1 < map->width) & (y1 < map->height) &&
+           !bit_plane_any(&map->hinders_sight, (int)x0, (int)y0, (int)x1, (int)y1) &&
+           !obstacles_near(map, a, b, 0);
+}

@@ -1,8 +1,10 @@
 #include "movement/avoidance.h"
 
-#include "core/group_table.h"
+#include <string.h>
+
 #include "core/neighbours.h"
 #include "core/parallel.h"
+#include "core/picked.h"
 #include "core/world.h"
 #include "movement/avoidance_rules.h"
 #include "movement/flight.h"
@@ -15,20 +17,20 @@ static const f64 FORMATION_MARGIN = 0.4;
 // ALWAYS_CHECK_SPEED, in metres a second.
 static const f64 ALONE_CHECK_INTERVAL = 0.1, ALWAYS_CHECK_SPEED = 6;
 static const f64 SAME_POSITION = 1e-3; // metres
-enum { BATCH = 192, ACTORS_PER_TASK = 128 };
+enum { BATCH = 32, BATCH_NEIGHBOURS = 128, ACTORS_PER_TASK = 128 };
 // A body with PILE_CHECK_COUNT neighbours tests whether it is in a pile, which means that PILED or
 // more overlap it. It then avoids only the nearest few, out of at most WINDOW entries of each run.
 enum { PILE_CHECK_COUNT = 20, PILED = 8, WINDOW = 512 };
 
-enum Mark {
+// The bits of World.marks, and of AvoidanceMarks.state.
+enum State {
     TRAVELLING = 1,
-    MOVING = 2,
-    CHECK_REQUESTED = 4,
-    CROWDED = 8,
-    FIGHTING = 16,
-    ALONE = 32,
-    LOOKING = 64,
-    IN_RANKS = 128
+    FIGHTING = 2,
+    MOVING = 4,
+    CHECK_DUE = 8,
+    ALONE = 16,
+    LOOKING = 32,
+    IN_RANKS = 64
 };
 
 // The distance between centres, in metres, within which another body matters for each rule.
@@ -37,18 +39,7 @@ typedef struct {
 } Ranges;
 
 static bool is_simulated(const World *w, u32 slot) {
-    return w->identities[slot].mode == MODE_GROUND && !w->bodies[slot].placed;
-}
-
-// Workers set bits in each other's marks, but never a bit that is read before all have finished.
-static u8 mark_of(const World *w, u32 slot) {
-    return __atomic_load_n(&w->marks[slot], __ATOMIC_RELAXED);
-}
-
-static void set_mark(World *w, u32 slot, u8 bit, bool on) {
-    if (((mark_of(w, slot) & bit) != 0) == on) return;
-    if (on) __atomic_fetch_or(&w->marks[slot], bit, __ATOMIC_RELAXED);
-    else __atomic_fetch_and(&w->marks[slot], (u8)~bit, __ATOMIC_RELAXED);
+    return (w->identities[slot].mode == MODE_GROUND) & !w->bodies[slot].placed;
 }
 
 static inline bool share_storey(const World *w, const Neighbour *a, const Neighbour *b) {
@@ -95,59 +86,87 @@ static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PIL
     return count >= PILED || reach2 < width * width ? count : 0;
 }
 
-// In a pile, writes the nearest few slots to `found` and returns how many. Otherwise returns 0.
+// In a pile, writes the nearest few entries to `found` and returns how many. Otherwise returns 0.
 static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
     u32 entries[2 * PILED], count = list_piled(w, self, entries);
-    for (u32 i = 0; i < count; i++) found[i] = w->spatial_hash.entries[entries[i]].slot;
-    if (count) set_mark(w, self->slot, ALONE, false);
+    memcpy(found, entries, count * sizeof *found);
     return count;
 }
 
 // A figure in a group stands in close order, so it avoids only the bodies that it might touch.
 static u32 find_formation_neighbours(World *w, const Neighbour *self, u32 *found) {
+    const SpatialHash *hash = &w->spatial_hash;
     f32 margin = (f32)(FORMATION_MARGIN + self->packed_radius * (1.0 / PACKED_RADIUS_PER_METRE)),
         far = margin + (f32)w->widest_radius;
     u32 count = 0, piled;
-    FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
+    FOR_WITHIN(near, hash, neighbour_position(self), far) {
         f32 x = near->x - self->x, y = near->y - self->y,
             reach = margin + (f32)near->packed_radius * (1.0f / PACKED_RADIUS_PER_METRE);
         bool matters =
-            (near != self) & (x * x + y * y < reach * reach) && share_storey(w, self, near);
-        found[count] = near->slot;
+            (near != self) & (x * x + y * y < reach * reach) & share_storey(w, self, near);
+        found[count] = (u32)(near - hash->entries);
         count += matters;
         if (count == PILE_CHECK_COUNT && matters && (piled = find_in_pile(w, self, found)))
             return piled;
     }
-    set_mark(w, self->slot, ALONE, false);
     return count;
 }
 
-// Writes the slots of all bodies that could affect this one to `found`, and returns how many.
-static u32 find_neighbours(World *w, const Neighbour *self, const Ranges *ranges, u32 *found) {
-    bool travelling = mark_of(w, self->slot) & TRAVELLING;
-    bool fighting = mark_of(w, self->slot) & FIGHTING;
-    f32 far = travelling && !fighting ? ranges->look_ahead : ranges->make_way;
+// Within how many metres another body matters to one in this state.
+static f32 reach_of(const Ranges *ranges, u8 state, bool hostile, bool other_travels) {
+    bool travelling = state & TRAVELLING, fighting = state & FIGHTING;
+    // No NPC makes way for an enemy, and NPCs that run in a fight do not steer wide of each other.
+    if (hostile && (!travelling || fighting)) return ranges->touching;
+    if (travelling && !fighting) return ranges->look_ahead;
+    return travelling != other_travels ? ranges->make_way : ranges->spacing;
+}
+
+// The reaches are looked up, because the states of neighbours cannot be predicted.
+typedef struct {
+    World *w;
+    struct Reaches {
+        f32 far, squared[2][2]; // by whether the other is hostile, and whether it travels
+    } by_state[(TRAVELLING | FIGHTING) + 1];
+} Pass;
+
+static Pass pass_of(World *w) {
+    f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
+    Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
+                     (f32)max(touching + w->settings.make_way_range, spacing),
+                     (f32)max(touching + w->settings.look_ahead, spacing)};
+    Pass pass = {.w = w};
+    for (u8 state = 0; state < COUNT_OF(pass.by_state); state++) {
+        pass.by_state[state].far = state == TRAVELLING ? ranges.look_ahead : ranges.make_way;
+        for (int other = 0; other < 4; other++) {
+            f32 reach = reach_of(&ranges, state, other / 2, other % 2);
+            pass.by_state[state].squared[other / 2][other % 2] = reach * reach;
+        }
+    }
+    return pass;
+}
+
+// Writes the entries of all bodies that could affect this one to `found`, and returns how many.
+static u32 find_neighbours(const Pass *pass, const Neighbour *self, u32 *found, bool *alone) {
+    World *w = pass->w;
+    const SpatialHash *hash = &w->spatial_hash;
+    const AvoidanceMarks *marks = w->avoidance_marks;
+    const struct Reaches *reaches =
+        &pass->by_state[marks[self - hash->entries].state & (TRAVELLING | FIGHTING)];
+    const u8 *relations = w->relations[self->side];
     u32 count = 0, piled;
-    bool alone = true;
-    FOR_WITHIN(near, &w->spatial_hash, neighbour_position(self), far) {
-        if (near == self || !share_storey(w, self, near)) continue;
-        alone = false;
-        // No NPC makes way for an enemy, and NPCs that run in a fight do not steer wide of each
-        // other.
-        u8 theirs = mark_of(w, near->slot);
-        bool hostile = w->relations[self->side][near->side] == RELATION_HOSTILE;
-        bool passing =
-            travelling ? !fighting || !(hostile || theirs & TRAVELLING) : theirs & TRAVELLING;
-        f32 reach = hostile && (!travelling || fighting) ? ranges->touching
-                    : passing                            ? far
-                                                         : ranges->spacing;
-        found[count] = near->slot;
-        bool matters = square(near->x - self->x) + square(near->y - self->y) < reach * reach;
+    bool company = *alone = false;
+    FOR_WITHIN(near, hash, neighbour_position(self), reaches->far) {
+        u32 entry = found[count] = (u32)(near - hash->entries);
+        bool present = (near != self) & share_storey(w, self, near);
+        f32 reach2 = reaches->squared[relations[near->side] == RELATION_HOSTILE]
+                                     [marks[entry].state & TRAVELLING];
+        bool matters = present & (square(near->x - self->x) + square(near->y - self->y) < reach2);
+        company |= present;
         count += matters;
         if (count == PILE_CHECK_COUNT && matters && (piled = find_in_pile(w, self, found)))
             return piled;
     }
-    set_mark(w, self->slot, ALONE, alone);
+    *alone = !company;
     return count;
 }
 
@@ -159,51 +178,57 @@ static void prefetch_rows(const World *w, u32 slot) {
     prefetch(&w->identities[slot]);
 }
 
-// Each item in the scratch list is a slot, a count, and that many neighbours.
-static void decide_for_listed(World *w, Scratch *scratch) {
-    const u32 *item = scratch->slots.items;
-    for (size_t at = 0; at < scratch->slots.count; at += 2 + item[at + 1]) {
-        u32 slot = item[at];
-        if (is_simulated(w, slot))
-            avoidance_decide(w, slot, &item[at + 2], item[at + 1], &w->avoidance_results[slot]);
+// The bodies that have neighbours. Those of body i are `others` from starts[i] to starts[i + 1].
+typedef struct {
+    u32 count, entries[BATCH + 1], starts[BATCH + 1], *others;
+} Batch;
+
+// Asks the neighbours to check too, and decides the bodies' velocities.
+static void decide_for_batch(World *w, Batch *batch) {
+    const u32 *slots = w->spatial_hash.order, *starts = batch->starts;
+    for (u32 i = 0; i < batch->count; i++) {
+        u32 slot = slots[batch->entries[i]];
+        prefetch_rows(w, slot);
+        prefetch(&w->signals[slot]);
+        prefetch(&w->targeting[slot].pack);
+        prefetch(&w->turnings[slot]);
     }
-    scratch->slots.count = 0;
+    for (u32 *other = batch->others; other < batch->others + starts[batch->count]; other++) {
+        __atomic_store_n(&w->avoidance_marks[*other].asked, true, __ATOMIC_RELAXED);
+        prefetch_rows(w, *other = slots[*other]);
+    }
+    for (u32 i = 0; i < batch->count; i++) {
+        u32 entry = batch->entries[i];
+        if (is_simulated(w, slots[entry]))
+            avoidance_decide(w, slots[entry], batch->others + starts[i], starts[i + 1] - starts[i],
+                             &w->avoidance_results[entry]);
+    }
+    batch->count = 0;
 }
 
-// Marks the due entries that have neighbours as CROWDED, decides their velocities, and asks those
-// neighbours to check too. It works in batches, so that prefetched rows have time to arrive.
-static void decide_for_crowded(void *world, u32 first, u32 end) {
-    World *w = world;
+// Finds the neighbours of the due entries. It works in batches, so that prefetched rows have time
+// to arrive.
+static void decide_for_crowded(void *context, u32 first, u32 end) {
+    const Pass *pass = context;
+    World *w = pass->w;
     Scratch *scratch = own_scratch(w);
-    f64 touching = 2 * w->widest_radius, spacing = touching + w->settings.personal_space + TOUCHING;
-    Ranges ranges = {(f32)(touching + 2 * TOUCHING), (f32)spacing,
-                     (f32)max(touching + w->settings.make_way_range, spacing),
-                     (f32)max(touching + w->settings.look_ahead, spacing)};
-    scratch->slots.count = 0;
-    if (!LIST_FIT(w, scratch->slots, BATCH + w->spatial_hash.count + 3)) return;
+    if (!LIST_FIT(w, scratch->slots, (size_t)BATCH_NEIGHBOURS + w->spatial_hash.count + 1)) return;
+    Batch batch = {.others = scratch->slots.items};
     for (u32 i = first; i < end; i++) {
-        const Neighbour *self = &w->spatial_hash.entries[w->due[i]];
-        u32 *item = &scratch->slots.items[scratch->slots.count];
-        u32 count = mark_of(w, self->slot) & IN_RANKS ? find_formation_neighbours(w, self, item + 2)
-                                                      : find_neighbours(w, self, &ranges, item + 2);
-        if (!count) continue;
-        set_mark(w, self->slot, CROWDED, true);
-        for (u32 n = 0; n < count; n++) {
-            if (!(mark_of(w, item[2 + n]) & LOOKING))
-                set_mark(w, item[2 + n], CHECK_REQUESTED, true);
-        }
-        item[0] = self->slot;
-        item[1] = count;
-        scratch->slots.count += 2 + count;
-        prefetch_rows(w, self->slot);
-        prefetch_rows(w, item[2]);
-        prefetch(&w->signals[self->slot]);
-        prefetch(&w->targeting[self->slot].pack);
-        prefetch(&w->turnings[self->slot]);
-        prefetch(&w->avoidance_results[self->slot]);
-        if (scratch->slots.count > BATCH) decide_for_listed(w, scratch);
+        u32 entry = batch.entries[batch.count] = w->due[i], start = batch.starts[batch.count];
+        const Neighbour *self = &w->spatial_hash.entries[entry];
+        AvoidanceMarks *marks = &w->avoidance_marks[entry];
+        bool alone = false;
+        u32 count = marks->state & IN_RANKS
+                        ? find_formation_neighbours(w, self, batch.others + start)
+                        : find_neighbours(pass, self, batch.others + start, &alone);
+        marks->alone = alone;
+        batch.count += marks->crowded = count > 0;
+        batch.starts[batch.count] = start + count;
+        if ((batch.count == BATCH) | (start + count > BATCH_NEIGHBOURS))
+            decide_for_batch(w, &batch);
     }
-    decide_for_listed(w, scratch);
+    decide_for_batch(w, &batch);
 }
 
 // A body that stands, or is alone and slow, checks for neighbours only at intervals, or when
@@ -211,48 +236,87 @@ static void decide_for_crowded(void *world, u32 first, u32 end) {
 static void mark_movers(void *world, u32 first, u32 end) {
     World *w = world;
     u32 every = ticks_in(w, ALONE_CHECK_INTERVAL), phase = (w->clock.tick + first) % (2 * every);
+    u8 *restrict marks = w->marks;
+    const Body *bodies = w->bodies;
+    const Signal *signals = w->signals;
     for (u32 slot = first; slot < end; slot++) {
-        const Body *body = &w->bodies[slot];
+        const Body *body = &bodies[slot];
         f64 speed2 = dot(body->velocity, body->velocity);
         bool moves = body->travelling | (speed2 > 0), due = (phase == 0) | (phase == every);
         bool looks = moves & (!body->alone | due | (speed2 > square(ALWAYS_CHECK_SPEED)));
-        bool fighting = w->signals[slot].conditions & IS_HAS_TARGET;
-        w->marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
-                              (phase == 0) * CHECK_REQUESTED | fighting * FIGHTING |
-                              (body->alone & moves) * ALONE | is_group_member(w, slot) * IN_RANKS);
-        if (++phase == 2 * every) phase = 0;
+        bool fighting = signals[slot].conditions & IS_HAS_TARGET;
+        bool in_ranks = signals[slot].conditions & IS_IN_GROUP;
+        marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
+                           (phase == 0) * CHECK_DUE | fighting * FIGHTING |
+                           (body->alone & moves) * ALONE | in_ranks * IN_RANKS);
+        phase = phase + 1 == 2 * every ? 0 : phase + 1;
+    }
+}
+
+// Copies the marks into the hash's order, where a worker's share lies together. Lists the entries
+// that look for neighbours in w->due, and returns how many.
+static u32 list_looking(World *w) {
+    const u8 *states = w->marks;
+    const u32 *slots = w->spatial_hash.order;
+    AvoidanceMarks *restrict marks = w->avoidance_marks;
+    u32 count = 0, *restrict due = w->due;
+    for (u32 entry = 0, total = w->spatial_hash.count; entry < total; entry++) {
+        u8 state = states[slots[entry]];
+        marks[entry] = (AvoidanceMarks){state, state & ALONE, false, state & CHECK_DUE};
+        due[count] = entry;
+        count += (state & LOOKING) != 0;
+    }
+    return count;
+}
+
+// As list_looking, for the others that have been asked to check.
+static u32 list_asked(World *w) {
+    const AvoidanceMarks *marks = w->avoidance_marks;
+    u32 count = 0, *restrict due = w->due;
+    for (u32 entry = 0, total = w->spatial_hash.count; entry < total; entry++) {
+        due[count] = entry;
+        count += marks[entry].asked & !(marks[entry].state & LOOKING);
+    }
+    return count;
+}
+
+// Moves up to PICKED_AT_ONCE bodies. It first sorts them by what they need, so that each loop takes
+// much the same branches for all of its bodies.
+static void move_some_bodies(World *w, u32 first, u32 end) {
+    const u32 *entry_of = w->spatial_hash.entry_of;
+    Picked living = {0}, crowded = {0}, travelling = {0}, resting = {0};
+    for (u32 slot = first; slot < end; slot++) pick_if(&living, slot, w->identities[slot].alive);
+    FOR_PICKED(slot, living) {
+        AvoidanceMarks marks = w->avoidance_marks[entry_of[slot]];
+        bool simulated = is_simulated(w, slot), travels = marks.state & TRAVELLING;
+        bool free = simulated & !marks.crowded & (((marks.state & MOVING) != 0) | marks.asked);
+        w->bodies[slot].alone = marks.alone;
+        pick_if(&crowded, slot, simulated & marks.crowded);
+        pick_if(&travelling, slot, free & travels);
+        pick_if(&resting, slot, free & !travels);
+        if (has_floors(&w->map)) map_prefetch_ground(&w->map, w->bodies[slot].at);
+    }
+    f64 longest = own_scratch(w)->longest_stride;
+    FOR_PICKED(slot, crowded)
+        longest = max(longest, motion_step(w, slot, &w->avoidance_results[entry_of[slot]]));
+    FOR_PICKED(slot, travelling)
+        longest = max(longest, motion_step_freely(w, slot, w->bodies[slot].wish));
+    FOR_PICKED(slot, resting)
+        longest = max(longest, motion_step_freely(w, slot, avoidance_return(w, slot)));
+    own_scratch(w)->longest_stride = longest;
+    inertia_steady_headings(w, &living);
+    FOR_PICKED(slot, living) {
+        u8 mode = w->identities[slot].mode;
+        if (mode == MODE_GROUND ? motion_on_harmful_ground(w, slot) : mode != MODE_ATTACHED)
+            list_actor(w, slot, 0);
     }
 }
 
 // Lists the actors that are off the ground or on harmful ground. Their updates touch shared state,
 // so they run after the parallel pass.
 static void move_bodies(void *world, u32 first, u32 end) {
-    World *w = world;
-    f64 longest = own_scratch(w)->longest_stride;
-    for (u32 slot = first; slot < end; slot++) {
-        if (slot + PREFETCH_AHEAD < end)
-            map_prefetch_ground(&w->map, w->bodies[slot + PREFETCH_AHEAD].at);
-        if (!w->identities[slot].alive) continue;
-        Body *body = &w->bodies[slot];
-        u8 mark = w->marks[slot];
-        body->alone = (mark & ALONE) != 0;
-        if (is_simulated(w, slot) && mark & (CROWDED | MOVING | CHECK_REQUESTED)) {
-            AvoidanceResult unhindered;
-            if (!(mark & CROWDED))
-                unhindered = (AvoidanceResult){
-                    .velocity = motion_ease(
-                        w, slot, body->travelling ? body->wish : avoidance_return(w, slot)),
-                    .stalled = w->orders[slot].stalled};
-            longest = max(
-                longest,
-                motion_step(w, slot, mark & CROWDED ? &w->avoidance_results[slot] : &unhindered));
-        }
-        inertia_steady_heading(w, slot);
-        u8 mode = w->identities[slot].mode;
-        if (mode == MODE_GROUND ? motion_on_harmful_ground(w, slot) : mode != MODE_ATTACHED)
-            list_actor(w, slot, 0);
-    }
-    own_scratch(w)->longest_stride = longest;
+    for (; first < end; first += PICKED_AT_ONCE)
+        move_some_bodies(world, first, picking_end(first, end));
 }
 
 static void move_off_ground(World *w, u32 slot) {
@@ -263,11 +327,9 @@ static void move_off_ground(World *w, u32 slot) {
 void gar_avoid(World *w) {
     neighbours_refresh(w);
     parallel_for_slots(w, mark_movers);
-    parallel_for(w, decide_for_crowded, w, neighbours_marked(w, LOOKING, LOOKING, w->due),
-                 ACTORS_PER_TASK);
-    parallel_for(w, decide_for_crowded, w,
-                 neighbours_marked(w, LOOKING | CHECK_REQUESTED, CHECK_REQUESTED, w->due),
-                 ACTORS_PER_TASK);
+    Pass pass = pass_of(w);
+    parallel_for(w, decide_for_crowded, &pass, list_looking(w), ACTORS_PER_TASK);
+    parallel_for(w, decide_for_crowded, &pass, list_asked(w), ACTORS_PER_TASK);
     w->listed = 0;
     parallel_for(w, move_bodies, w, actor_slots(w), SLOTS_PER_BATCH);
     for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {

@@ -70,7 +70,7 @@ static bool follows_path(const World *w, u32 slot) {
     return w->bodies[slot].travelling && order->order != ORDER_DESIRE && !order->footwork;
 }
 
-static inline bool slide(const World *w, u32 slot, Vec step, Spot *to) {
+__attribute__((always_inline)) static inline bool slide(const World *w, u32 slot, Vec step, Spot *to) {
     const Body *body = &w->bodies[slot];
     const Map *layer = layer_of(w, slot);
     Vec end = add(body->at, step);
@@ -149,6 +149,12 @@ f64 motion_step(World *w, u32 slot, const AvoidanceResult *result) {
             order->next = body->at;
     }
     return fabs(moved.x) + fabs(moved.y);
+}
+
+f64 motion_step_freely(World *w, u32 slot, Vec wanted) {
+    AvoidanceResult unhindered = {.velocity = motion_ease(w, slot, wanted),
+                                  .stalled = w->orders[slot].stalled};
+    return motion_step(w, slot, &unhindered);
 }
 
 // The ground that a body in the air would fall on to.

@@ -27,6 +27,8 @@ Vec motion_along_walls(const World *w, u32 slot, Vec velocity);
 // Moves a body on the ground by one tick, and records its progress. Returns an upper bound on the
 // metres that it moved.
 f64 motion_step(World *w, u32 slot, const AvoidanceResult *result);
+// As motion_step, for a body that has nobody to avoid.
+f64 motion_step_freely(World *w, u32 slot, Vec wanted);
 // One tick on a link or of a fall. movement/flight.h moves a body that is flying.
 void motion_off_ground(World *w, u32 slot);
 

@@ -11,21 +11,29 @@ static const f64 FRIEND_GRADE = 0.4, BODY_GRADE = 0.7, FORGOTTEN_FRIEND_GRADE = 
 // Multiplies the squared distance: a new fact evicts one of the same grade only if it is at most
 // half as far.
 static const f64 NEWCOMER_HANDICAP = 4;
+enum { PREFETCHED_BYTES = 6 * CACHE_LINE };
 
 void facts_prefetch(const World *w, u32 slot) {
     prefetch(&w->targeting[slot]);
     prefetch(&w->targeting[slot].tracking);
     const char *row = (const char *)facts_of(w, slot);
-    for (size_t at = 0; at < w->minds[slot].enemies * sizeof(Fact); at += 64) prefetch(row + at);
+    prefetch(w->fact_tags + (size_t)slot * FACTS_PER_ACTOR);
+    // Repeating the last line is quicker than a loop whose length cannot be predicted.
+    size_t last = w->minds[slot].enemies * sizeof(Fact);
+    for (size_t at = 0; at < PREFETCHED_BYTES; at += CACHE_LINE)
+        prefetch(row + (at < last ? at : last));
+}
+
+static void tag(World *w, const Fact *fact) { w->fact_tags[fact - w->facts] = (u8)fact->who; }
+
+void facts_restore(World *w, u32 slot) {
+    FOR_FACTS(fact, w, slot) tag(w, fact);
 }
 
 Fact *fact_about(const World *w, u32 slot, Handle about) {
-    Fact *enemy = fact_about_enemy(w, slot, about), *end = facts_of(w, slot) + FACTS_PER_ACTOR;
-    if (enemy) return enemy;
-    for (Fact *fact = end - w->minds[slot].friends; fact < end; fact++) {
-        if (fact->who == about) return fact;
-    }
-    return NULL;
+    const Mind *mind = &w->minds[slot];
+    u32 enemies = (1u << mind->enemies) - 1, friends = ~0u << (FACTS_PER_ACTOR - mind->friends);
+    return fact_among(w, slot, about, enemies | friends);
 }
 
 static bool is_of_friend(const World *w, u32 slot, const Fact *fact) {
@@ -55,6 +63,7 @@ static void remove_fact(World *w, u32 slot, Fact *fact) {
     bool friend = is_of_friend(w, slot, fact);
     int last = friend ? FACTS_PER_ACTOR - mind->friends-- : --mind->enemies;
     *fact = facts_of(w, slot)[last];
+    tag(w, fact);
     if (!friend || fact->sense == SENSE_TOLD)
         *source_of(w, fact) = *source_of(w, facts_of(w, slot) + last);
     if (has_floors(&w->map))
@@ -111,6 +120,7 @@ Fact *fact_add(World *w, u32 slot, Handle about, u8 awareness, f64 away2) {
     int index = is_friend(w, slot, about) ? FACTS_PER_ACTOR - ++mind->friends : mind->enemies++;
     Fact *fact = facts_of(w, slot) + index;
     *fact = (Fact){.who = about, .player = type_of(w, slot_of(about))->is.player};
+    tag(w, fact);
     return fact;
 }
 
@@ -155,9 +165,7 @@ void fact_refresh(World *w, u32 slot, Fact *fact, enum Sense sense, u8 awareness
         fact->damage = 0;
         fact->out_of_reach = false;
     }
-    fact->x = (f32)(at.at.x - w->map.origin.x);
-    fact->y = (f32)(at.at.y - w->map.origin.y);
-    if (has_floors(&w->map)) w->fact_heights[fact - w->facts].z = (f32)at.z;
+    fact_set_spot(w, fact, at);
     fact->drift_x = fact->drift_y = 0;
     fact->sensed_at = w->clock.tick;
     fact->sense = (u8)sense;
@@ -300,7 +308,7 @@ static inline void age_fact(World *w, u32 slot, Fact *fact, bool friend) {
     u32 now = w->clock.tick;
     bool fresh = fact->sensed_at == now, seen = fresh & (fact->sense == SENSE_SIGHT);
     fact->visible = seen | (fresh & (fact->sense == SENSE_GLIMPSE));
-    if (!((fact->awareness != 0) & (now >= fact->fades_at) & !seen)) return;
+    if (__builtin_expect(!((fact->awareness != 0) & (now >= fact->fades_at) & !seen), 1)) return;
     if (fact->awareness == AWARENESS_WEAK && w->levels[w->minds[slot].alertness].keeps_facts)
         return;
     set_awareness(w, slot, fact, fact->awareness - 1);

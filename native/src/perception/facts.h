@@ -4,6 +4,7 @@
 // fight reads only the first part. A friend is any actor that is not hostile.
 #pragma once
 
+#include "core/simd.h"
 #include "core/world.h"
 
 // [python]
@@ -44,14 +45,22 @@ static inline Fact *fact_at(const World *w, u32 slot, int index) {
          (fact = fact == fact##_gap ? fact##_end - (w)->minds[slot].friends : fact) < fact##_end;  \
          fact++)
 
+_Static_assert(FACTS_PER_ACTOR == 16, "a row's tags are compared at once");
+
+// The fact about an actor, or NULL. `among` has a bit for each place in the row to search.
+static inline Fact *fact_among(const World *w, u32 slot, Handle about, u32 among) {
+    Fact *row = facts_of(w, slot);
+    among &= bytes_equal_to(w->fact_tags + (size_t)slot * FACTS_PER_ACTOR, (u8)about);
+    for (; among; among &= among - 1) {
+        if (__builtin_expect(row[__builtin_ctz(among)].who == about, 1))
+            return row + __builtin_ctz(among);
+    }
+    return NULL;
+}
+
 // The fact about an enemy, or NULL.
 static inline Fact *fact_about_enemy(const World *w, u32 slot, Handle about) {
-    // Testing every fact is quicker than a mispredicted early exit.
-    Fact *row = facts_of(w, slot);
-    int found = 0;
-    for (int i = 0, count = w->minds[slot].enemies; i < count; i++)
-        found |= (row[i].who == about) << i;
-    return found ? row + __builtin_ctz((u32)found) : NULL;
+    return fact_among(w, slot, about, (1u << w->minds[slot].enemies) - 1);
 }
 
 // Where the other actor was last sensed, in world coordinates.
@@ -63,6 +72,22 @@ static inline Vec fact_position(const World *w, const Fact *fact) {
 static inline Spot fact_spot(const World *w, const Fact *fact) {
     return spot(fact_position(w, fact),
                 has_floors(&w->map) ? w->fact_heights[fact - w->facts].z : 0);
+}
+
+static inline void fact_set_spot(World *w, Fact *fact, Spot at) {
+    fact->x = (f32)(at.at.x - w->map.origin.x);
+    fact->y = (f32)(at.at.y - w->map.origin.y);
+    if (has_floors(&w->map)) w->fact_heights[fact - w->facts].z = (f32)at.z;
+}
+
+// What fact_refresh does on sight of a threat that the NPC is sure of, apart from the drift.
+static inline void fact_keep_in_sight(World *w, u32 slot, Fact *fact, Spot at) {
+    fact_set_spot(w, fact, at);
+    fact->sensed_at = w->clock.tick;
+    fact->fades_at = w->clock.tick + type_of(w, slot)->is.enemy_memory_ticks[AWARENESS_DEFINITE];
+    fact->sense = SENSE_SIGHT;
+    fact->detection = FULL_DETECTION;
+    w->minds[slot].alert_triggers |= TRIGGER_ENEMY;
 }
 
 // The fact about an enemy or a friend, or NULL.
@@ -96,5 +121,7 @@ void facts_drop_stale(World *w, u32 slot);
 void facts_forget_enemy(World *w, u32 slot, Handle actor);
 // Empties the row, and emits no events.
 void facts_forget_all(World *w, u32 slot);
+// Works the actor's World.fact_tags out again, after a restore.
+void facts_restore(World *w, u32 slot);
 // Prefetches the actor's facts about enemies, and its targeting row.
 void facts_prefetch(const World *w, u32 slot);

@@ -73,13 +73,18 @@ static void look(World *w, Eyes *eyes, const u32 *others, u32 count) {
         guard_leader(w, eyes);
     if (w->clock.grudges) grudges_look(w, eyes);
     sight_test_open_area(w, eyes, others, count);
+    if (!at_friends) {
+        sight_enemies(w, eyes, others, count);
+        facts_age_enemies(w, slot);
+        return;
+    }
     for (u32 i = 0; i < count; i++) {
-        if (!at_friends || relation_of(w, slot, others[i]) == RELATION_HOSTILE)
-            sight_enemy(w, eyes, others[i], false);
+        if (relation_of(w, slot, others[i]) == RELATION_HOSTILE)
+            sight_enemies(w, eyes, others + i, 1);
         else allies_watch(w, eyes, others[i], w->marks[others[i]] & TRACKING);
     }
     facts_age_enemies(w, slot);
-    if (at_friends) facts_age_friends(w, slot);
+    facts_age_friends(w, slot);
 }
 
 // Runs after the NPC has used all of its senses.
@@ -111,12 +116,8 @@ static void prefetch_looker(const World *w, u32 slot) {
     prefetch(&w->group_members[slot].group);
 }
 
-static void prefetch_candidates(const World *w, u32 slot, const u32 *others, u32 count) {
-    facts_prefetch(w, slot);
-    prefetch(&w->orders[slot].order);
-    if (!w->map.triangles)
-        bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
-    for (u32 n = 0; n < count; n++) {
+static void prefetch_candidates(const World *w, const u32 *others, size_t count) {
+    for (size_t n = 0; n < count; n++) {
         prefetch(&w->identities[others[n]]);
         prefetch(&w->bodies[others[n]].at);
         prefetch(&w->bodies[others[n]].velocity);
@@ -127,16 +128,17 @@ static Candidates find_candidates(World *w, Scratch *scratch, const Neighbour *s
     u32 slot = self->slot;
     Candidates find = {sight_eyes(w, slot), scratch->slots.count, 0};
     if (!LIST_FIT(w, scratch->slots,
-                  find.first + 3 * (size_t)w->spatial_hash.count + FACTS_PER_ACTOR + 1))
+                  find.first + 3 * (size_t)w->spatial_hash.count + FACTS_PER_ACTOR + QUERY_LANES))
         return find;
-    bool friends_too = w->marks[slot] & AT_FRIENDS && !is_engaged_or_in_group(w, slot);
+    bool friends_too = ((w->marks[slot] & AT_FRIENDS) != 0) & !is_engaged_or_in_group(w, slot);
     u32 *others = scratch->slots.items + find.first;
     find.count = self->member && !group_of(w, slot)->strangers
                      ? group_sight_find(w, &find.eyes, self, others)
                      : sight_find(w, &find.eyes, self, friends_too, others);
     scratch->slots.count += find.count;
-    w->near_counts[slot] = (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
-    prefetch_candidates(w, slot, others, find.count);
+    w->near_counts[self - w->spatial_hash.entries] =
+        (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
+    facts_prefetch(w, slot);
     return find;
 }
 
@@ -154,6 +156,7 @@ static void look_in_batches(void *world, u32 first, u32 end) {
                 prefetch_looker(w, w->spatial_hash.entries[w->due[first + i + BATCH]].slot);
             finds[i] = find_candidates(w, scratch, &w->spatial_hash.entries[w->due[first + i]]);
         }
+        prefetch_candidates(w, scratch->slots.items, scratch->slots.count);
         for (u32 i = 0; i < count && scratch->slots.items; i++) {
             Eyes *eyes = &finds[i].eyes;
             look(w, eyes, scratch->slots.items + finds[i].first, finds[i].count);
@@ -198,8 +201,9 @@ static void look_all(World *w) {
                  LOOKERS_PER_TASK);
     for (size_t i = 0; i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i];
-        w->identities[slot].friends_near = w->near_counts[slot].friends;
-        w->identities[slot].foes_near = w->near_counts[slot].foes;
+        NearCounts counts = w->near_counts[w->spatial_hash.entry_of[slot]];
+        w->identities[slot].friends_near = counts.friends;
+        w->identities[slot].foes_near = counts.foes;
     }
     for (u32 i = 0; i < w->listed; i++) {
         smell_sniff(w, &w->spatial_hash.entries[w->listed_reasons[i]]);

@@ -49,10 +49,10 @@ Eyes sight_eyes(const World *w, u32 slot) {
 // Grows a box, given relative to the tip of a view cone, until it holds that cone.
 static void cover_cone(Vec look, Vec half, f64 range, Vec *low, Vec *high) {
     Vec left = rotate(look, vec(half.x, -half.y)), right = rotate(look, half);
-    low->x = min(low->x, range * (-look.x >= half.x ? -1 : min(left.x, right.x)));
-    low->y = min(low->y, range * (-look.y >= half.x ? -1 : min(left.y, right.y)));
-    high->x = max(high->x, range * (look.x >= half.x ? 1 : max(left.x, right.x)));
-    high->y = max(high->y, range * (look.y >= half.x ? 1 : max(left.y, right.y)));
+    low->x = min(low->x, range * either(-look.x >= half.x, -1, min(left.x, right.x)));
+    low->y = min(low->y, range * either(-look.y >= half.x, -1, min(left.y, right.y)));
+    high->x = max(high->x, range * either(look.x >= half.x, 1, max(left.x, right.x)));
+    high->y = max(high->y, range * either(look.y >= half.x, 1, max(left.y, right.y)));
 }
 
 typedef struct {
@@ -133,8 +133,20 @@ static f64 seen_height(const World *w, u32 other) {
     return w->identities[other].alive ? eye_z(w, other) : w->bodies[other].z + is->radius;
 }
 
+static u32 sides_related(const World *w, int side, u8 relation) {
+    u32 related = 0;
+    for (u32 left = w->spatial_hash.sides; left; left &= left - 1)
+        related |= (w->relations[side][__builtin_ctz(left)] == relation) * (left & -left);
+    return related;
+}
+
 bool sight_prepare(World *w) {
     const SpatialHash *hash = &w->spatial_hash;
+    for (u32 left = hash->sides; left; left &= left - 1) {
+        int side = __builtin_ctz(left);
+        w->hostile_sides[side] = sides_related(w, side, RELATION_HOSTILE);
+        w->allied_sides[side] = sides_related(w, side, RELATION_ALLIED);
+    }
     if (!has_floors(&w->map)) return true;
     if (!LIST_FIT(w, w->entry_heights, (size_t)hash->count + 1)) return false;
     for (u32 i = 0; i < hash->count; i++) {
@@ -175,26 +187,45 @@ static void find_on_floors(const World *w, BroadPhase *f, HashQuery query, const
     f->friends = friends, f->foes = foes;
 }
 
+static u32 note_counts(Eyes *eyes, u32 found, u32 friends, u32 foes) {
+    eyes->friends_near = (u8)min_int((int)friends, UINT8_MAX);
+    eyes->foes_near = (u8)min_int((int)foes, UINT8_MAX);
+    return eyes->type->is.player ? 0 : found;
+}
+
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found) {
     f64 near = w->settings.near_distance, all_round = max(near, eyes->close_range);
     f64 range = min(eyes->range * w->clock.most_visible, MAX_SEARCH_RADIUS);
     f64 peripheral_range = min(eyes->peripheral_range * w->clock.most_visible, MAX_SEARCH_RADIUS);
     Vec at = vec(self->x, self->y), high = vec(all_round, all_round), low = scale(high, -1);
     cover_cone(eyes->look, eyes->type->half_sight, range, &low, &high);
-    if (peripheral_range > 0)
-        cover_cone(eyes->look, eyes->type->half_peripheral, peripheral_range, &low, &high);
+    cover_cone(eyes->look, eyes->type->half_peripheral, peripheral_range, &low, &high);
+    const SpatialHash *hash = &w->spatial_hash;
+    HashQuery query = hash_query_box(hash, add(at, low), add(at, high));
+    Cones cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
+                  (f32)eyes->edge, (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
+                  (f32)square(eyes->close_range)};
+    if (!has_floors(&w->map) && !hash->high_sides) {
+        u32 hostile = w->hostile_sides[self->side];
+        Glance glance = {.cones = cones,
+                         .near2 = (f32)(near * near),
+                         .self = (u32)(self - hash->entries),
+                         .hostile = hostile,
+                         .allied = w->allied_sides[self->side],
+                         .wanted = hostile | -(u32)friends_too,
+                         .most = w->settings.crowd};
+        if (queries.glance(query, &glance, found))
+            return note_counts(eyes, glance.count, glance.friends, glance.foes);
+    }
     BroadPhase f = {
         .self = self,
         .bodies = has_floors(&w->map) ? w->bodies : NULL,
         .relations = w->relations[self->side],
-        .cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
-                  (f32)eyes->edge, (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
-                  (f32)square(eyes->close_range)},
+        .cones = cones,
         .near2 = (f32)(near * near),
         .friends_too = friends_too,
         .found = found,
     };
-    HashQuery query = hash_query_box(&w->spatial_hash, add(at, low), add(at, high));
     u32 size = hash_query_size(query);
     // Those on other floors are no part of the crowd.
     if (size > w->settings.crowd * (u32)min_int(w->map.layer_count, MOST_STOREYS_CHECKED)) {
@@ -209,9 +240,7 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
                 consider(&f, other);
             }
     }
-    eyes->friends_near = (u8)min(f.friends, UINT8_MAX);
-    eyes->foes_near = (u8)min(f.foes, UINT8_MAX);
-    return eyes->type->is.player ? 0 : f.count;
+    return note_counts(eyes, f.count, f.friends, f.foes);
 }
 
 static inline void cover_point(Spot *low, Spot *high, Vec at) {
@@ -221,15 +250,8 @@ static inline void cover_point(Spot *low, Spot *high, Vec at) {
 
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count) {
     const Map *map = &w->map;
-    if (count < 2) return;
+    if (is_flat(map) || count < 2) return;
     Spot low = spot(eyes->at, eye_z(w, eyes->slot)), high = low;
-    if (is_flat(map)) {
-        for (u32 i = 0; i < count; i++) cover_point(&low, &high, w->bodies[others[i]].at);
-        // Nothing hangs above a flat map, so the box may as well hold every height.
-        low.z = map_ground(map, low.at), high.z = -NO_FLOOR;
-        if (line_box_is_open(map, low, high)) eyes->open_low = -INFINITY, eyes->open_high = high.z;
-        return;
-    }
     f64 lowest = low.z - STOREY, highest = low.z + STOREY;
     for (u32 i = 0; i < count; i++) {
         f64 z = seen_height(w, others[i]);
@@ -287,15 +309,19 @@ view_quality(const World *w, const Eyes *eyes, u32 other, f64 away2, bool sure, 
                : VIEW_GLIMPSE;
 }
 
-__attribute__((always_inline)) static inline bool
-has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 away2) {
-    if (eyes->open_low == -INFINITY) return true;
+static bool ray_is_clear(const World *w, const Eyes *eyes, u32 other, f64 away2) {
     f64 z = seen_height(w, other);
     if (z >= eyes->open_low && z <= eyes->open_high) return true;
     bool smoke_hides =
         eyes->observers & OBSERVER_OBSCURED && away2 >= square(eyes->type->is.smoke_range);
     return line_clear(&w->map, eyes->at, eye_z(w, eyes->slot), w->bodies[other].at, z,
                       smoke_hides ? STOPS_SIGHT : STOPS_SHOTS);
+}
+
+__attribute__((always_inline)) static inline bool
+has_line_of_sight(const World *w, const Eyes *eyes, u32 other, f64 away2) {
+    return (is_flat(&w->map) && line_is_in_the_open(&w->map, eyes->at, w->bodies[other].at)) ||
+           ray_is_clear(w, eyes, other, away2);
 }
 
 bool sight_is_clear(const World *w, const Eyes *eyes, u32 other) {
@@ -351,6 +377,11 @@ static bool seen_already(const World *w, const Fact *fact) {
            (fact->sense == SENSE_SIGHT || fact->sense == SENSE_GLIMPSE);
 }
 
+static inline void note_drift(Fact *fact, const Body *seen) {
+    fact->drift_x = (i8)clamp(seen->velocity.x * DRIFT_UNITS, -127, 127);
+    fact->drift_y = (i8)clamp(seen->velocity.y * DRIFT_UNITS, -127, 127);
+}
+
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     u32 slot = eyes->slot;
     const Body *theirs = &w->bodies[other];
@@ -373,8 +404,30 @@ void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side) {
     } else {
         fact_refresh(w, slot, fact, SENSE_GLIMPSE, AWARENESS_WEAK, spot_of(w, other));
     }
-    fact->drift_x = (i8)clamp(theirs->velocity.x * DRIFT_UNITS, -127, 127);
-    fact->drift_y = (i8)clamp(theirs->velocity.y * DRIFT_UNITS, -127, 127);
+    note_drift(fact, theirs);
+}
+
+// As sight_enemy, for most of what a fighter sees: a threat that it is already sure of. Returns
+// false if the other actor is not that.
+static inline bool keep_in_sight(World *w, const Eyes *eyes, u32 other) {
+    u32 slot = eyes->slot;
+    Fact *fact = fact_about_enemy(w, slot, w->identities[other].handle);
+    if (!fact || !((fact->awareness == AWARENESS_DEFINITE) & (fact->standing == STANDING_THREAT) &
+                   (fact->sensed_at != w->clock.tick)))
+        return false;
+    f64 away2 = range2_between(&w->map, spot_of(w, slot), spot_of(w, other));
+    if (!is_unconscious(w, other) && view_quality(w, eyes, other, away2, true, false) &&
+        has_line_of_sight(w, eyes, other, away2)) {
+        fact_keep_in_sight(w, slot, fact, spot_of(w, other));
+        note_drift(fact, &w->bodies[other]);
+    }
+    return true;
+}
+
+void sight_enemies(World *w, Eyes *eyes, const u32 *others, u32 count) {
+    for (u32 i = 0; i < count; i++) {
+        if (!keep_in_sight(w, eyes, others[i])) sight_enemy(w, eyes, others[i], false);
+    }
 }
 
 ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side) {

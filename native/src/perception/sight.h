@@ -33,12 +33,14 @@ bool sight_prepare(World *w);
 // known actors, the players, and a sample of the rest that changes with each look.
 u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
 // Sets `open_low` and `open_high` if nothing can block sight between the NPC and those of `others`
-// that are on its storey. That one test saves a raycast to each.
+// that are on its storey. That one test saves a raycast to each. A flat map does without it.
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count);
 // Whether the NPC has a clear view of an actor now. It changes no fact.
 bool sight_is_clear(const World *w, const Eyes *eyes, u32 other);
 // Looks at one enemy, and updates the fact about it. `any_side` ignores the field of view.
 void sight_enemy(World *w, Eyes *eyes, u32 other, bool any_side);
+// As sight_enemy, for each of several in turn.
+void sight_enemies(World *w, Eyes *eyes, const u32 *others, u32 count);
 // Looks at one actor that is not hostile, alive or dead, and updates the fact about it. Returns how
 // well the NPC saw it.
 ViewQuality sight_friend(World *w, const Eyes *eyes, u32 other, bool any_side);

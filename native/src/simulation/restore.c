@@ -34,6 +34,7 @@ bool gar_restore_finish(World *w) {
         FOR_FACTS(fact, w, slot) {
             if (slot_of(fact->who) >= actor_slots(w)) return false;
         }
+        facts_restore(w, slot);
         if (!map_contains(&w->map, map_cell(&w->map, w->bodies[slot].at))) return false;
         if (!is_direction(w->bodies[slot].look) || !is_direction(w->bodies[slot].heading))
             return false;
