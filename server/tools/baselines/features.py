@@ -3,12 +3,14 @@
 import math
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import process_time
 
 from ...world.world import World
-from .comparisons import Row
+from .figures import Row, case_row, run_interleaved
+from .programs import Results
 
 # At full size: 500 lamps among 10,000 NPCs. One lamp in fifty moves in every tick.
 NPCS_PER_LAMP, LAMPS_PER_MOVER = 20, 50
@@ -105,7 +107,7 @@ def _gunfight(scratch: Path, npcs: int) -> Tick:
     return lambda: world._step(1)
 
 
-def _burst(scratch: Path, npcs: int, budget: str) -> tuple[float, float]:
+def _burst(scratch: Path, npcs: int, budget: str) -> Results:
     """The longest tick in ms, and the seconds to the last answer, when all ask for shelter."""
     world = _load(
         scratch,
@@ -129,19 +131,15 @@ def _burst(scratch: Path, npcs: int, budget: str) -> tuple[float, float]:
         world._step(1)
         ticks.append(1000 * (process_time() - began))
         requests = (actor.tracker.position for actor in world._game.actors)
-    return max(ticks), len(ticks) / world.rate
+    return {"longest tick, ms": max(ticks), "last answer, s": len(ticks) / world.rate}
 
 
-def _burst_rows(scratch: Path, npcs: int) -> list[Row]:
-    at_once, queued = (_burst(scratch, npcs, one) for one in ("movement.position_budget = 1e6", ""))
+def _burst_rows(scratch: Path, npcs: int, rounds: int) -> list[Row]:
+    budgets = {"at once": "movement.position_budget = 1e6", "queued": ""}
+    runners = {name: partial(_burst, scratch, npcs, budget) for name, budget in budgets.items()}
+    at_once, queued = run_interleaved("position queries", runners, rounds).values()
     case = f"{npcs:,} position queries at once, with no budget and with one"
-    return [
-        {"case": f"{case}: {what}", "plain": round(plain, 2), "with it": round(other, 2)}
-        | {"times": round(other / max(plain, 1e-9), 2)}
-        for what, plain, other in zip(
-            ("longest tick, ms", "last answer, s"), at_once, queued, strict=True
-        )
-    ]
+    return [case_row(f"{case}: {what}", what, at_once, queued) for what in at_once[0]]
 
 
 def _milliseconds(tick: Tick) -> float:
@@ -151,18 +149,19 @@ def _milliseconds(tick: Tick) -> float:
     return 1000 * (process_time() - began) / TURN_TICKS
 
 
-def _row(case: str, plain: Tick, other: Tick, turns: int) -> Row:
+def _round(plain: Tick, other: Tick, turns: int) -> list[Results]:
     pairs = [(_milliseconds(plain), _milliseconds(other)) for _ in range(turns)]
-    return {
-        "case": f"{case}: median tick, ms",
-        "plain": round(median(before for before, _ in pairs), 3),
-        "with it": round(median(after for _, after in pairs), 3),
-        "times": round(median(after / max(before, 1e-9) for before, after in pairs), 2),
-    }
+    return [{"ms": median(times)} for times in zip(*pairs, strict=True)]
 
 
-def costs(scratch: Path, npcs: int, seconds: float) -> list[Row]:
-    turns, lamps = math.ceil(seconds * 30 / TURN_TICKS), math.ceil(npcs / NPCS_PER_LAMP)
+def _row(case: str, plain: Tick, other: Tick, turns: int, rounds: int) -> Row:
+    """Each round goes on in the same two worlds."""
+    before, after = zip(*(_round(plain, other, turns) for _ in range(rounds)), strict=True)
+    return case_row(f"{case}: median tick, ms", "ms", before, after)
+
+
+def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
+    turns, lamps = math.ceil(seconds * 30 / TURN_TICKS / rounds), math.ceil(npcs / NPCS_PER_LAMP)
     gunmen = max(npcs // NPCS_PER_GUNMAN, 10)
     return [
         _row(
@@ -170,18 +169,21 @@ def costs(scratch: Path, npcs: int, seconds: float) -> list[Row]:
             _strollers(scratch, npcs, []),
             _strollers(scratch, npcs, GATES),
             turns,
+            rounds,
         ),
         _row(
             f"A fight of {npcs:,}, with {lamps:,} lamps of which one in {LAMPS_PER_MOVER} moves",
             _fight(scratch, npcs, 0),
             _fight(scratch, npcs, lamps),
             turns,
+            rounds,
         ),
         _row(
             f"A fight of {gunmen:,}, as gunmen among cover",
             _fight(scratch, gunmen, 0),
             _gunfight(scratch, gunmen),
             turns,
+            rounds,
         ),
-        *_burst_rows(scratch, gunmen),
+        *_burst_rows(scratch, gunmen, rounds),
     ]

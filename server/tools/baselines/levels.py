@@ -10,9 +10,10 @@ from statistics import fmean, median
 from time import process_time
 
 from ...world.world import World
-from .comparisons import TICK_COST, Row, median_run, run_interleaved
+from .figures import Row, case_row, figure, run_interleaved
 from .programs import Results, garrison
 from .storeys import write_storeys
+from .ticks import TICK_COST
 
 # At full size: 5,000 walkers on a map of 2,000 m, a fight of 2,000, and a million triangles.
 FULL_NPCS, WALKERS, SIDE, FIGHTERS, TRIANGLES = 10_000, 5000, 2000, 2000, 1_000_000
@@ -77,16 +78,6 @@ def _queries(scratch: Path, side: int, ladder: bool) -> Results:
     return {"mean": 1000 * (process_time() - began) / QUERIES}
 
 
-def _row(case: str, cost: str, plain: list[Results], other: list[Results]) -> Row:
-    before, after = median_run(plain, cost)[cost], median_run(other, cost)[cost]
-    return {
-        "case": case,
-        "plain": round(before, 3),
-        "with it": round(after, 3),
-        "times": round(after / max(before, 1e-9), 2),
-    }
-
-
 def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
     share = min(npcs / FULL_NPCS, 1)
     walkers, fighters = round(WALKERS * share), max(round(FIGHTERS * share), 10)
@@ -104,22 +95,22 @@ def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
     runs = run_interleaved("levels", runners, rounds)
     far = f"{walkers:,} NPCs with far goals on {side:,} m"
     return [
-        _row(
+        case_row(
             f"{far}, with hills and rough ground: median tick, ms",
             "median",
             runs["walls"],
             runs["hills"],
         ),
-        _row(
+        case_row(
             "A lock turned each second in those hills: mean tick, ms",
             "mean",
             runs["hills"],
             runs["lock"],
         ),
-        _row(
+        case_row(
             "A useless ladder among walls: one path, ms", "mean", runs["no ladder"], runs["ladder"]
         ),
-        _row(
+        case_row(
             f"A fight of {fighters:,} on a mesh with storeys: µs per NPC per tick",
             TICK_COST,
             runs["skirmish"],
@@ -128,7 +119,13 @@ def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
     ]
 
 
-def large_bake(scratch: Path, npcs: int) -> Row:
+def _bake(file: Path) -> Results:
+    began = process_time()
+    World.load(file).path([1, 1], [2, 2])
+    return {"seconds": process_time() - began}
+
+
+def large_bake(scratch: Path, npcs: int, rounds: int) -> Row:
     """Loads rolling ground that has two triangles to each square half metre."""
     squares = round(math.sqrt(TRIANGLES * min(npcs / FULL_NPCS, 1) / 2))
     with (file := scratch / "rolling.obj").open("w", encoding="utf-8") as out:
@@ -137,6 +134,5 @@ def large_bake(scratch: Path, npcs: int) -> Row:
         for y, x in product(range(squares), repeat=2):
             first = y * (squares + 1) + x + 1
             out.write(f"f {first} {first + squares + 1} {first + squares + 2} {first + 1}\n")
-    began = process_time()
-    World.load(file).path([1, 1], [2, 2])
-    return {"triangles": 2 * squares**2, "load, s": round(process_time() - began, 1)}
+    (runs,) = run_interleaved("large bake", {"load": partial(_bake, file)}, rounds).values()
+    return {"triangles": 2 * squares**2, "load, s": figure(runs, "seconds", 1)}

@@ -12,7 +12,8 @@ from time import perf_counter
 from ....native import Point, Spot, xyz
 from ....native.navigation import PathBody
 from ...world.world import World
-from .comparisons import PATH_COST, Row, median_run, ratio_columns, run_interleaved
+from .comparisons import PATH_COST
+from .figures import Row, figure, ratio, run_interleaved
 from .programs import RECAST, Results
 
 Problem = tuple[Point, Point]
@@ -101,10 +102,10 @@ def compare(source: Path | str, scratch: Path, rounds: int) -> Row:
     ours, theirs = run_interleaved(name, runners, rounds).values()
     return {
         "mesh": name,
-        "Garrison, ms": round(median_run(ours, PATH_COST)[PATH_COST], 4),
-        f"{RECAST}, ms": round(median_run(theirs, PATH_COST)[PATH_COST], 4),
-        **ratio_columns(ours, theirs, PATH_COST),
-        "our load, ms": round(median_run(ours, "bake_ms")["bake_ms"]),
-        "its bake, ms": round(median_run(theirs, "bake_ms")["bake_ms"]),
+        "Garrison, ms": figure(ours, PATH_COST, 4),
+        f"{RECAST}, ms": figure(theirs, PATH_COST, 4),
+        "ratio": ratio(theirs, ours, PATH_COST),
+        "our load, ms": figure(ours, "bake_ms", 0),
+        "its bake, ms": figure(theirs, "bake_ms", 0),
         **agreement,
     }

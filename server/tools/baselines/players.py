@@ -19,7 +19,7 @@ from ...cli.loadtest import loadtest
 from ...net.access import SECRET_VARIABLE
 from ...net.loop import run
 from ..loadtest import LoadSettings, run_load
-from .comparisons import Row, run_interleaved
+from .figures import Row, run_interleaved
 from .programs import Listener, Results, listening
 
 # The server has the first core to itself, since its systems are timed by the wall clock.

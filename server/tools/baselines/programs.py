@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -125,4 +125,5 @@ YUKA = Library("yuka", "0.7.8", "skirmish_yuka.mjs")
 W9 = Library("w9-pathfinding", "0.1.3", "paths_w9.py")
 COLYSEUS = Library("@colyseus/schema", "5.0.34", "stream_colyseus.mjs")
 RECAST = Library("recast-navigation", "0.43.1", "mesh_detour.mjs")
+DETOUR_CROWD = replace(RECAST, script="crowd_detour.mjs")
 MATPLOTLIB = Library("matplotlib", "3.11.2", "plot_cost.py")
