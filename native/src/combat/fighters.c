@@ -61,9 +61,16 @@ static void update_fighter(World *w, u32 slot) {
     }
 }
 
+static void prefetch_rows(const World *w, u32 slot) {
+    prefetch(&w->bodies[slot].at), prefetch(&w->targeting[slot].last_known_position);
+    prefetch(&w->targeting[slot].tracking), prefetch(&w->combat_stats[slot].range);
+    prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].stance);
+}
+
 static void update_fighters(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
+        if (i + 2 * PREFETCH_AHEAD < end) prefetch_rows(w, w->lookers.items[i + 2 * PREFETCH_AHEAD]);
         if (w->identities[w->lookers.items[i]].alive) update_fighter(w, w->lookers.items[i]);
     }
 }

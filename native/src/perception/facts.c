@@ -24,6 +24,12 @@ void facts_prefetch(const World *w, u32 slot) {
         prefetch(row + (at < last ? at : last));
 }
 
+void facts_prefetch_friends(const World *w, u32 slot) {
+    const char *end = (const char *)facts_of(w, slot + 1);
+    for (size_t at = PREFETCHED_BYTES; at < FACTS_PER_ACTOR * sizeof(Fact); at += CACHE_LINE)
+        prefetch(end - (at - PREFETCHED_BYTES) - 1);
+}
+
 static void tag(World *w, const Fact *fact) { w->fact_tags[fact - w->facts] = (u8)fact->who; }
 
 void facts_restore(World *w, u32 slot) {
@@ -327,11 +333,18 @@ void facts_age_enemies(World *w, u32 slot) {
 
 void facts_age_friends(World *w, u32 slot) {
     Mind *mind = &w->minds[slot];
-    for (int i = mind->enemies + mind->friends - 1; i >= 0; i--) {
-        Fact *fact = fact_at(w, slot, i);
-        const Identity *other = &w->identities[slot_of(fact->who)];
-        if (other->handle != fact->who) remove_fact(w, slot, fact);
-        else if (i >= mind->enemies) age_fact(w, slot, fact, true);
-        else fact->detection = (u16)(fact->detection * other->alive);
+    Fact *row = facts_of(w, slot);
+    for (int i = FACTS_PER_ACTOR - mind->friends; i < FACTS_PER_ACTOR; i++) {
+        if (w->identities[slot_of(row[i].who)].handle != row[i].who) remove_fact(w, slot, row + i);
+        else age_fact(w, slot, row + i, true);
     }
+    // The removals come after the loads, so that no load waits for a branch on the one before it.
+    u32 gone = 0;
+    for (int i = 0, count = mind->enemies; i < count; i++) {
+        const Identity *other = &w->identities[slot_of(row[i].who)];
+        bool present = other->handle == row[i].who;
+        row[i].detection = (u16)(row[i].detection * (other->alive | !present));
+        gone |= (u32)!present << i;
+    }
+    for (int i; gone; gone ^= 1u << i) remove_fact(w, slot, row + (i = 31 - __builtin_clz(gone)));
 }

@@ -125,3 +125,5 @@ void facts_forget_all(World *w, u32 slot);
 void facts_restore(World *w, u32 slot);
 // Prefetches the actor's facts about enemies, and its targeting row.
 void facts_prefetch(const World *w, u32 slot);
+// Prefetches the rest of the actor's row of facts.
+void facts_prefetch_friends(const World *w, u32 slot);

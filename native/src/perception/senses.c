@@ -112,6 +112,7 @@ static void prefetch_looker(const World *w, u32 slot) {
     prefetch(&w->bodies[slot].look);
     prefetch(&w->minds[slot]);
     prefetch(&w->minds[slot].icon);
+    prefetch(w->fact_tags + (size_t)slot * FACTS_PER_ACTOR);
     prefetch(&w->signals[slot]);
     prefetch(&w->group_members[slot].group);
 }
@@ -139,6 +140,7 @@ static Candidates find_candidates(World *w, Scratch *scratch, const Neighbour *s
     w->near_counts[self - w->spatial_hash.entries] =
         (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
     facts_prefetch(w, slot);
+    if (w->marks[slot] & AT_FRIENDS) facts_prefetch_friends(w, slot);
     return find;
 }
 

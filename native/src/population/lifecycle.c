@@ -177,9 +177,11 @@ static void die(World *w, u32 slot) {
 // An NPC whose target has died must choose another before it next acts.
 static void retarget_attackers_of_dead(void *world, u32 first, u32 end) {
     World *w = world;
-    for (u32 slot = first; slot < end; slot++) {
+    for (u32 slot = first, slots = actor_slots(w); slot < end; slot++) {
         Handle target = w->targeting[slot].target;
-        if (target && w->identities[slot].alive && !is_alive(w, target)) {
+        const Identity *other = &w->identities[slot_of(target) < slots ? slot_of(target) : slot];
+        bool lives = (other->handle == target) & other->alive;
+        if (__builtin_expect((target != 0) & w->identities[slot].alive & !lives, 0)) {
             request_sense(w, slot);
             w->minds[slot].rerank = true;
         }

@@ -10,9 +10,11 @@ static void list_woken(void *world, u32 first, u32 end) {
         Signal *signal = &w->signals[slot];
         u32 reasons = signal->pending & (signal->waits | WAKE_ORDERS | WAKE_CONDITIONS);
         u64 changed = signal->conditions ^ signal->conditions_seen;
-        if (w->clock.tick >= signal->wake_at) reasons |= WAKE_TIME;
+        reasons |= (w->clock.tick >= signal->wake_at) * WAKE_TIME;
         signal->pending = 0;
-        if (!(reasons | changed)) continue;
+        // A corpse's `wake_at` has passed, and a branch for each corpse would be mispredicted.
+        reasons *= w->identities[slot].alive;
+        if (__builtin_expect(!(reasons | changed), 1)) continue;
         signal->conditions_seen = signal->conditions;
         if (changed & type_of(w, slot)->is.watched_conditions) reasons |= WAKE_CONDITIONS;
         if (reasons && w->identities[slot].alive) list_actor(w, slot, reasons);
