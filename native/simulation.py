@@ -8,6 +8,10 @@ class Simulation(Handle):
     def collect_wakes(self, /) -> list[tuple[int, int]]:
         """The slot of each NPC whose planner must wake, with its `Wake` bits."""
 
+    @c_function("gar_set_ticking")
+    def set_ticking(self, ticking: bool, /) -> None:
+        """Keeps the worker threads awake for the length of a large world's tick."""
+
     @c_function("gar_audit_begin")
     def audit_begin(self, /) -> None:
         """Notes where each body is, so that `audit` can tell how it moved in the tick."""

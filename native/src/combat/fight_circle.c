@@ -1,9 +1,12 @@
 #include "combat/fight_circle.h"
 
+#include <string.h>
+
 #include "combat/cover.h"
 #include "combat/fight_ring.h"
 #include "combat/rhythm.h"
 #include "core/neighbours.h"
+#include "core/parallel.h"
 #include "core/sort.h"
 #include "core/world.h"
 #include "map/collision.h"
@@ -425,30 +428,58 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
 }
 
-void gar_arrange_circles(World *w, f64 rest) {
-    u32 every = w->settings.look_ticks, pass = w->clock.tick / every;
-    bool due = w->clock.tick % every == 0;
-    if (!(due || w->clock.circles_dirty) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
-    w->clock.circles_dirty = false;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) w->first_member[slot] = w->marks[slot] = 0;
-    for (u32 slot = actor_slots(w); slot-- > 0;) {
+// Writes to `next_member` 1 more than the slot of the target that each NPC competes for, or 0. Lists
+// the others that must take another role, with that role.
+static void note_claims(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
         const Targeting *targeting = &w->targeting[slot];
+        w->next_member[slot] = 0;
         if (!w->identities[slot].alive) continue;
         if (competes_for_turn(w, slot) && is_alive(w, targeting->target)) {
-            w->next_member[slot] = w->first_member[slot_of(targeting->target)];
-            w->first_member[slot_of(targeting->target)] = slot + 1;
+            w->next_member[slot] = slot_of(targeting->target) + 1;
         } else if (targeting->role) {
             // An NPC that has only lost sight of a player must still wait for a turn when it finds
             // the player.
             bool waits = is_alive(w, targeting->target) && !is_engaged(w, slot) &&
                          has_fight_circle(w, slot_of(targeting->target));
-            set_role(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+            list_actor(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
         }
     }
+}
+
+// Makes the claims into a list for each target, in the order of slots.
+static void link_members(World *w) {
+    memset(w->first_member, 0, actor_slots(w) * sizeof *w->first_member);
+    memset(w->marks, 0, actor_slots(w));
+    for (u32 slot = actor_slots(w), nowhere = 0; slot-- > 0;) {
+        u32 claim = w->next_member[slot], *first = claim ? &w->first_member[claim - 1] : &nowhere;
+        w->next_member[slot] = *first;
+        *first = slot + 1;
+    }
+}
+
+static void clear_unclaimed(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first; slot < end; slot++) {
+        if (!w->first_member[slot] & (w->combat_stats[slot].attackers != 0))
+            w->combat_stats[slot].attackers = 0;
+    }
+}
+
+void gar_arrange_circles(World *w, f64 rest) {
+    u32 every = w->settings.look_ticks, pass = w->clock.tick / every;
+    bool due = w->clock.tick % every == 0;
+    if (!(due || w->clock.circles_dirty) || !LIST_FIT(w, w->members, actor_slots(w) + 1)) return;
+    w->clock.circles_dirty = false;
+    for (u32 i = parallel_for_slots(w, note_claims); i-- > 0;)
+        set_role(w, w->listed_slots[i], (u8)w->listed_reasons[i]);
+    link_members(w);
+    parallel_for_slots(w, clear_unclaimed);
     u32 *crowded = w->listed_slots, crowds = 0;
     for (u32 slot = 0; slot < actor_slots(w); slot++) {
-        if (!w->first_member[slot]) w->combat_stats[slot].attackers = 0;
-        else if (has_fight_circle(w, slot))
+        if (!w->first_member[slot]) continue;
+        if (has_fight_circle(w, slot))
             arrange_centre(w, slot, due && (pass + slot) % PASSES_BETWEEN_PLACES == 0, rest);
         else crowded[crowds++] = slot;
     }

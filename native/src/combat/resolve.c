@@ -5,19 +5,28 @@
 #include "combat/projectiles.h"
 #include "combat/shooting.h"
 #include "combat/weapons.h"
+#include "core/parallel.h"
 #include "core/world.h"
 #include "movement/hit_reaction.h"
 
-void gar_resolve_combat(World *w) {
-    u32 now = w->clock.tick;
-    // All blows land before any move ends, so that the order of slots gives no advantage.
-    u32 *due = w->listed_slots, count = 0;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+static void list_due(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 slot = first, now = w->clock.tick; slot < end; slot++) {
         const Act *act = &w->acts[slot];
-        due[count] = slot;
-        count += (act->blow_at - 1 < now) | (act->ends_at - 1 < now);
+        if ((act->blow_at - 1 < now) | (act->ends_at - 1 < now)) list_actor(w, slot, 0);
     }
+}
+
+static void prefetch_rows(const World *w, u32 slot) {
+    prefetch(&w->acts[slot]), prefetch(&w->targeting[slot].role), prefetch(&w->bodies[slot]);
+    prefetch(&w->fighters[slot].technique), prefetch(&w->orders[slot].footwork);
+}
+
+void gar_resolve_combat(World *w) {
+    u32 now = w->clock.tick, *due = w->listed_slots, count = parallel_for_slots(w, list_due);
+    // All blows land before any move ends, so that the order of slots gives no advantage.
     for (u32 i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count) prefetch_rows(w, due[i + PREFETCH_AHEAD]);
         u32 slot = due[i];
         if (w->acts[slot].blow_at - 1 >= now) continue;
         w->acts[slot].blow_at = 0;

@@ -12,8 +12,6 @@
 #include "perception/stimuli.h"
 #include "perception/tracking.h"
 
-enum { NPCS_PER_TASK = 128 };
-
 // The NPC takes no new target outside its pursuit area, unless that enemy is in reach, or shoots
 // from near by. It keeps its top threat until it has left the area itself.
 static bool is_off_limits(const World *w, u32 slot, const Fact *fact, f64 away) {
@@ -125,8 +123,25 @@ static bool need_only_turn(const World *w, u32 slot) {
     return fact_about_enemy(w, slot, mind->top_threat)->standing == STANDING_THREAT;
 }
 
+// Writes the lookers that must rank their threats to w->due, from `first` on. Returns the end.
+static u32 list_due(World *w, u32 first, u32 end) {
+    u32 next = first;
+    for (u32 i = first; i < end; i++) {
+        u32 slot = w->due[next] = w->lookers.items[i];
+        const Mind *mind = &w->minds[slot];
+        bool due = w->identities[slot].alive &
+                   (mind->rerank | mind->target_changed | (mind->bounds && mind->told_of));
+        next += due;
+        if (mind->bounds && due)
+            set_condition(w, slot, IS_OUT_OF_BOUNDS,
+                          !zone_contains(w, mind->bounds - 1u, spot_of(w, slot)));
+    }
+    return next;
+}
+
 static void rank_threats(void *world, u32 first, u32 end) {
     World *w = world;
+    end = list_due(w, first, end);
     for (u32 i = first; i < end; i++) {
         if (i + PREFETCH_AHEAD < end) facts_prefetch(w, w->due[i + PREFETCH_AHEAD]);
         if (i + PREFETCH_AHEAD / 2 < end) prefetch_enemies(w, w->due[i + PREFETCH_AHEAD / 2]);
@@ -148,19 +163,7 @@ static void prefetch_for_switch(const World *w, u32 slot) {
 }
 
 u32 gar_rank_threats(World *w) {
-    u32 count = 0;
-    for (size_t i = 0; i < w->lookers.count; i++) {
-        u32 slot = w->due[count] = w->lookers.items[i];
-        const Mind *mind = &w->minds[slot];
-        bool due = w->identities[slot].alive &
-                   (mind->rerank | mind->target_changed | (mind->bounds && mind->told_of));
-        count += due;
-        if (mind->bounds && due)
-            set_condition(w, slot, IS_OUT_OF_BOUNDS,
-                          !zone_contains(w, mind->bounds - 1u, spot_of(w, slot)));
-    }
-    w->listed = 0;
-    parallel_for(w, rank_threats, w, count, NPCS_PER_TASK);
+    parallel_for_lookers(w, rank_threats);
     u32 kept = 0;
     for (u32 i = 0; i < w->listed; i++) {
         u32 slot = w->listed_slots[kept] = w->listed_slots[i];

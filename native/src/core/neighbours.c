@@ -61,11 +61,11 @@ static void make_entries(void *world, u32 first, u32 end) {
 
 static void sort_entries(SpatialHash *hash, u32 slots) {
     u32 *restrict starts = hash->starts, *restrict order = hash->order;
-    u32 *restrict entry_of = hash->entry_of, buckets = bucket_count(hash), total = 0;
+    u32 *restrict ranks = hash->ranks, buckets = bucket_count(hash), total = 0;
     const Neighbour *unsorted = hash->unsorted;
     memset(starts, 0, (buckets + 1) * sizeof *starts);
-    // A counting sort. `entry_of` first holds each actor's place within its bucket.
-    for (u32 slot = 0; slot < slots; slot++) entry_of[slot] = starts[unsorted[slot].bucket]++;
+    // A counting sort.
+    for (u32 slot = 0; slot < slots; slot++) ranks[slot] = starts[unsorted[slot].bucket]++;
 #pragma GCC unroll 8
     for (u32 i = 0; i <= buckets; i++) {
         u32 size = starts[i];
@@ -74,12 +74,11 @@ static void sort_entries(SpatialHash *hash, u32 slots) {
     }
     hash->count = starts[buckets];
     for (u32 slot = 0; slot < slots; slot++)
-        order[entry_of[slot] += starts[unsorted[slot].bucket]] = slot;
+        order[ranks[slot] + starts[unsorted[slot].bucket]] = slot;
 }
 
-static void lay_out_entries(void *context, u32 first, u32 end) {
-    SpatialHash *hash = context;
-    for (u32 i = first; i < end; i++) {
+static void lay_out_entries(const SpatialHash *hash) {
+    for (u32 i = 0, count = hash->count; i < count; i++) {
         Neighbour entry = hash->entries[i] = hash->unsorted[hash->order[i]];
         hash->xs[i] = entry.x;
         hash->ys[i] = entry.y;
@@ -122,21 +121,10 @@ void neighbours_refresh(World *w) {
     w->longest_stride = 0;
     hash->newcomer_count = 0;
     choose_size(hash, &w->map, actor_slots(w));
-    parallel_for(w, make_entries, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
+    parallel_for(w, make_entries, w, actor_slots(w), SLOTS_PER_STRIPE);
     take_census(w);
     sort_entries(hash, actor_slots(w));
-    parallel_for(w, lay_out_entries, hash, hash->count, 4 * SLOTS_PER_BATCH);
-}
-
-u32 neighbours_marked(const World *w, u8 mask, u8 bits, u32 *entries) {
-    const u8 *marks = w->marks;
-    const u32 *order = w->spatial_hash.order;
-    u32 count = 0;
-    for (u32 i = 0, total = w->spatial_hash.count; i < total; i++) {
-        entries[count] = i;
-        count += (marks[order[i]] & mask) == bits;
-    }
-    return count;
+    lay_out_entries(hash);
 }
 
 void neighbours_add_newcomer(World *w, u32 slot) {

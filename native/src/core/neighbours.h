@@ -5,9 +5,6 @@
 
 // Sorts the living actors again if any has spawned, gone, moved or changed side.
 void neighbours_refresh(World *w);
-// Writes the indexes of the entries for which (w->marks[slot] & mask) == bits, in the hash's order.
-// Returns how many.
-u32 neighbours_marked(const World *w, u8 mask, u8 bits, u32 *entries);
 // Makes a spawned or teleported actor findable without a new sort.
 void neighbours_add_newcomer(World *w, u32 slot);
 // Whether a circle overlaps the body of any living actor on its floor.

@@ -28,7 +28,7 @@ typedef struct {
     // 1 << side, or 0 from SIDE_BITS on. `sides` joins them all, and `high_sides` tells of any 0.
     u32 *side_bits, sides;
     bool high_sides;
-    u32 *entry_of; // by slot
+    u32 *ranks; // by slot: its place within its bucket
     u32 *starts;
     u64 *found; // a bit for each slot, set only during neighbours_gather
     // The living players and their positions. A search that samples a crowd still tests each.

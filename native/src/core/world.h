@@ -67,12 +67,6 @@ typedef struct {
     bool squeeze, crowded_out, jostled, drifting, has_passers;
 } AvoidanceResult;
 
-// What avoidance knows of one body. Only `asked` is written for one body by the work for another.
-typedef struct {
-    u8 state;
-    bool alone, crowded, asked;
-} AvoidanceMarks;
-
 typedef struct {
     Acuity acuity;
     bool sneaking_works, keeps_facts, peripheral;
@@ -114,6 +108,10 @@ typedef struct {
     f64 amount;
 } Deferred;
 
+typedef struct {
+    const Deferred *next, *end;
+} DeferredRun;
+
 // What the spatial hash notes of the living actors: the widest radius, and a bit for each side. All
 // sides from SIDE_BITS on share one bit.
 typedef struct {
@@ -123,14 +121,13 @@ typedef struct {
 
 // What one worker may write, on cache lines of its own.
 typedef struct {
-    LIST(u32) slots, players;
+    LIST(u32) slots, players, asked;
     Census census;
     LIST(Deferred) held;
-    size_t released;
     u32 share; // the first item of the batch that the worker is running
     f64 longest_stride;
     struct Paths *paths;
-    char padding[112];
+    char padding[128];
 } Scratch;
 
 enum { RECENT_SOUNDS = 512 };
@@ -216,15 +213,16 @@ struct World {
     LIST(Handle) dying;
     LIST(Footprint) footprints;
     Scratch scratch[MOST_THREADS];
+    LIST(DeferredRun) deferred_runs;
     bool in_parallel;
-    NearCounts *near_counts;                  // by entry of the spatial hash
+    NearCounts *near_counts;
     u32 hostile_sides[SIDE_BITS], allied_sides[SIDE_BITS]; // as sets, while NPCs look
     // For each fact: the low byte of its actor's slot, so that a whole row is searched at once.
     u8 *fact_tags;
     u32 *first_member, *next_member; // linked lists of the attackers of each target, as slot + 1
     LIST(SortedSlot) members;
-    AvoidanceResult *avoidance_results; // by entry of the spatial hash
-    AvoidanceMarks *avoidance_marks;    // likewise
+    AvoidanceResult *avoidance_results;
+    u8 *company; // what each body found when it checked for neighbours
     u32 *grouped_slots, *first_grouped_slot; // group members' slots, by group, as of the last sync
     LIST(u32) occupants;
 
@@ -378,6 +376,11 @@ static inline void request_sense(World *w, u32 slot) { w->sense_requests[slot].s
 static inline void set_condition(World *w, u32 slot, u64 condition, bool on) {
     u64 *conditions = &w->signals[slot].conditions;
     *conditions = on ? *conditions | condition : *conditions & ~condition;
+}
+
+// Puts what the worker raises and lists from now on in the place of this entry of the hash.
+static inline void parallel_begin_entry(World *w, u32 entry) {
+    if (w->in_parallel) own_scratch(w)->share = entry;
 }
 
 // Holds an event or a listed actor back until the parallel pass is over.

@@ -62,4 +62,4 @@ static void turn_heads(void *world, u32 first, u32 end) {
     }
 }
 
-void gar_update_aim(World *w) { parallel_for(w, turn_heads, w, actor_slots(w), SLOTS_PER_BATCH); }
+void gar_update_aim(World *w) { parallel_for(w, turn_heads, w, actor_slots(w), SLOTS_PER_STRIPE); }

@@ -1,10 +1,7 @@
 #include "movement/avoidance.h"
 
-#include <string.h>
-
 #include "core/neighbours.h"
 #include "core/parallel.h"
-#include "core/picked.h"
 #include "core/world.h"
 #include "movement/avoidance_rules.h"
 #include "movement/flight.h"
@@ -17,21 +14,16 @@ static const f64 FORMATION_MARGIN = 0.4;
 // ALWAYS_CHECK_SPEED, in metres a second.
 static const f64 ALONE_CHECK_INTERVAL = 0.1, ALWAYS_CHECK_SPEED = 6;
 static const f64 SAME_POSITION = 1e-3; // metres
-enum { BATCH = 32, BATCH_NEIGHBOURS = 128, ACTORS_PER_TASK = 128 };
+enum { BATCH = 32, BATCH_NEIGHBOURS = 128 };
 // A body with PILE_CHECK_COUNT neighbours tests whether it is in a pile, which means that PILED or
 // more overlap it. It then avoids only the nearest few, out of at most WINDOW entries of each run.
 enum { PILE_CHECK_COUNT = 20, PILED = 8, WINDOW = 512 };
 
-// The bits of World.marks, and of AvoidanceMarks.state.
-enum State {
-    TRAVELLING = 1,
-    FIGHTING = 2,
-    MOVING = 4,
-    CHECK_DUE = 8,
-    ALONE = 16,
-    LOOKING = 32,
-    IN_RANKS = 64
-};
+// The bits of World.marks. A body that is LOOKING checks for neighbours of its own accord. Any other
+// does so afterwards, if it is ASKED.
+enum Mark { TRAVELLING = 1, FIGHTING = 2, MOVING = 4, LOOKING = 8, ASKED = 16, IN_RANKS = 32 };
+// The values of World.company.
+enum Company { NOT_ALONE, ALONE, CROWDED };
 
 // The distance between centres, in metres, within which another body matters for each rule.
 typedef struct {
@@ -86,10 +78,10 @@ static u32 list_piled(const World *w, const Neighbour *self, u32 entries[2 * PIL
     return count >= PILED || reach2 < width * width ? count : 0;
 }
 
-// In a pile, writes the nearest few entries to `found` and returns how many. Otherwise returns 0.
+// In a pile, writes the nearest few slots to `found` and returns how many. Otherwise returns 0.
 static u32 find_in_pile(World *w, const Neighbour *self, u32 *found) {
     u32 entries[2 * PILED], count = list_piled(w, self, entries);
-    memcpy(found, entries, count * sizeof *found);
+    for (u32 i = 0; i < count; i++) found[i] = w->spatial_hash.order[entries[i]];
     return count;
 }
 
@@ -104,7 +96,7 @@ static u32 find_formation_neighbours(World *w, const Neighbour *self, u32 *found
             reach = margin + (f32)near->packed_radius * (1.0f / PACKED_RADIUS_PER_METRE);
         bool matters =
             (near != self) & (x * x + y * y < reach * reach) & share_storey(w, self, near);
-        found[count] = (u32)(near - hash->entries);
+        found[count] = near->slot;
         count += matters;
         if (count == PILE_CHECK_COUNT && matters && (piled = find_in_pile(w, self, found)))
             return piled;
@@ -145,21 +137,20 @@ static Pass pass_of(World *w) {
     return pass;
 }
 
-// Writes the entries of all bodies that could affect this one to `found`, and returns how many.
+// Writes the slots of all bodies that could affect this one to `found`, and returns how many.
 static u32 find_neighbours(const Pass *pass, const Neighbour *self, u32 *found, bool *alone) {
     World *w = pass->w;
     const SpatialHash *hash = &w->spatial_hash;
-    const AvoidanceMarks *marks = w->avoidance_marks;
-    const struct Reaches *reaches =
-        &pass->by_state[marks[self - hash->entries].state & (TRAVELLING | FIGHTING)];
+    const u8 *marks = w->marks;
+    const struct Reaches *reaches = &pass->by_state[marks[self->slot] & (TRAVELLING | FIGHTING)];
     const u8 *relations = w->relations[self->side];
     u32 count = 0, piled;
     bool company = *alone = false;
     FOR_WITHIN(near, hash, neighbour_position(self), reaches->far) {
-        u32 entry = found[count] = (u32)(near - hash->entries);
+        found[count] = near->slot;
         bool present = (near != self) & share_storey(w, self, near);
         f32 reach2 = reaches->squared[relations[near->side] == RELATION_HOSTILE]
-                                     [marks[entry].state & TRAVELLING];
+                                     [marks[near->slot] & TRAVELLING];
         bool matters = present & (square(near->x - self->x) + square(near->y - self->y) < reach2);
         company |= present;
         count += matters;
@@ -180,50 +171,55 @@ static void prefetch_rows(const World *w, u32 slot) {
 
 // The bodies that have neighbours. Those of body i are `others` from starts[i] to starts[i + 1].
 typedef struct {
-    u32 count, entries[BATCH + 1], starts[BATCH + 1], *others;
+    u32 count, slots[BATCH + 1], starts[BATCH + 1], *others;
 } Batch;
 
 // Asks the neighbours to check too, and decides the bodies' velocities.
 static void decide_for_batch(World *w, Batch *batch) {
-    const u32 *slots = w->spatial_hash.order, *starts = batch->starts;
+    const u32 *starts = batch->starts;
+    Scratch *scratch = own_scratch(w);
     for (u32 i = 0; i < batch->count; i++) {
-        u32 slot = slots[batch->entries[i]];
+        u32 slot = batch->slots[i];
         prefetch_rows(w, slot);
         prefetch(&w->signals[slot]);
         prefetch(&w->targeting[slot].pack);
         prefetch(&w->turnings[slot]);
+        prefetch(&w->avoidance_results[slot]);
     }
-    for (u32 *other = batch->others; other < batch->others + starts[batch->count]; other++) {
-        __atomic_store_n(&w->avoidance_marks[*other].asked, true, __ATOMIC_RELAXED);
-        prefetch_rows(w, *other = slots[*other]);
+    size_t asked = scratch->asked.count, others = starts[batch->count];
+    if (!LIST_FIT(w, scratch->asked, asked + others)) others = 0;
+    for (size_t i = 0; i < others; i++) {
+        u32 other = scratch->asked.items[asked] = batch->others[i];
+        asked += !(w->marks[other] & (LOOKING | ASKED));
+        prefetch_rows(w, other);
     }
+    scratch->asked.count = asked;
     for (u32 i = 0; i < batch->count; i++) {
-        u32 entry = batch->entries[i];
-        if (is_simulated(w, slots[entry]))
-            avoidance_decide(w, slots[entry], batch->others + starts[i], starts[i + 1] - starts[i],
-                             &w->avoidance_results[entry]);
+        u32 slot = batch->slots[i];
+        if (is_simulated(w, slot))
+            avoidance_decide(w, slot, batch->others + starts[i], starts[i + 1] - starts[i],
+                             &w->avoidance_results[slot]);
     }
     batch->count = 0;
 }
 
-// Finds the neighbours of the due entries. It works in batches, so that prefetched rows have time
+// Finds the neighbours of these entries. It works in batches, so that prefetched rows have time
 // to arrive.
-static void decide_for_crowded(void *context, u32 first, u32 end) {
+static void decide_for_crowded(void *context, const u32 *entries, u32 end) {
     const Pass *pass = context;
     World *w = pass->w;
     Scratch *scratch = own_scratch(w);
     if (!LIST_FIT(w, scratch->slots, (size_t)BATCH_NEIGHBOURS + w->spatial_hash.count + 1)) return;
     Batch batch = {.others = scratch->slots.items};
-    for (u32 i = first; i < end; i++) {
-        u32 entry = batch.entries[batch.count] = w->due[i], start = batch.starts[batch.count];
-        const Neighbour *self = &w->spatial_hash.entries[entry];
-        AvoidanceMarks *marks = &w->avoidance_marks[entry];
+    for (u32 i = 0; i < end; i++) {
+        const Neighbour *self = &w->spatial_hash.entries[entries[i]];
+        u32 slot = batch.slots[batch.count] = self->slot, start = batch.starts[batch.count];
         bool alone = false;
-        u32 count = marks->state & IN_RANKS
+        u32 count = w->marks[slot] & IN_RANKS
                         ? find_formation_neighbours(w, self, batch.others + start)
                         : find_neighbours(pass, self, batch.others + start, &alone);
-        marks->alone = alone;
-        batch.count += marks->crowded = count > 0;
+        w->company[slot] = (u8)((count > 0) * CROWDED | alone * ALONE);
+        batch.count += count > 0;
         batch.starts[batch.count] = start + count;
         if ((batch.count == BATCH) | (start + count > BATCH_NEIGHBOURS))
             decide_for_batch(w, &batch);
@@ -236,7 +232,7 @@ static void decide_for_crowded(void *context, u32 first, u32 end) {
 static void mark_movers(void *world, u32 first, u32 end) {
     World *w = world;
     u32 every = ticks_in(w, ALONE_CHECK_INTERVAL), phase = (w->clock.tick + first) % (2 * every);
-    u8 *restrict marks = w->marks;
+    u8 *restrict marks = w->marks, *restrict company = w->company;
     const Body *bodies = w->bodies;
     const Signal *signals = w->signals;
     for (u32 slot = first; slot < end; slot++) {
@@ -247,76 +243,45 @@ static void mark_movers(void *world, u32 first, u32 end) {
         bool fighting = signals[slot].conditions & IS_HAS_TARGET;
         bool in_ranks = signals[slot].conditions & IS_IN_GROUP;
         marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
-                           (phase == 0) * CHECK_DUE | fighting * FIGHTING |
-                           (body->alone & moves) * ALONE | in_ranks * IN_RANKS);
+                           ((phase == 0) & !looks) * ASKED | fighting * FIGHTING |
+                           in_ranks * IN_RANKS);
+        company[slot] = (body->alone & moves) * ALONE;
         phase = phase + 1 == 2 * every ? 0 : phase + 1;
     }
 }
 
-// Copies the marks into the hash's order, where a worker's share lies together. Lists the entries
-// that look for neighbours in w->due, and returns how many.
-static u32 list_looking(World *w) {
-    const u8 *states = w->marks;
-    const u32 *slots = w->spatial_hash.order;
-    AvoidanceMarks *restrict marks = w->avoidance_marks;
-    u32 count = 0, *restrict due = w->due;
-    for (u32 entry = 0, total = w->spatial_hash.count; entry < total; entry++) {
-        u8 state = states[slots[entry]];
-        marks[entry] = (AvoidanceMarks){state, state & ALONE, false, state & CHECK_DUE};
-        due[count] = entry;
-        count += (state & LOOKING) != 0;
-    }
-    return count;
-}
-
-// As list_looking, for the others that have been asked to check.
-static u32 list_asked(World *w) {
-    const AvoidanceMarks *marks = w->avoidance_marks;
-    u32 count = 0, *restrict due = w->due;
-    for (u32 entry = 0, total = w->spatial_hash.count; entry < total; entry++) {
-        due[count] = entry;
-        count += marks[entry].asked & !(marks[entry].state & LOOKING);
-    }
-    return count;
-}
-
-// Moves up to PICKED_AT_ONCE bodies. It first sorts them by what they need, so that each loop takes
-// much the same branches for all of its bodies.
-static void move_some_bodies(World *w, u32 first, u32 end) {
-    const u32 *entry_of = w->spatial_hash.entry_of;
-    Picked living = {0}, crowded = {0}, travelling = {0}, resting = {0};
-    for (u32 slot = first; slot < end; slot++) pick_if(&living, slot, w->identities[slot].alive);
-    FOR_PICKED(slot, living) {
-        AvoidanceMarks marks = w->avoidance_marks[entry_of[slot]];
-        bool simulated = is_simulated(w, slot), travels = marks.state & TRAVELLING;
-        bool free = simulated & !marks.crowded & (((marks.state & MOVING) != 0) | marks.asked);
-        w->bodies[slot].alone = marks.alone;
-        pick_if(&crowded, slot, simulated & marks.crowded);
-        pick_if(&travelling, slot, free & travels);
-        pick_if(&resting, slot, free & !travels);
-        if (has_floors(&w->map)) map_prefetch_ground(&w->map, w->bodies[slot].at);
-    }
-    f64 longest = own_scratch(w)->longest_stride;
-    FOR_PICKED(slot, crowded)
-        longest = max(longest, motion_step(w, slot, &w->avoidance_results[entry_of[slot]]));
-    FOR_PICKED(slot, travelling)
-        longest = max(longest, motion_step_freely(w, slot, w->bodies[slot].wish));
-    FOR_PICKED(slot, resting)
-        longest = max(longest, motion_step_freely(w, slot, avoidance_return(w, slot)));
-    own_scratch(w)->longest_stride = longest;
-    inertia_steady_headings(w, &living);
-    FOR_PICKED(slot, living) {
-        u8 mode = w->identities[slot].mode;
-        if (mode == MODE_GROUND ? motion_on_harmful_ground(w, slot) : mode != MODE_ATTACHED)
-            list_actor(w, slot, 0);
+// Marks the bodies that others have asked to check.
+static void mark_asked(World *w) {
+    for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {
+        for (size_t i = 0; i < own->asked.count; i++) w->marks[own->asked.items[i]] |= ASKED;
+        own->asked.count = 0;
     }
 }
 
 // Lists the actors that are off the ground or on harmful ground. Their updates touch shared state,
 // so they run after the parallel pass.
 static void move_bodies(void *world, u32 first, u32 end) {
-    for (; first < end; first += PICKED_AT_ONCE)
-        move_some_bodies(world, first, picking_end(first, end));
+    World *w = world;
+    f64 longest = own_scratch(w)->longest_stride;
+    for (u32 slot = first; slot < end; slot++) {
+        if (slot + PREFETCH_AHEAD < end)
+            map_prefetch_ground(&w->map, w->bodies[slot + PREFETCH_AHEAD].at);
+        if (!w->identities[slot].alive) continue;
+        Body *body = &w->bodies[slot];
+        u8 company = w->company[slot];
+        body->alone = company == ALONE;
+        if (company == CROWDED && is_simulated(w, slot)) {
+            longest = max(longest, motion_step(w, slot, &w->avoidance_results[slot]));
+        } else if (w->marks[slot] & (MOVING | ASKED) && is_simulated(w, slot)) {
+            Vec wanted = body->travelling ? body->wish : avoidance_return(w, slot);
+            longest = max(longest, motion_step_freely(w, slot, wanted));
+        }
+        inertia_steady_heading(w, slot);
+        u8 mode = w->identities[slot].mode;
+        if (mode == MODE_GROUND ? motion_on_harmful_ground(w, slot) : mode != MODE_ATTACHED)
+            list_actor(w, slot, 0);
+    }
+    own_scratch(w)->longest_stride = longest;
 }
 
 static void move_off_ground(World *w, u32 slot) {
@@ -328,10 +293,12 @@ void gar_avoid(World *w) {
     neighbours_refresh(w);
     parallel_for_slots(w, mark_movers);
     Pass pass = pass_of(w);
-    parallel_for(w, decide_for_crowded, &pass, list_looking(w), ACTORS_PER_TASK);
-    parallel_for(w, decide_for_crowded, &pass, list_asked(w), ACTORS_PER_TASK);
+    parallel_for_marked(w, decide_for_crowded, &pass, LOOKING);
+    mark_asked(w);
+    parallel_for_marked(w, decide_for_crowded, &pass, ASKED);
+    mark_asked(w);
     w->listed = 0;
-    parallel_for(w, move_bodies, w, actor_slots(w), SLOTS_PER_BATCH);
+    parallel_for(w, move_bodies, w, actor_slots(w), SLOTS_PER_STRIPE);
     for (Scratch *own = w->scratch; own < w->scratch + workers_count(); own++) {
         w->longest_stride = max(w->longest_stride, own->longest_stride);
         own->longest_stride = 0;

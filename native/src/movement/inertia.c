@@ -61,9 +61,9 @@ void inertia_note_course(World *w, u32 slot) {
 // Returns false if the body must wait before it turns by this angle, which is positive to the
 // right.
 static bool allow_turn(const World *w, Turning *turning, f64 radians) {
-    i8 side = (i8)(2 * (radians > 0) - 1);
+    i8 side = radians > 0 ? 1 : -1;
     int size = (int)(min(fabs(radians), 4) * PER_RADIAN + 0.5);
-    int back = max_int(turning->turned_back + size - 2 * size * (side == turning->side), 0);
+    int back = max_int(turning->turned_back + (side == turning->side ? -size : size), 0);
     if (back > FREE_CORRECTION) {
         if (!take_reversal(w, &turning->settled_at, w->settings.turn_back_ticks)) return false;
         turning->side = side;
@@ -73,10 +73,12 @@ static bool allow_turn(const World *w, Turning *turning, f64 radians) {
     return true;
 }
 
-static void steady_heading(World *w, u32 slot) {
+void inertia_steady_heading(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
     Turning *turning = &w->turnings[slot];
     Vec before = vec(turning->x, turning->y);
+    turning->held = false;
+    if (same(before, vec((f32)body->heading.x, (f32)body->heading.y))) return;
     bool limited =
         !is_zero(before) && w->identities[slot].mode == MODE_GROUND && !type_of(w, slot)->is.player;
     if (limited && !allow_turn(w, turning, cross(before, body->heading))) {
@@ -86,15 +88,4 @@ static void steady_heading(World *w, u32 slot) {
     }
     turning->x = (f32)body->heading.x;
     turning->y = (f32)body->heading.y;
-}
-
-void inertia_steady_headings(World *w, const Picked *bodies) {
-    Picked turned = {0};
-    FOR_PICKED(slot, *bodies) {
-        Turning *turning = &w->turnings[slot];
-        Vec heading = w->bodies[slot].heading;
-        turning->held = false;
-        pick_if(&turned, slot, (turning->x != (f32)heading.x) | (turning->y != (f32)heading.y));
-    }
-    FOR_PICKED(slot, turned) steady_heading(w, slot);
 }

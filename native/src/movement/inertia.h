@@ -1,7 +1,6 @@
 // Limits on how a body's velocity and heading change, whatever asks for the change.
 #pragma once
 
-#include "core/picked.h"
 #include "core/world.h"
 
 // In a lunge, or to avoid a collision, a body changes velocity this many times as fast as usual.
@@ -35,6 +34,6 @@ static inline bool inertia_is_settled(const World *w, u32 slot) {
 bool inertia_allows_course(const World *w, u32 slot);
 // Call after a body has moved over the ground. Counts each time that it doubles back.
 void inertia_note_course(World *w, u32 slot);
-// Call once a tick, after all that turns the bodies. Undoes a turn that would make an NPC wag: see
+// Call once a tick, after all that turns the body. Undoes the turn if it would make an NPC wag: see
 // Settings.turn_back_ticks.
-void inertia_steady_headings(World *w, const Picked *bodies);
+void inertia_steady_heading(World *w, u32 slot);

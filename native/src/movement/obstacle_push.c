@@ -1,6 +1,7 @@
 #include "movement/obstacle_push.h"
 
 #include "core/group_table.h"
+#include "core/parallel.h"
 #include "core/world.h"
 #include "map/collision.h"
 #include "map/obstacle_exits.h"
@@ -65,12 +66,21 @@ void obstacles_place_crew(World *w, const Group *crew) {
     }
 }
 
-void obstacles_push(World *w) {
+static void list_near_obstacles(void *world, u32 first, u32 end) {
+    World *w = world;
     // A margin that fits every type, so that most bodies are passed over by their position alone.
     f64 widest = MAX_BODY_CELLS * w->map.cell / 2;
-    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+    for (u32 slot = first; slot < end; slot++) {
         Vec at = w->bodies[slot].at;
-        if (!obstacles_may_be_near(&w->map, at, at, widest) || !can_be_pushed(w, slot)) continue;
+        if (obstacles_may_be_near(&w->map, at, at, widest) && can_be_pushed(w, slot) &&
+            obstacles_near(&w->map, at, at, type_of(w, slot)->is.radius))
+            list_actor(w, slot, 0);
+    }
+}
+
+void obstacles_push(World *w) {
+    for (u32 i = 0, count = parallel_for_slots(w, list_near_obstacles); i < count; i++) {
+        u32 slot = w->listed_slots[i];
         Spot place = spot_of(w, slot);
         const ActorType *type = type_of(w, slot);
         bool squeezing = w->clock.tick < w->bodies[slot].squeeze_until;

@@ -164,7 +164,7 @@ void gar_update_exposure(World *w, f64 ambient) {
     w->clock.lit |= ambient < 1;
     if (!w->clock.lit || !sort_lights(w)) return;
     w->light_index->ambient = ambient;
-    parallel_for(w, expose_due, w, actor_slots(w), SLOTS_PER_BATCH);
+    parallel_for(w, expose_due, w, actor_slots(w), SLOTS_PER_STRIPE);
     neighbours_refresh(w);
     for (u32 i = 0; i < w->spatial_hash.player_count; i++) expose(w, w->spatial_hash.players[i]);
 }

@@ -17,7 +17,7 @@
 
 // A batch of NPCs finds its candidates first, and only then looks at them. That gives the
 // prefetched rows time to arrive.
-enum { BATCH = 8, LOOKERS_PER_TASK = 16 * BATCH };
+enum { BATCH = 8 };
 // The bits of World.marks. Other NPCs read TRACKING in place of the column, because a look changes
 // the column.
 enum { LOOKS = 1, AT_FRIENDS = 2, TRACKING = 4 };
@@ -137,32 +137,31 @@ static Candidates find_candidates(World *w, Scratch *scratch, const Neighbour *s
                      ? group_sight_find(w, &find.eyes, self, others)
                      : sight_find(w, &find.eyes, self, friends_too, others);
     scratch->slots.count += find.count;
-    w->near_counts[self - w->spatial_hash.entries] =
-        (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
+    w->near_counts[slot] = (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
     facts_prefetch(w, slot);
     if (w->marks[slot] & AT_FRIENDS) facts_prefetch_friends(w, slot);
     return find;
 }
 
-// The items are entries of the spatial hash. Lists the NPCs that must still smell, each with its
-// entry.
-static void look_in_batches(void *world, u32 first, u32 end) {
+// Lists the NPCs that must still smell, each with its entry of the spatial hash.
+static void look_in_batches(void *world, const u32 *entries, u32 end) {
     World *w = world;
     Scratch *scratch = own_scratch(w);
-    for (; first < end; first += BATCH) {
+    for (u32 first = 0; first < end; first += BATCH) {
         Candidates finds[BATCH];
         u32 count = end - first < BATCH ? end - first : BATCH;
         scratch->slots.count = 0;
         for (u32 i = 0; i < count; i++) {
             if (first + i + BATCH < end)
-                prefetch_looker(w, w->spatial_hash.entries[w->due[first + i + BATCH]].slot);
-            finds[i] = find_candidates(w, scratch, &w->spatial_hash.entries[w->due[first + i]]);
+                prefetch_looker(w, w->spatial_hash.order[entries[first + i + BATCH]]);
+            finds[i] = find_candidates(w, scratch, &w->spatial_hash.entries[entries[first + i]]);
         }
         prefetch_candidates(w, scratch->slots.items, scratch->slots.count);
         for (u32 i = 0; i < count && scratch->slots.items; i++) {
             Eyes *eyes = &finds[i].eyes;
+            parallel_begin_entry(w, entries[first + i]);
             look(w, eyes, scratch->slots.items + finds[i].first, finds[i].count);
-            if (eyes->observers & OBSERVER_SMELL) list_actor(w, eyes->slot, w->due[first + i]);
+            if (eyes->observers & OBSERVER_SMELL) list_actor(w, eyes->slot, entries[first + i]);
             else finish_sensing(w, eyes->slot);
         }
     }
@@ -183,6 +182,10 @@ static void mark_lookers(void *world, u32 first, u32 end) {
         w->sense_requests[slot].sense_now = false;
         if (++phase == every) phase = 0;
     }
+    every = w->settings.friend_ticks;
+    for (u32 slot = first + (every - (w->clock.tick + first) % every) % every; slot < end;
+         slot += every)
+        w->marks[slot] |= AT_FRIENDS;
 }
 
 static void choose_lookers(World *w) {
@@ -193,21 +196,24 @@ static void choose_lookers(World *w) {
         count += w->marks[slot] & LOOKS;
     }
     w->lookers.count = count;
-    FOR_DUE(slot, w, w->settings.friend_ticks) w->marks[slot] |= AT_FRIENDS;
+}
+
+static void apply_near_counts(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
+        Identity *identity = &w->identities[w->lookers.items[i]];
+        NearCounts counts = w->near_counts[w->lookers.items[i]];
+        identity->friends_near = counts.friends, identity->foes_near = counts.foes;
+    }
 }
 
 static void look_all(World *w) {
     // In the order of the spatial hash, each NPC reads much the same neighbours as the one before.
     w->listed = 0;
-    parallel_for(w, look_in_batches, w, neighbours_marked(w, LOOKS, LOOKS, w->due),
-                 LOOKERS_PER_TASK);
-    for (size_t i = 0; i < w->lookers.count; i++) {
-        u32 slot = w->lookers.items[i];
-        NearCounts counts = w->near_counts[w->spatial_hash.entry_of[slot]];
-        w->identities[slot].friends_near = counts.friends;
-        w->identities[slot].foes_near = counts.foes;
-    }
-    for (u32 i = 0; i < w->listed; i++) {
+    parallel_for_marked(w, look_in_batches, w, LOOKS);
+    u32 sniffers = w->listed;
+    parallel_for_lookers(w, apply_near_counts);
+    for (u32 i = 0; i < sniffers; i++) {
         smell_sniff(w, &w->spatial_hash.entries[w->listed_reasons[i]]);
         finish_sensing(w, w->listed_slots[i]);
     }

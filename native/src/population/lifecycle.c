@@ -201,6 +201,6 @@ u32 gar_deaths(World *w) {
     }
     w->dying.count = 0;
     if (w->listed)
-        parallel_for(w, retarget_attackers_of_dead, w, actor_slots(w), 4 * SLOTS_PER_BATCH);
+        parallel_for(w, retarget_attackers_of_dead, w, actor_slots(w), SLOTS_PER_STRIPE);
     return w->listed;
 }

@@ -145,7 +145,7 @@ u32 gar_steer(World *w) {
     queues_update(w);
     blocked_ways_foresee(w);
     w->listed = 0;
-    parallel_for(w, steer_all, w, actor_slots(w), SLOTS_PER_BATCH);
+    parallel_for(w, steer_all, w, actor_slots(w), SLOTS_PER_STRIPE);
     // The list of deferred actions is written over, from its start, with that of doors to open.
     u32 count = w->listed;
     w->listed = 0;
