@@ -70,7 +70,7 @@ static void prefetch_rows(const World *w, u32 slot) {
 static void update_fighters(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
-        if (i + 2 * PREFETCH_AHEAD < end) prefetch_rows(w, w->lookers.items[i + 2 * PREFETCH_AHEAD]);
+        prefetch_rows(w, looker_ahead(w, i, end));
         if (w->identities[w->lookers.items[i]].alive) update_fighter(w, w->lookers.items[i]);
     }
 }

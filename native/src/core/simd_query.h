@@ -32,7 +32,7 @@ typedef struct {
     void (*gather)(Within *within);
     // Writes the slots of the wanted entries in the cones, and may write QUERY_LANES more. Counts
     // the friends and foes that are near. Returns false if the query has too many entries.
-    bool (*glance)(HashQuery query, Glance *glance, u32 *found);
+    bool (*glance)(HashQuery *query, Glance *glance, u32 *found);
 } Queries;
 
 extern Queries queries;

@@ -237,6 +237,11 @@ static inline Scratch *own_scratch(World *w) { return &w->scratch[workers_own()]
 
 static inline u32 actor_slots(const World *w) { return w->used[TABLE_ACTORS]; }
 
+// The slot whose rows to prefetch, in a loop over w->lookers that is at `i`.
+static inline u32 looker_ahead(const World *w, u32 i, u32 end) {
+    return w->lookers.items[i + 2 * PREFETCH_AHEAD < end ? i + 2 * PREFETCH_AHEAD : i];
+}
+
 static inline bool is_present(const World *w, Handle handle) {
     return handle && slot_of(handle) < actor_slots(w) &&
            w->identities[slot_of(handle)].handle == handle;

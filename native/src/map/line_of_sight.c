@@ -26,9 +26,23 @@ static inline bool over_open_ground(const Map *map, Spot a, Spot b) {
            min(a.z, b.z) >= map_ground(map, a.at);
 }
 
+// Moves a ray that keeps above `lowest` on to the first cell that might stop it. False if none does.
+static inline bool skip_open_ground(const Map *map, Ray *ray, f64 lowest) {
+    Cell last = {ray->cell.x + ray->step_x * ray->left_x, ray->cell.y + ray->step_y * ray->left_y};
+    if (!map_contains(map, ray->cell) || !map_contains(map, last) ||
+        !(lowest > map_height(map, ray->cell) + END_MARGIN))
+        return true;
+    // Any change of height is marked in the plane too.
+    while (!bit_plane_get(&map->hinders_sight, ray->cell.x, ray->cell.y) && !ray_at_corner(ray)) {
+        if (!ray_advance(ray)) return false;
+    }
+    return true;
+}
+
 static f64 flat_reach(const Map *map, Spot a, Spot b, enum Stopper stopper) {
     f64 rise = b.z - a.z;
     Ray ray = ray_start(map_local(map, a.at), map_local(map, b.at));
+    if (!skip_open_ground(map, &ray, min(a.z, b.z))) return LINE_UNSTOPPED;
     do {
         f64 leaves = ray_leaves(&ray), exit_z = a.z + rise * leaves;
         f64 top = solid_top(map, ray.cell, stopper);

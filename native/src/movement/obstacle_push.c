@@ -89,7 +89,8 @@ void obstacles_push(World *w) {
     }
     for (Drop *drop = w->drops; drop < w->drops + w->used[TABLE_DROPS]; drop++) {
         Spot place = spot(drop->at, drop->z);
-        if (drop->handle && push(w, &place, DROP_RADIUS))
+        if (obstacles_may_be_near(&w->map, drop->at, drop->at, DROP_RADIUS) && drop->handle &&
+            push(w, &place, DROP_RADIUS))
             drop->at = place.at, drop->z = (f32)place.z;
     }
 }

@@ -51,13 +51,17 @@ void allies_watch(World *w, const Eyes *eyes, u32 other, bool tracking) {
     }
 }
 
+// Whether it is too late for an NPC in a fight to count as having seen the death.
+static bool is_stale(const World *w, u32 corpse) {
+    return w->histories[corpse].examined || w->identities[corpse].alive ||
+           w->clock.tick - w->acts[corpse].action_tick > w->settings.witness_ticks;
+}
+
 static void look_at_corpse(World *w, u32 corpse, u32 slot) {
     History *dead = &w->histories[corpse];
     if (is_engaged_or_in_group(w, slot)) {
         // An NPC that sees an ally die in a fight has no need to examine the body later.
-        if (dead->examined || w->identities[corpse].alive ||
-            w->clock.tick - w->acts[corpse].action_tick > w->settings.witness_ticks)
-            return;
+        if (is_stale(w, corpse)) return;
         const Body *own = &w->bodies[slot], *theirs = &w->bodies[corpse];
         f64 eye = type_of(w, slot)->is.eye;
         dead->examined =
@@ -87,9 +91,18 @@ void allies_notice_corpse(World *w, u32 corpse) {
     f64 range = w->settings.body_range;
     HashQuery query = hash_query_radius(&w->spatial_hash, at, range);
     u32 stride = hash_query_size(query) / w->settings.crowd + 1;
+    u32 *allies = w->due, count = 0;
     FOR_SAMPLE(near, query, stride, w->clock.tick / w->settings.body_ticks, {
         bool in_range = distance2(vec(near->x, near->y), at) <= range * range;
-        if (in_range & (relations[near->side] == RELATION_ALLIED) & (near->slot != corpse))
-            look_at_corpse(w, corpse, near->slot);
+        allies[count] = near->slot;
+        count += in_range & (relations[near->side] == RELATION_ALLIED) & (near->slot != corpse);
     })
+    // Most are fighting, and an old body is nothing to them.
+    bool stale = is_stale(w, corpse);
+    u32 kept = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = allies[kept] = allies[i];
+        kept += !(stale & is_engaged_or_in_group(w, slot));
+    }
+    for (u32 i = 0; i < kept; i++) look_at_corpse(w, corpse, allies[i]);
 }

@@ -35,7 +35,9 @@ static f32 detection_of(World *w, u32 slot) {
 static void update_meters(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 i = first; i < end; i++) {
-        u32 slot = w->lookers.items[i];
+        u32 slot = w->lookers.items[i], later = looker_ahead(w, i, end);
+        prefetch(&w->minds[later]), prefetch(&w->targeting[later].tracking);
+        if (w->clock.detects_players) prefetch(&w->labels[later].detecting);
         if (!w->identities[slot].alive) continue;
         w->minds[slot].detection = detection_of(w, slot);
         if (w->clock.detects_players) w->labels[slot].detecting = player_detected(w, slot);

@@ -115,6 +115,8 @@ static void prefetch_looker(const World *w, u32 slot) {
     prefetch(w->fact_tags + (size_t)slot * FACTS_PER_ACTOR);
     prefetch(&w->signals[slot]);
     prefetch(&w->group_members[slot].group);
+    prefetch(&w->orders[slot].order);
+    if (w->clock.posed) prefetch(&w->poses[slot]);
 }
 
 static void prefetch_candidates(const World *w, const u32 *others, size_t count) {
@@ -122,6 +124,7 @@ static void prefetch_candidates(const World *w, const u32 *others, size_t count)
         prefetch(&w->identities[others[n]]);
         prefetch(&w->bodies[others[n]].at);
         prefetch(&w->bodies[others[n]].velocity);
+        if (w->clock.posed) prefetch(&w->poses[others[n]]);
     }
 }
 
@@ -139,7 +142,9 @@ static Candidates find_candidates(World *w, Scratch *scratch, const Neighbour *s
     scratch->slots.count += find.count;
     w->near_counts[slot] = (NearCounts){find.eyes.friends_near, find.eyes.foes_near};
     facts_prefetch(w, slot);
-    if (w->marks[slot] & AT_FRIENDS) facts_prefetch_friends(w, slot);
+    if (!(w->marks[slot] & AT_FRIENDS)) return find;
+    facts_prefetch_friends(w, slot);
+    for (u32 i = 0; friends_too && i < find.count; i++) prefetch(&w->histories[others[i]].hurt_at);
     return find;
 }
 

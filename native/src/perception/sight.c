@@ -214,8 +214,10 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
                          .allied = w->allied_sides[self->side],
                          .wanted = hostile | -(u32)friends_too,
                          .most = w->settings.crowd};
-        if (queries.glance(query, &glance, found))
+        int first_row = query.row;
+        if (queries.glance(&query, &glance, found))
             return note_counts(eyes, glance.count, glance.friends, glance.foes);
+        query.row = first_row, query.wrapped = false;
     }
     BroadPhase f = {
         .self = self,

@@ -1,7 +1,6 @@
 #include "population/on_screen.h"
 
 #include <stdlib.h>
-
 #include <string.h>
 
 #include "core/angle.h"
@@ -19,6 +18,7 @@ static const f64 RANKED_WITHIN = 1.5;
 // In cells. A camera's line of more than LONG_LINE is traced once in (length / CELLS_A_TURN)
 // checks.
 static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
+enum { FEW_PLAYERS = 128 };
 
 void list_players(World *w) {
     if (w->players_listed) return;
@@ -135,7 +135,7 @@ static int by_x(const void *a, const void *b) {
 // Fills player_places with the players' x, from west to east, then their y, and then their slots.
 static void sort_players_by_x(World *w) {
     size_t count = w->player_slots.count, lanes = (count + LANES - 1) / LANES * LANES;
-    if (!LIST_FIT(w, w->player_places, 6 * lanes + 1)) return;
+    if (!LIST_FIT(w, w->player_places, 6 * lanes + FILTER_OVERRUN)) return;
     f32 *places = w->player_places.items, *rows = places + 3 * lanes;
     for (size_t i = 0; i < lanes; i++) {
         u32 slot = i < count ? w->player_slots.items[i] : 0;
@@ -181,6 +181,23 @@ static inline bool search_lanes(const World *w, Search *own, size_t first, f32 g
     return true;
 }
 
+// Tests every player, with no search and few branches.
+static void test_all_players(const World *w, Search *own) {
+    size_t lanes = w->player_places.count / 3;
+    const f32 *xs = w->player_places.items, *ys = xs + lanes, *slots = ys + lanes;
+    for (size_t first = 0; first < lanes; first += FILTERED_AT_ONCE) {
+        u32 count = (u32)min_int((int)(lanes - first), FILTERED_AT_ONCE);
+        u64 near = filters.within(xs + first, ys + first, count, own->x, own->y, own->far2);
+        for (; near; near &= near - 1) {
+            size_t i = first + (size_t)__builtin_ctzll(near);
+            f32 x = xs[i] - own->x, y = ys[i] - own->y, away2 = x * x + y * y;
+            own->nearest2 = away2 < own->nearest2 ? away2 : own->nearest2;
+            if (!own->seen & (away2 <= own->sight2) & (away2 < own->far2))
+                own->seen = player_sees(w, (u32)slots[i], own->at, own->radius);
+        }
+    }
+}
+
 // Works outward from the NPC, so that among many players it soon stops.
 static Search search_players(const World *w, Spot at, f64 radius) {
     Vec local = sub(at.at, w->map.origin);
@@ -192,6 +209,10 @@ static Search search_players(const World *w, Spot at, f64 radius) {
                   .far2 = far * far,
                   .sight2 = (f32)square(w->settings.view_range + radius + 1),
                   .nearest2 = far * far};
+    if (w->player_slots.count <= FEW_PLAYERS) {
+        test_all_players(w, &own);
+        return own;
+    }
     const f32 *xs = w->player_places.items;
     size_t lanes = w->player_places.count / 3, east = first_lane_from(xs, lanes, own.x),
            west = east;
@@ -207,7 +228,8 @@ static Search search_players(const World *w, Spot at, f64 radius) {
 static void check_screens(void *world, u32 first_looker, u32 end) {
     World *w = world;
     for (u32 i = first_looker; i < end; i++) {
-        u32 slot = w->lookers.items[i];
+        u32 slot = w->lookers.items[i], later = looker_ahead(w, i, end);
+        prefetch(&w->bodies[later].at), prefetch(&w->relevances[later]);
         const TypeTuning *is = &type_of(w, slot)->is;
         if (!is->screen_ticks || !is_due(w, slot, is->screen_ticks) || !w->identities[slot].alive)
             continue;
