@@ -85,6 +85,18 @@ def replace(path: Path, target: Path) -> None:
     _patiently(lambda: path.replace(target))
 
 
+def write_whole(target: Path, data: bytes, temp: Path) -> None:
+    """Leaves the old file or the new one, whenever the power fails."""
+    try:
+        with temp.open("wb") as file:
+            file.write(data)
+            file.flush()
+            sync_file(file.fileno())
+        replace(temp, target)
+    finally:
+        temp.unlink(missing_ok=True)
+
+
 def remove(path: Path) -> None:
     _patiently(path.unlink)
 

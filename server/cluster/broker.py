@@ -22,7 +22,7 @@ from .settings import JoinError, Nats
 REQUEST_SECONDS, PROBE_SECONDS, RETRY_SECONDS, STUCK_SECONDS = 2.0, 1.0, 0.25, 10.0
 REPLICAS, MAX_NODES = 3, 32
 # The codes of JetStream's errors.
-ONE_NODE, NO_STREAM, NO_MESSAGE = 10074, 10059, 10037
+ONE_NODE, NO_MESSAGE = 10074, 10037
 FAILURES = nats.errors.Error, TimeoutError, OSError
 Job = Callable[[], Awaitable[None]]
 log = structlog.get_logger()

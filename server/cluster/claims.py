@@ -2,12 +2,10 @@
 
 import structlog
 
-from ...config.loading.faults import quote
-from ...systems.core import CommandError
 from ..worlds.closing import save_and_close
 from ..worlds.hosted import Hosted
 from ..worlds.letters import BrokerAwayError
-from ..worlds.worlds import Worlds
+from ..worlds.worlds import Worlds, name_taken
 from .directory import Directory, Entry, broker_away
 
 log = structlog.get_logger()
@@ -37,8 +35,7 @@ class Claims:
             self.are_doubtful = True
             raise broker_away() from None
         if not is_ours:
-            text = f"name: there is a world named {quote(hosted.name)} already"
-            raise CommandError(text, "refused")
+            raise name_taken(hosted.name)
 
     async def assert_entry(self, name: str, own: Entry) -> bool:
         """Returns False if the name is another world's, or the world has moved on."""

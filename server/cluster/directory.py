@@ -14,8 +14,7 @@ from nats.js.kv import KeyValue
 
 from ...config.loading.faults import quote
 from ...systems.core import CommandError
-from ..net.hub import unavailable
-from ..net.local_hub import no_such_world
+from ..net.hub import no_such_world, unavailable
 from ..platforms import monotonic
 from ..worlds.letters import BrokerAwayError
 from .broker import NO_MESSAGE, Broker, as_token, from_token

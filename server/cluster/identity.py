@@ -17,7 +17,8 @@ def folder_id(folder: Path, name: str) -> str:
     file = folder / CLUSTER_FILE
     try:
         if not file.exists():
-            _write(file, {"version": VERSION, "id": secrets.token_hex(8), "name": name})
+            fields = {"version": VERSION, "id": secrets.token_hex(8), "name": name}
+            platforms.write_whole(file, json.dumps(fields).encode(), file.with_suffix(".new"))
         stored = json.loads(file.read_bytes())
         if stored["version"] != VERSION:
             raise StorageError(f"{file}: was written by a newer version of Garrison")
@@ -30,11 +31,3 @@ def folder_id(folder: Path, name: str) -> str:
         raise StorageError(f"{file}: cannot be used: {error.strerror}") from None
     except (ValueError, TypeError, LookupError):
         raise StorageError(f"{file}: is damaged") from None
-
-
-def _write(file: Path, fields: dict[str, object]) -> None:
-    with (temp := file.with_suffix(".new")).open("wb") as opened:
-        opened.write(json.dumps(fields).encode())
-        opened.flush()
-        platforms.sync_file(opened.fileno())
-    platforms.replace(temp, file)

@@ -1,6 +1,5 @@
 """Carries worlds' letters between servers, on a JetStream work queue with a subject for each."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -11,6 +10,7 @@ import structlog
 from nats.aio.msg import Msg
 from nats.js import api
 
+from ..net.tasks import Tasks
 from ..platforms import monotonic
 from ..worlds.letters import BrokerAwayError, Letter
 from .broker import FAILURES, Broker, as_token
@@ -33,7 +33,7 @@ class Mail:
         self._inbox = f"garrison.inbox.{as_token(name)}"
         # By server: the packed letters that wait for the envelope before them to be stored.
         self._unsent: dict[str, list[bytes]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._heard_at, self._versions_seen = monotonic(), set[str]()
         broker.on_connect.append(self._subscribe)
         broker.on_return.append(self._set_up)
@@ -84,8 +84,7 @@ class Mail:
     def _queue_for(self, server: str) -> list[bytes]:
         if server not in self._unsent:
             self._unsent[server] = []
-            self._tasks.add(task := asyncio.create_task(self._post(server)))
-            task.add_done_callback(self._tasks.discard)
+            self._tasks.start(self._post(server))
         return self._unsent[server]
 
     async def _post(self, server: str) -> None:

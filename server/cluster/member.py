@@ -16,7 +16,7 @@ from ..gateway.links import Links
 from ..worlds.front import WorldsFront
 from ..worlds.hosted import Hosted
 from ..worlds.letters import BrokerAwayError, Place
-from ..worlds.worlds import check_resend
+from ..worlds.worlds import check_resend, name_taken
 from .broker import FAILURES, PROBE_SECONDS, Broker
 from .calls import Calls, NoAnswerError
 from .claims import Claims
@@ -228,17 +228,15 @@ class Member:
             if request.key and request.key == entry.key:
                 check_resend(request, request.name, entry.scenario)
                 return {"name": request.name, "server": entry.server}
-            text = f"name: there is a world named {quote(request.name)} already"
-            raise CommandError(text, "refused")
+            raise name_taken(request.name)
         failure = CommandError(
             "there are too many worlds: no server has room for one more", "limit"
         )
         for server in await self._with_room():
             try:
                 return await self._calls.call(server, "create_world", **request.model_dump())
-            except (
-                NoAnswerError
-            ) as error:  # the name can be claimed only once, whatever it has done
+            except NoAnswerError as error:
+                # The name can be claimed only once, whatever that server has done.
                 failure = error
             except CommandError as error:
                 if error.code not in ("limit", "not_found"):

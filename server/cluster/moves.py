@@ -24,7 +24,7 @@ from ..net.pausing import BY_CLIENT
 from ..storage.slots import Slots
 from ..storage.store import StorageError, encode_snapshot, restore_snapshot
 from ..world.snapshot import SnapshotError
-from ..worlds.closing import close_clients, freeze
+from ..worlds.closing import freeze
 from ..worlds.hosted import MOVE, Hosted, Plan
 from ..worlds.letters import BrokerAwayError
 from ..worlds.pacing import paced
@@ -153,7 +153,7 @@ class Moves:
                 host.persistence.data.set_metadata(MOVE, None)
         host.frozen = False
         if host.left_waiting:
-            close_clients(host)
+            host.audience.disconnect_all()
         host.left_waiting = False
         host.set_speed(host.speed)
         self._worlds.clock.add(host)

@@ -8,13 +8,12 @@ from functools import partial
 import structlog
 
 from ...config.schema.settings import Limits
-from ...systems.core import CommandError
 from ..net.access import Tokens
 from ..net.catalog import MAIN_WORLD
 from ..net.counters import Counters
 from ..net.hub import Hub, Room, patiently
 from ..net.lobby import Lobby
-from .hub import GatewayHub, WorldAddress, link
+from .hub import GatewayHub, WorldAddress, is_a_gateway, link
 from .links import Links, Locate
 from .upstream import LinkError
 
@@ -38,7 +37,7 @@ class GatewayFront(ABC):
 
     async def hub_for(self, name: str, here_only: bool) -> Hub:
         if here_only:
-            raise CommandError("relay: this is a gateway; link to the server itself", "refused")
+            raise is_a_gateway()
         return await patiently(partial(self.links.try_link, name))
 
     def entrance(self) -> Room | None:

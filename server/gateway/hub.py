@@ -14,6 +14,7 @@ from ...systems.core import CommandError
 from ..net.access import ROLES, Identity, Tokens, at_most
 from ..net.counters import Counters
 from ..net.hub import Backend, Peer
+from ..net.tasks import Tasks
 from ..net.throttle import Throttle
 from .upstream import LinkError, Upstream
 
@@ -37,6 +38,10 @@ def world_address(address: str, token: str | None, tls: ssl.SSLContext | None) -
     return WorldAddress(address, token, (tls or ssl.create_default_context()) if secure else None)
 
 
+def is_a_gateway() -> CommandError:
+    return CommandError("relay: this is a gateway; link to the server itself", "refused")
+
+
 class GatewayHub:
     """It lasts as long as its link does."""
 
@@ -45,7 +50,7 @@ class GatewayHub:
         self.audience = upstream.audience
         self.throttle = Throttle(self.audience.limits.viewer_share)
         self.name: str = self.audience.source.catalog.welcome["world_name"]
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks = Tasks()
 
     def role_for(self, identity: Identity) -> Identity:
         return identity._replace(role=at_most(identity.role, self.upstream.role))
@@ -54,17 +59,10 @@ class GatewayHub:
         return self.upstream.open(peer, identity)
 
     def open_feed(self, peer: Any, identity: Identity, message: Message) -> Backend:
-        raise CommandError("relay: this is a gateway; link to the server itself", "refused")
+        raise is_a_gateway()
 
     def start(self, work: Coroutine[Any, Any, T], critical: bool = True) -> asyncio.Task[T]:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
-        return task
-
-    def close_clients(self) -> None:
-        """As when a server stops. They come back by themselves, with their keys and `since`."""
-        for client in list(self.audience.members):
-            client.disconnect()
+        return self._tasks.start(work)
 
 
 async def _try(world: WorldAddress, upstream: Upstream) -> None:

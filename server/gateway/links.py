@@ -1,7 +1,6 @@
 """The links of a gateway, or of a server, to worlds elsewhere. Each is made when it is needed."""
 
 import asyncio
-import contextvars
 from collections.abc import Awaitable, Callable
 
 import structlog
@@ -10,6 +9,7 @@ from ...systems.core import CommandError
 from ..net.access import Tokens
 from ..net.counters import Counters
 from ..net.hub import PATIENCE, RETRY_SECONDS, unavailable
+from ..net.tasks import Tasks, shielded
 from ..platforms import monotonic
 from .hub import GatewayHub, WorldAddress, link
 from .upstream import LinkError
@@ -26,7 +26,7 @@ class Links:
         self._locate, self._tokens, self._counters = locate, tokens, counters
         self.hubs: dict[str, GatewayHub] = {}
         self._linking: dict[str, asyncio.Task[GatewayHub]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks(afresh=True)
 
     def open_hub(self, name: str) -> GatewayHub | None:
         hub = self.hubs.get(name)
@@ -37,9 +37,8 @@ class Links:
         if hub := self.open_hub(name):
             return hub
         if name not in self._linking:
-            task = self._linking[name] = asyncio.create_task(self._link(name))
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return await asyncio.shield(self._linking[name])
+            self._linking[name] = asyncio.create_task(self._link(name))
+        return await shielded(self._linking[name])
 
     async def _link(self, name: str) -> GatewayHub:
         try:
@@ -53,8 +52,7 @@ class Links:
             raise unavailable(name, "its server does not answer") from None
         finally:
             del self._linking[name]
-        self._tasks.add(task := asyncio.create_task(self.keep(hub), context=contextvars.Context()))
-        task.add_done_callback(self._tasks.discard)
+        self._tasks.start(self.keep(hub))
         self.hubs[name] = hub
         return hub
 
@@ -71,15 +69,16 @@ class Links:
             log.warning("lost the world", world=hub.name, clients=len(hub.audience.members))
         if self.hubs.get(hub.name) is hub:
             del self.hubs[hub.name]
-        hub.close_clients()
+        hub.audience.disconnect_all()
 
     async def stop(self, seconds: float) -> None:
         """Gives the answers that are on their way so long to arrive."""
         hubs, until = list(self.hubs.values()), monotonic() + seconds
-        for task in (*self._tasks, *self._linking.values()):
+        self._tasks.cancel()
+        for task in self._linking.values():
             task.cancel()
         for hub in hubs:
-            hub.close_clients()
+            hub.audience.disconnect_all()
         for hub in hubs:
             while hub.audience.members and monotonic() < until and not hub.upstream.lost.done():
                 await asyncio.sleep(RETRY_SECONDS / 10)

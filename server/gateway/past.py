@@ -1,6 +1,5 @@
 """Relays a client of `/past` to the same route of the server that has its world."""
 
-import asyncio
 import json
 from typing import Any
 
@@ -13,6 +12,7 @@ from ...protocol.client import split_address
 from ...protocol.framing import pack
 from ...systems.core import CommandError
 from ..net.past_relay import DATA, PastClient
+from ..net.tasks import first_to_end
 
 Socket = web.WebSocketResponse | aiohttp.ClientWebSocketResponse
 
@@ -22,16 +22,6 @@ async def _copy(source: Socket, to: Socket) -> None:
         if message.type not in DATA:
             break
         await (to.send_str if message.type == WSMsgType.TEXT else to.send_bytes)(message.data)
-
-
-async def _copy_both_ways(one: Socket, other: Socket) -> None:
-    halves = [asyncio.create_task(_copy(*ends)) for ends in ((one, other), (other, one))]
-    try:
-        await asyncio.wait(halves, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for half in halves:
-            half.cancel()
-        await asyncio.gather(*halves, return_exceptions=True)
 
 
 async def relay_past(hub: Any, client: PastClient, hello: messages.Hello) -> None:
@@ -50,6 +40,6 @@ async def relay_past(hub: Any, client: PastClient, hello: messages.Hello) -> Non
                 await server.send_str(json.dumps(first))
             else:
                 await server.send_bytes(pack(first))
-            await _copy_both_ways(client.stream, server)
+            await first_to_end(_copy(client.stream, server), _copy(server, client.stream))
     except aiohttp.ClientError:
         raise CommandError("this gateway cannot reach the server's HTTP port", "refused") from None

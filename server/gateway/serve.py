@@ -36,10 +36,7 @@ async def serve(
     """Raises ListenError, AccessError, LinkError or JoinError if it cannot start."""
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     tokens, tls = Tokens(ports.tokens, os.environ), tls_context(ports)
-    with (
-        listen(ports, bool(tokens), ports.port, "--port") as listener,
-        listen(ports, bool(tokens), ports.http_port, "--http-port") as http_listener,
-    ):
+    with listen(ports, bool(tokens)) as listeners:
         front = make_front(tokens)
         await front.open()
         if room := front.entrance():
@@ -49,14 +46,14 @@ async def serve(
         jobs = (
             front.run(),
             collect_garbage(),
-            http.open(http_listener, BACKLOG, tls),
-            accept_clients(listener, partial(connection_to, front), tls, HANDSHAKE_SECONDS),
+            http.open(listeners.http, BACKLOG, tls),
+            accept_clients(listeners.tcp, partial(connection_to, front), tls, HANDSHAKE_SECONDS),
         )
         tasks = list(map(asyncio.create_task, jobs))
-        ready({"port": listener.getsockname()[1], "http_port": http_listener.getsockname()[1]})
+        ready(listeners.ports)
         await stopped.wait()
         for task in tasks:
             task.cancel()
-        listener.close()
+        listeners.tcp.close()
         await front.stop(STOP_SECONDS)
         await http.close()

@@ -55,6 +55,11 @@ class Audience:
         self.catching_up = asyncio.Lock()
         self._writer = FrameWriter()
 
+    def disconnect_all(self) -> None:
+        """They come back by themselves, with their keys and `since`."""
+        for member in list(self.members):
+            member.disconnect()
+
     def buffer_for(self, member: Member) -> int:
         """The most unsent bytes for a client that has begun to lag."""
         self.lagging.add(member)

@@ -138,6 +138,10 @@ class Front(Protocol):
         """Why it is not ready for more clients, if it is not."""
 
 
+def no_such_world(name: str) -> CommandError:
+    return CommandError(f"world: there is no world {quote(name)}", "not_found")
+
+
 def unavailable(name: str, why: str) -> CommandError:
     return CommandError(f"world: {quote(name)} cannot be reached for now: {why}", "unavailable")
 

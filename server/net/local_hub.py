@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from ...config.loading.faults import quote
 from ...protocol.framing import Message
-from ...systems.core import CommandError
 from .access import Identity
-from .hub import Backend, Hub, Peer, Room
+from .hub import Backend, Hub, Peer, Room, no_such_world
 from .maintenance import Maintenance
 from .requests import Requests
 
@@ -38,10 +36,6 @@ class LocalHub:
         if host.persistence.snapshot_error:
             return "cannot make snapshots"
         return host.pause_reason
-
-
-def no_such_world(name: str) -> CommandError:
-    return CommandError(f"world: there is no world {quote(name)}", "not_found")
 
 
 class OneWorld:

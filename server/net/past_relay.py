@@ -18,6 +18,7 @@ from .hub import Hub, Room
 from .local_hub import LocalHub
 from .outbox import MIN_PROGRESS_BYTES
 from .past_session import BINARY, TEXT
+from .tasks import first_to_end
 from .transcoding import as_json
 
 MAX_CONNECTIONS = 4
@@ -107,15 +108,9 @@ class PastRelay:
         return CommandError("the past could not be replayed; see the server's log", "internal")
 
     async def _relay_both_ways(self, worker: Worker) -> None:
-        halves = [asyncio.create_task(half(worker)) for half in (self._inward, self._outward)]
-        try:
-            done, _ = await asyncio.wait(halves, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for half in halves:
-                half.cancel()
-            await asyncio.gather(*halves, return_exceptions=True)
+        half = await first_to_end(self._inward(worker), self._outward(worker))
         with suppress(ConnectionError):
-            done.pop().result()
+            half.result()
 
     async def _inward(self, worker: Worker) -> None:
         async for message in self._client.stream:

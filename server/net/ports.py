@@ -5,13 +5,16 @@ import errno
 import ipaddress
 import socket
 import ssl
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 
 from .. import platforms
+from .tasks import Tasks
 
 BACKLOG, ACCEPTED_AT_ONCE, RETRY_SECONDS = 4096, 32, 1.0
 # Open files other than connections: listeners, databases, pipes and HTTP requests.
@@ -37,7 +40,16 @@ class Ports:
     tls_key: Path | None
 
 
-def listen(options: Ports, has_tokens: bool, port: int, flag: str) -> socket.socket:
+class Listeners(NamedTuple):
+    tcp: socket.socket
+    http: socket.socket
+
+    @property
+    def ports(self) -> dict[str, int]:
+        return {"port": self.tcp.getsockname()[1], "http_port": self.http.getsockname()[1]}
+
+
+def _listen(options: Ports, has_tokens: bool, port: int, flag: str) -> socket.socket:
     try:
         found = socket.getaddrinfo(options.host, port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
@@ -56,6 +68,15 @@ def listen(options: Ports, has_tokens: bool, port: int, flag: str) -> socket.soc
             reason = platforms.error_text(code) if known else "no such host"
             message = f"cannot listen on {options.host}:{port}: {reason}"
         raise ListenError(message) from None
+
+
+@contextmanager
+def listen(options: Ports, has_tokens: bool) -> Iterator[Listeners]:
+    with (
+        _listen(options, has_tokens, options.port, "--port") as tcp,
+        _listen(options, has_tokens, options.http_port, "--http-port") as http,
+    ):
+        yield Listeners(tcp, http)
 
 
 def tls_context(options: Ports) -> ssl.SSLContext | None:
@@ -94,7 +115,7 @@ async def accept_clients(
 ) -> None:
     """Accepts until it is cancelled. uvloop's own server takes one client in each pass of the loop,
     so a crowd that comes back after a restart would wait a minute for a busy server."""
-    loop, opening = asyncio.get_running_loop(), set[asyncio.Task[None]]()
+    loop, opening = asyncio.get_running_loop(), Tasks()
 
     async def open_one(client: socket.socket) -> None:
         try:
@@ -105,16 +126,12 @@ async def accept_clients(
         except OSError:  # it has gone, or does not speak TLS
             client.close()
 
-    def begin(client: socket.socket) -> None:
-        opening.add(task := asyncio.create_task(open_one(client)))
-        task.add_done_callback(opening.discard)
-
     listener.setblocking(False)
     while True:
         try:
-            begin((await loop.sock_accept(listener))[0])
+            opening.start(open_one((await loop.sock_accept(listener))[0]))
             for _ in range(ACCEPTED_AT_ONCE - 1):
-                begin(listener.accept()[0])
+                opening.start(open_one(listener.accept()[0]))
         except (BlockingIOError, ConnectionError):
             pass
         except OSError as error:  # too many open files, for example

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import socket
 import ssl
 import sys
 from collections.abc import AsyncIterator, Callable
@@ -26,7 +25,7 @@ from .logs import StderrToLog
 from .loop import collect_garbage, run
 from .maintenance import Maintenance
 from .playback import Playback
-from .ports import BACKLOG, Ports, accept_clients, listen, tls_context, warn_of_few_files
+from .ports import BACKLOG, Listeners, Ports, accept_clients, listen, tls_context, warn_of_few_files
 from .startup import LiveSource
 from .tcp import connection_to
 from .watchdog import Watchdog
@@ -56,17 +55,10 @@ def _web_of(front: WorldsFront | OneWorld, options: Options) -> "AppRunner":
 
 class _Server:
     def __init__(
-        self,
-        options: Options,
-        tokens: Tokens,
-        tls: ssl.SSLContext | None,
-        listeners: tuple[socket.socket, socket.socket],
+        self, options: Options, tokens: Tokens, tls: ssl.SSLContext | None, listeners: Listeners
     ) -> None:
         self._options, self._tokens, self._tls, self._listeners = options, tokens, tls, listeners
-        self._ports = {
-            name: listener.getsockname()[1]
-            for name, listener in zip(("port", "http_port"), listeners, strict=True)
-        }
+        self._ports = listeners.ports
         self._status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._watchdog = Watchdog(partial(self._finish, 0), options.exit_on_eof)
 
@@ -106,8 +98,7 @@ class _Server:
             Clock().add(host)
             status = await self._status
             host.cancel_tasks()
-            for client in list(host.audience.members):
-                client.disconnect()
+            host.audience.disconnect_all()
         return status
 
     async def serve(self, source: LiveSource, joining: "Joining | None", ready: Ready) -> int:
@@ -137,8 +128,7 @@ class _Server:
             ready(self._ports, sum(len(host.game.actors) for host in hosts))
             status = await self._status
             front.stopping = True
-            for client in list(front.lobby.audience.members):
-                client.disconnect()
+            front.lobby.audience.disconnect_all()
             worlds.stop()
             if member:
                 await member.leave()
@@ -149,11 +139,8 @@ async def _serve(
     source: LiveSource | Path, joining: "Joining | None", options: Options, ready: Ready
 ) -> int:
     tokens, tls = Tokens(options.tokens, os.environ), tls_context(options)
-    with (
-        listen(options, bool(tokens), options.port, "--port") as listener,
-        listen(options, bool(tokens), options.http_port, "--http-port") as http_listener,
-    ):
-        server = _Server(options, tokens, tls, (listener, http_listener))
+    with listen(options, bool(tokens)) as listeners:
+        server = _Server(options, tokens, tls, listeners)
         if isinstance(source, Path):
             return await server.view(source, ready)
         return await server.serve(source, joining, ready)

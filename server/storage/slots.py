@@ -126,17 +126,8 @@ class Slots:
         return body
 
     def write(self, slot: str, encoded: bytes) -> None:
-        """Leaves the old file or the new one, whenever the power fails."""
         self.path.mkdir(exist_ok=True)
-        temp = self.path / "saving.new"
-        try:
-            with temp.open("wb") as file:
-                file.write(encoded)
-                file.flush()
-                platforms.sync_file(file.fileno())
-            platforms.replace(temp, self.path_of(slot))
-        finally:
-            temp.unlink(missing_ok=True)
+        platforms.write_whole(self.path_of(slot), encoded, self.path / "saving.new")
         self._sync()
 
     def delete(self, slot: str) -> None:

@@ -5,15 +5,15 @@ import asyncio
 import structlog
 
 from ..net.clock import Clock
-from ..net.host import Host
 from ..net.maintenance import Maintenance
+from ..net.tasks import Tasks
 from ..storage.store import StorageError
 from .hosted import Hosted
 
 # Seconds: for the last answers to be sent, and then until nothing refers to the world any more.
 ANSWER_SECONDS, LINGER_SECONDS = 0.1, 5.0
 log = structlog.get_logger()
-_closing: set[asyncio.Task[None]] = set()
+_closing = Tasks()
 
 
 def freeze(hosted: Hosted, clock: Clock) -> None:
@@ -26,11 +26,6 @@ def freeze(hosted: Hosted, clock: Clock) -> None:
         host.frozen = True
         host.audience.set_ticking(False)
         clock.remove(host)
-
-
-def close_clients(host: Host) -> None:
-    for client in list(host.audience.members):
-        client.disconnect()
 
 
 def _stop_jobs(hosted: Hosted, maintenance: Maintenance, clock: Clock) -> None:
@@ -49,8 +44,7 @@ async def close(
     host, hosted.unsettled = maintenance.host, hosted.has_transfers()
     host.frozen, hosted.hub, hosted.trouble = True, None, trouble
     _stop_jobs(hosted, maintenance, clock)
-    _closing.add(task := asyncio.create_task(_let_go(maintenance, clients_after)))
-    task.add_done_callback(_closing.discard)
+    _closing.start(_let_go(maintenance, clients_after))
     await asyncio.to_thread(host.persistence.close)
 
 
@@ -60,7 +54,7 @@ async def _let_go(maintenance: Maintenance, after: asyncio.Event | None) -> None
         await after.wait()
         await asyncio.sleep(ANSWER_SECONDS)
     host.cancel_tasks()
-    close_clients(host)
+    host.audience.disconnect_all()
     await asyncio.sleep(LINGER_SECONDS)
     for client in list(host.audience.members):
         client.abort()
@@ -77,7 +71,7 @@ def save_and_close(hosted: Hosted, clock: Clock) -> None:
     host = maintenance.host
     host.finish(0)
     host.cancel_tasks()
-    close_clients(host)
+    host.audience.disconnect_all()
     _stop_jobs(hosted, maintenance, clock)
     try:
         # A failed tick leaves the world half updated. The journal is enough to recover.

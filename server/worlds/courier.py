@@ -1,9 +1,8 @@
 """Delivers the actors that have left a server's worlds, and takes in those that come to them."""
 
 import asyncio
-import contextvars
 from collections import Counter, deque
-from collections.abc import Collection, Coroutine, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +14,7 @@ import structlog
 from ...components.travel import Departure
 from ...systems.core import CommandError
 from ..net.host import Host
+from ..net.tasks import Tasks
 from ..storage.crossings import Verdict, waiting
 from .hosted import Hosted
 from .letters import BrokerAwayError, Letter, Place, Post
@@ -53,15 +53,10 @@ class Courier:
         self.counts = Counter[str]()
         self._lanes: dict[tuple[Hosted, str], _Lane] = {}
         self._reminding: set[Hosted] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
-
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := asyncio.create_task(work, context=contextvars.Context()))
-        task.add_done_callback(self._tasks.discard)
+        self._tasks = Tasks(afresh=True)
 
     def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+        self._tasks.cancel()
 
     def watch(self, hosted: Hosted, host: Host) -> None:
         """For a world that has just been opened."""
@@ -124,7 +119,7 @@ class Courier:
         ):
             if (lane := self._lanes.get((hosted, name))) is None:
                 lane = self._lanes[hosted, name] = _Lane()
-                self._start(self._run_lane(hosted, name))
+                self._tasks.start(self._run_lane(hosted, name))
             if self.post is None or name in self._worlds:
                 # At once, so that a client which has had its answer finds the actor there.
                 self._attend(hosted, name, lane, self._place_here(name), ())
@@ -296,7 +291,7 @@ class Courier:
         senders = host.state.crossings.senders.values()
         if hosted not in self._reminding and any(one.is_owed for one in reversed(senders)):
             self._reminding.add(hosted)
-            self._start(self._remind(hosted))
+            self._tasks.start(self._remind(hosted))
 
     async def _remind(self, hosted: Hosted) -> None:
         """The last letter of a transfer may be lost too, and the world could then never end."""

@@ -8,9 +8,8 @@ from ...config.schema.settings import Limits
 from ...systems.core import CommandError
 from ..net.access import Tokens
 from ..net.counters import Counters
-from ..net.hub import Hub, Room, patiently, unavailable
+from ..net.hub import Hub, Room, no_such_world, patiently, unavailable
 from ..net.lobby import Lobby
-from ..net.local_hub import no_such_world
 from .worlds import Worlds
 
 if TYPE_CHECKING:

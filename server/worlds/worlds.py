@@ -1,11 +1,10 @@
 """The worlds of one server: it makes, lists and ends them, and keeps a failure to the one world."""
 
 import asyncio
-import contextvars
 import sys
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import structlog
 
@@ -19,6 +18,7 @@ from ..net.clock import Clock
 from ..net.host import Host
 from ..net.maintenance import poll
 from ..net.pausing import AT_START
+from ..net.tasks import Tasks, shielded
 from ..storage.data_folder import DATABASE, DataFolder
 from ..storage.store import StorageError
 from ..world.collector import process_collector
@@ -29,7 +29,6 @@ from .library import SeededFiles
 from .opening import Opener
 from .pacing import paced
 
-T = TypeVar("T")
 # Seconds that a world which is to end waits for its transfers: usually, with force, and per look.
 SETTLE_SECONDS, FORCED_SECONDS, POLL_SECONDS = 10.0, 1.0, 0.02
 # A world that fails again within so many seconds of being opened again stays closed.
@@ -55,6 +54,10 @@ def logging_as(name: str | None) -> Iterator[None]:
         yield
 
 
+def name_taken(name: str) -> CommandError:
+    return CommandError(f"name: there is a world named {quote(name)} already", "refused")
+
+
 def check_resend(request: messages.CreateWorld, name: str, scenario: str | None) -> None:
     """For a request whose key has made that world."""
     if (request.name, request.scenario) != (name, scenario):
@@ -73,12 +76,8 @@ class Worlds:
         self.coming: set[str] = set()
         self.in_doubt: dict[str, str] = {}
         self.http_port: int | None = None
-        self._loop, self._tasks = asyncio.get_running_loop(), set[asyncio.Task[Any]]()
-
-    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        self._tasks.add(task := asyncio.create_task(work, context=contextvars.Context()))
-        task.add_done_callback(self._tasks.discard)
-        return task
+        self._loop, self._tasks = asyncio.get_running_loop(), Tasks(afresh=True)
+        self.start = self._tasks.start
 
     # Starting and stopping
 
@@ -139,8 +138,7 @@ class Worlds:
 
     def stop(self) -> None:
         self.courier.stop()
-        for task in list(self._tasks):
-            task.cancel()
+        self._tasks.cancel()
         for hosted in self.by_name.values():
             save_and_close(hosted, self.clock)
         self.opener.close()
@@ -204,7 +202,7 @@ class Worlds:
 
     def check_room(self, name: str) -> None:
         if name in self.by_name or name in self.coming:
-            raise CommandError(f"name: there is a world named {quote(name)} already", "refused")
+            raise name_taken(name)
         if file := self.opener.database_of(name, self.name):
             text = f"name: {quote(self.name)} has a closed world of that name, in {file}"
             raise CommandError(f"{text}: restart that server, or delete the file", "refused")
@@ -329,9 +327,7 @@ class Worlds:
 
     def answer(self, request: Any, asked_in: Host) -> Awaitable[object]:
         work = self.cluster.answer(request, asked_in.name) if self.cluster else self.do(request)
-        task = self.start(work)
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())  # nobody may ask
-        return asyncio.shield(task)
+        return shielded(self.start(work))
 
     async def do(self, request: Any) -> object:
         """Answers for this server alone."""
