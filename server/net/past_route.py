@@ -14,7 +14,7 @@ from .access import HELLO_FIRST, PLAYER, identify
 from .hub import Front, Hub, Room
 from .local_hub import LocalHub
 from .past_relay import DATA, PastClient, PastRelay
-from .session import is_valid_ref
+from .refusals import BAD_REF, is_valid_ref, no_hello, no_room
 
 
 class PastRoute:
@@ -43,15 +43,14 @@ class PastRoute:
             async with asyncio.timeout(limits.hello_seconds):
                 first = await client.stream.receive()
         except TimeoutError:
-            late = f"no hello within limits.hello_seconds ({limits.hello_seconds:g})"
-            raise CommandError(late, "timeout") from None
+            raise CommandError(no_hello(limits), "timeout") from None
         if first.type not in DATA:
             raise ConnectionAbortedError
         client.as_text = first.type == DATA[0]
         payload = client.payload(first)
         message = unpack_either(payload, client.as_text, limits.nesting, limits.message_bytes)
         if not is_valid_ref(ref := message.pop("ref", None)):
-            raise CommandError("ref: should be a number or a short string")
+            raise CommandError(BAD_REF)
         client.ref = ref
         if message.pop("op", None) != "hello":
             raise CommandError(HELLO_FIRST, "hello_first")
@@ -59,8 +58,8 @@ class PastRoute:
 
     async def _serve(self, client: PastClient) -> None:
         front, audience = self._front, client.room.audience
-        if self._open + len(audience.members) > (most := audience.limits.connections):
-            raise CommandError(f"limits.connections is {most}", "limit")
+        if self._open + len(audience.members) > audience.limits.connections:
+            raise no_room(audience.limits)
         hello = await self._await_hello(client)
         name = hello.world or front.default_world
         if (role := identify(hello, front.tokens, name).role) == PLAYER:

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...protocol.messages import Subscribe
-from .hub import Move
+from ....protocol.messages import Subscribe
+from ..hub import Move
 
 # Seconds that the answer to a client's own `transfer` waits for the new world's welcome.
 ANSWER_SECONDS = 2.0
