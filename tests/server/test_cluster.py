@@ -35,6 +35,19 @@ from garrison.systems.plugins import component
 class Purse:
     coins: int = 3
 """
+# Holds a server between opening its worlds and entering them in the directory.
+SLOW_TO_JOIN = """
+import asyncio, pathlib
+from garrison.server.cluster.member import Member
+
+async def begin(member, begin=Member.begin):
+    pathlib.Path("waiting").touch()
+    while not pathlib.Path("go").exists():
+        await asyncio.sleep(0.01)
+    await begin(member)
+
+Member.begin = begin
+"""
 
 
 def room(folder, name, toml="", top=""):
@@ -277,6 +290,38 @@ def test_a_server_starts_and_serves_while_nats_is_away(tmp_path):
         assert names(a, "a") == ["p"]
         cluster.nodes[0].start()
         assert until(lambda: Wire(gateway, world="a").welcome["op"] == "welcome")
+
+
+def test_a_server_that_is_still_starting_lists_its_worlds_but_makes_none(tmp_path):
+    (slow := tmp_path / "slow.py").write_text(SLOW_TO_JOIN)
+
+    async def call(url, op, **fields):
+        """As another server does."""
+        client, request = await nats.connect(url), {"call": op, "op": op, "fields": fields}
+        answer = await client.request(
+            "garrison.server.a", msgpack.packb(request | {"version": 1}), 10
+        )
+        await client.close()
+        return msgpack.unpackb(answer.data)
+
+    with Cluster(tmp_path) as cluster:
+        b, port = cluster.server("b", room(tmp_path, "b")), free_ports(1)[0]
+        arguments = room(tmp_path, "a"), f"--plugin={slow}", f"--port={port}"
+        a = cluster.server("a", *arguments, waits=False, cwd=tmp_path)
+        a.port = port
+        until((tmp_path / "waiting").exists)
+
+        (own,) = asyncio.run(call(cluster.url, "worlds"))["result"]
+        assert (own["name"], own["server"], own["state"]) == ("a", "a", "running")
+        refusal = asyncio.run(call(cluster.url, "create_world", name="m", scenario="outpost"))
+        assert refusal == {"code": "unavailable", "message": "the server is starting or stopping"}
+        # Its own client hears of all the worlds, and the others' clients not yet of its own.
+        assert [one["state"] for one in listed(a).values()] == ["running", "running"]
+        assert list(listed(b)) == ["b"]
+
+        (tmp_path / "go").touch()
+        assert json.loads(a.stdout.readline())["port"] == port
+        assert listed(b)["a"]["state"] == "running"
 
 
 def test_a_drained_server_gives_its_worlds_away_and_clients_carry_on(tmp_path):

@@ -280,6 +280,24 @@ def test_a_damaged_world_does_not_keep_the_others_from_starting(scenes, tmp_path
         assert "result" in create(wire, "x")
 
 
+def test_a_misnamed_folder_is_left_alone_and_the_log_says_what_to_call_it(scenes, tmp_path):
+    arguments = field(tmp_path), scenes.option, f"--data={tmp_path / 'data'}"
+    with serving(*arguments) as server:
+        create(Wire(server), "x")
+    worlds = tmp_path / "data/worlds"
+    misnamed = (worlds / "x").rename(worlds / "Old Cave")
+    (worlds / "My Notes").mkdir()  # with no world in it, so there is nothing to say
+    with serving(*arguments) as server:
+        assert list(listed(server)) == ["main"]
+    (said,) = [line for line in map(json.loads, server.logs.splitlines()) if "folder" in line]
+    assert (said["level"], said["event"]) == ("warning", "a folder is left out; rename it")
+    assert said["folder"] == str(misnamed) and (worlds / "My Notes").exists()
+
+    misnamed.rename(worlds / said["to"])
+    with serving(*arguments) as server:
+        assert listed(server)["Old Cave"]["state"] == "running"
+
+
 def test_one_world_stores_nothing_of_all_this(tmp_path):
     with serving("outpost", f"--data={tmp_path}"):
         pass
