@@ -6,7 +6,8 @@ from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
-from .client import DEFAULT_HOST, DEFAULT_PORT, Client
+from .address import DEFAULT_ADDRESS
+from .client import Client
 from .framing import Message
 from .map_mirror import MapMirror
 from .moves import Move
@@ -20,7 +21,7 @@ class BlockingClient:
 
     def __init__(
         self,
-        address: str = f"{DEFAULT_HOST}:{DEFAULT_PORT}",
+        address: str = DEFAULT_ADDRESS,
         timeout: float | None = 30.0,
         token: str | None = None,
         reconnect: float = 30.0,

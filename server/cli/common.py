@@ -98,6 +98,15 @@ def exit_with_error(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
+@contextmanager
+def as_bad_input(*kinds: type[Exception]) -> Iterator[None]:
+    """An error of these kinds ends the command, with its own words."""
+    try:
+        yield
+    except kinds as error:
+        exit_with_error(str(error), BAD_INPUT)
+
+
 def print_json(value: object) -> None:
     click.echo(json.dumps(value))
 

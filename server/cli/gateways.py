@@ -8,18 +8,16 @@ from typing import Any
 
 import click
 
-from ...protocol.client import TLS, split_address
+from ...protocol.address import DEFAULT_ADDRESS, TLS, split_address
 from ..cluster.settings import JoinError
 from ..net.access import SECRET_VARIABLE, AccessError, Tokens, player_secret
 from ..net.catalog import MAIN_WORLD
 from ..net.loop import run
 from ..net.ports import ListenError, Ports
 from . import common
-from .common import BAD_INPUT, Finite, exit_with_error
+from .common import BAD_INPUT, Finite, as_bad_input, exit_with_error
 from .joining import nats_of, nats_options
 from .serving import listening, ports_of, read_environment
-
-DEFAULT_ADDRESS = "127.0.0.1:7700"
 
 
 @click.command()
@@ -69,10 +67,8 @@ def gateway(
         )
         click.echo(f"Viewer: http{'s' * bool(ports.tls_cert)}://{host}:{opened['http_port']}/")
 
-    try:
+    with as_bad_input(ValueError):
         split_address(address)
-    except ValueError as error:
-        exit_with_error(str(error), BAD_INPUT)
     try:
         run(serve(make_front, ports, ready))
     except (ListenError, AccessError, JoinError) as error:
@@ -96,10 +92,8 @@ def token(actor: str, world: str, seconds: float) -> None:
     for option, name in (("--actor", actor), ("--world", world)):
         if not player_tokens.is_name(name):
             raise click.BadParameter("should be a name of 1 to 63 bytes", param_hint=option)
-    try:
+    with as_bad_input(AccessError):
         secret = player_secret(os.environ)
-    except AccessError as error:
-        exit_with_error(str(error), BAD_INPUT)
     if secret is None:
         exit_with_error(f"set {SECRET_VARIABLE} to the secret that the server has", BAD_INPUT)
     click.echo(player_tokens.make(secret, actor, world, seconds))

@@ -8,9 +8,18 @@ from typing import Any
 import click
 
 from ...protocol import ServerError
+from ...protocol.address import DEFAULT_ADDRESS
 from . import common
-from .common import BAD_INPUT, FAILED, Finite, exit_with_error, print_json, progress_bar
-from .remote import DEFAULT_ADDRESS, connection, world_option
+from .common import (
+    BAD_INPUT,
+    FAILED,
+    Finite,
+    as_bad_input,
+    exit_with_error,
+    print_json,
+    progress_bar,
+)
+from .remote import connection, world_option
 
 # Python keeps these, so each costs much.
 PLAIN_MIRRORS = 4
@@ -21,10 +30,8 @@ BUSY_SHARE = 0.9
 def _secret() -> str:
     from ..net.access import SECRET_VARIABLE, AccessError, player_secret
 
-    try:
+    with as_bad_input(AccessError):
         secret = player_secret(os.environ)
-    except AccessError as error:
-        exit_with_error(str(error), BAD_INPUT)
     if secret is None:
         exit_with_error(f"--players needs the server's secret in {SECRET_VARIABLE}", BAD_INPUT)
     return secret

@@ -14,15 +14,14 @@ from pydantic import BaseModel
 
 from ...config.loading.faults import unknown
 from ...protocol import BlockingClient, ServerError
-from ...protocol.client import DEFAULT_HOST, DEFAULT_PORT, split_address
+from ...protocol.address import DEFAULT_ADDRESS, split_address
 from ...protocol.framing import BrokenFrameError
 from ...protocol.messages import REQUESTS
 from ...systems.core import COMMANDS, QUERIES
 from ..tools.floor_view import ViewError
 from . import common
-from .common import BAD_INPUT, FAILED, exit_with_error, print_json
+from .common import BAD_INPUT, FAILED, as_bad_input, exit_with_error, print_json
 
-DEFAULT_ADDRESS = f"{DEFAULT_HOST}:{DEFAULT_PORT}"
 CONNECT_SECONDS = 10.0
 SERVER_OPS = (
     "pause", "resume", "step", "speed", "status", "reload", "seek",
@@ -39,10 +38,8 @@ def connection(
     address: str, token: str | None, ca: Path | None, world: str | None, typo: str | None = None
 ) -> Iterator[BlockingClient]:
     """`typo` is the error to give if no server is there to prove the input right."""
-    try:
+    with as_bad_input(ValueError):
         split_address(address)
-    except ValueError as error:
-        exit_with_error(str(error), BAD_INPUT)
     try:
         client = BlockingClient(address, CONNECT_SECONDS, token, 0, common.tls_context(ca), world)
     except ServerError as error:
@@ -191,10 +188,8 @@ def watch(
         if not as_json:
             from .screen import show
 
-            try:
+            with as_bad_input(ViewError):
                 show(client, count, floor, follow)
-            except ViewError as error:
-                exit_with_error(str(error), BAD_INPUT)
             return
         client.subscribe()
         for frame in itertools.islice(client.frames(), count):

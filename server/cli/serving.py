@@ -21,7 +21,7 @@ from ..net.child_output import announce, protect_output
 from ..net.ports import ListenError, Ports
 from ..tools.printable import printable
 from . import common
-from .common import BAD_INPUT, FILE, Finite, exit_with_error
+from .common import FILE, Finite, as_bad_input
 from .joining import nats_of, nats_options
 
 HTTP_PORT = 7701
@@ -123,11 +123,9 @@ def _listen(what: str, as_json: bool, given: dict[str, Any], joining: Joining | 
         say(f"Viewer: http{'s' * secure}://{host}:{ports['http_port']}/")
         say(f"Or in a terminal: garrison watch {'tls://' * secure}{address}")
 
-    try:
+    with as_bad_input(ListenError, AccessError, JoinError):
         source = given["file"] if "file" in given else startup.LiveSource(**given)
         sys.exit(network.serve(source, joining, options, ready))
-    except (ListenError, AccessError, JoinError) as error:
-        exit_with_error(str(error), BAD_INPUT)
 
 
 def _name(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:

@@ -6,7 +6,7 @@ import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...protocol.client import TLS
+from ...protocol.address import TLS
 
 # Of what servers say to each other, and keep in NATS. It is not the version of Garrison.
 VERSION = 1

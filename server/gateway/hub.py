@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from ...protocol.client import TLS, split_address
+from ...protocol.address import TLS, split_address
 from ...protocol.framing import Message
 from ...systems.core import CommandError
 from ..net.access import ROLES, Identity, Tokens, at_most

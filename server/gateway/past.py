@@ -8,7 +8,7 @@ from aiohttp import WSMsgType, web
 from yarl import URL
 
 from ...protocol import messages
-from ...protocol.client import split_address
+from ...protocol.address import split_address
 from ...protocol.framing import pack
 from ...systems.core import CommandError
 from ..net.past_relay import DATA, PastClient

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from garrison.protocol.client import split_address
+from garrison.protocol.address import split_address
 from garrison.protocol.framing import BrokenFrameError, Decoder, pack, with_length
 
 MESSAGES = [{"op": "hello", "version": 1}, {}, {"op": "é", "list": [1.5, None, {"a": True}]}]

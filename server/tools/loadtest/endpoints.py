@@ -5,7 +5,7 @@ import socket
 import ssl
 from typing import NamedTuple
 
-from ....protocol.client import TLS, split_address
+from ....protocol.address import TLS, split_address
 from .settings import LoadSettings
 
 PROBE_SECONDS = 5.0
