@@ -25,6 +25,8 @@ R = TypeVar("R")
 TURN_SECONDS = 0.002
 # A timer or a socket takes this many rounds of the loop to wake its task.
 ROUNDS_BETWEEN_TURNS = 3
+# A round that takes this many seconds shows that the loop is busy.
+BUSY_SECONDS = 0.002
 # The longest that a job gives way to a busy loop, before it takes a turn anyway.
 GIVE_WAY_SECONDS = 0.03
 # How often to ask whether a call that runs beside the loop has ended.
@@ -182,7 +184,7 @@ async def _give_way() -> None:
     while rounds < ROUNDS_BETWEEN_TURNS or (was_busy and perf_counter() < until):
         began = perf_counter()
         await asyncio.sleep(0)
-        rounds, was_busy = rounds + 1, perf_counter() - began >= TURN_SECONDS
+        rounds, was_busy = rounds + 1, perf_counter() - began >= BUSY_SECONDS
 
 
 async def _abandon(job: _Job[T]) -> None:
