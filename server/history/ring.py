@@ -182,6 +182,8 @@ class History:
 
     async def kept(self) -> Kept | None:
         """Waits only if no snapshot is ready yet. None if there is no history."""
+        if self._making and not self._stretches:  # its stretch has been dropped for lack of room
+            await asyncio.shield(self._making)
         if not (self._stretches or self._making or self.lack):
             self._snapshot()
         while self._making and not (self._stretches and self._stretches[0].body):
