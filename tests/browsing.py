@@ -18,12 +18,16 @@ PIXEL = """([x, y]) => {
 def browser():
     path = need("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path)
+        # A window takes far longer to open than a tab, and this blank tab keeps it open. Tests
+        # share nothing by it, since the viewer stores only in its tab's sessionStorage.
+        browser.new_context(viewport={"width": 1100, "height": 700}).new_page()
+        yield browser
 
 
 @pytest.fixture
 def page(browser):
-    page = browser.new_page(viewport={"width": 1100, "height": 700})
+    page = browser.contexts[0].new_page()
     errors = []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))

@@ -123,7 +123,12 @@ def _be_template():
     from garrison.server.cli.importing import quick_imports
 
     with quick_imports():
-        import garrison.server.cli.common  # noqa: F401 (as every subcommand does)
+        # Those that a server loads late. Our own modules that use them are still loaded late.
+        import aiohttp.web  # noqa: F401
+        import nats  # noqa: F401
+        import prometheus_client  # noqa: F401
+
+        import garrison.server.cli.serving  # noqa: F401
         from garrison.server import World
 
         World._read("outpost", None, None)  # which builds the schemas

@@ -64,7 +64,7 @@ print(len(models) > 100, [model.__name__ for model in models if model.__pydantic
 
 
 def test_the_first_http_clients_are_all_answered_though_the_very_first_has_gone():
-    with serving("outpost") as server, ThreadPoolExecutor(4) as pool:
+    with serving("outpost", cold=True) as server, ThreadPoolExecutor(4) as pool:
         socket.create_connection(("127.0.0.1", server.ports["http_port"])).close()
         answers = pool.map(lambda _: http_get(server, "/healthz"), range(4))
         assert list(answers) == [(200, "ok\n")] * 4
@@ -84,7 +84,7 @@ class Slow:
 sys.meta_path.insert(0, Slow())
 """)
     with (
-        serving("outpost", "--plugin", tmp_path / "slow.py") as server,
+        serving("outpost", "--plugin", tmp_path / "slow.py", cold=True) as server,
         ThreadPoolExecutor() as pool,
     ):
         try:
