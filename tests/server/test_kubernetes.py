@@ -93,10 +93,18 @@ class Pod:
 def test_the_pods_join_and_a_deleted_server_hands_over_its_worlds(tmp_path):
     need_nats()
 
-    def ask(**request):
+    def connect():
         address, token = f"{host_names()['garrison']}:7700", SECRET["GARRISON_ADMIN_TOKEN"]
-        with BlockingClient(address, token=token) as client:
+        return BlockingClient(address, token=token)
+
+    def ask(**request):
+        with connect() as client:
             return client.request(request)
+
+    def default_world():
+        with contextlib.suppress(ServerError), connect() as client:
+            return client.welcome["world_name"]
+        return None
 
     def running():
         """Each world's server. A gateway has no world to join until a server has come."""
@@ -123,6 +131,8 @@ def test_the_pods_join_and_a_deleted_server_hands_over_its_worlds(tmp_path):
 
         # With its first world gone, it is drained through a gateway.
         ask(op="destroy_world", name=last.name)
+        # If that server was the first to come, the gateway takes a moment to choose another world.
+        until(lambda: default_world() not in (None, last.name))
         assert ask(op="create_world", name="cave", scenario="pit")["server"] == last.name
         last.delete()
         assert running()["cave"] != last.name
