@@ -78,7 +78,6 @@ class Limit:
     """What the tables have room for."""
 
     SIDES: Final[int] = lib.MAX_SIDES
-    LAYERS: Final[int] = lib.MAX_LAYERS
     WORDS: Final[int] = lib.MAX_WORDS
     ENDLESS_CLIPS: Final[int] = lib.ENDLESS_CLIPS
     UNHASTENED: Final[int] = lib.UNHASTENED

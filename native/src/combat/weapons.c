@@ -1,7 +1,5 @@
 #include "combat/weapons.h"
 
-#include <string.h>
-
 #include "combat/fight_circle.h"
 #include "core/angle.h"
 #include "core/world.h"
@@ -61,12 +59,12 @@ bool gar_give_weapon(World *w, Handle actor, u32 weapon, u32 skill) {
 void weapons_give_starting(World *w, u32 slot) {
     const TypeTuning *is = &type_of(w, slot)->is;
     w->fighters[slot] = (Fighter){0};
-    w->covers[slot] = (Cover){0};
-    w->under_fire[slot] = (UnderFire){0};
-    w->claims[slot] = (PositionClaim){0};
-    memset(&w->looks[(size_t)slot * LOOKS_PER_ACTOR], 0, LOOKS_PER_ACTOR * sizeof(Look));
+    memory_clear(&w->covers[slot], sizeof *w->covers);
+    memory_clear(&w->under_fire[slot], sizeof *w->under_fire);
+    memory_clear(&w->claims[slot], sizeof *w->claims);
+    memory_clear(&w->looks[(size_t)slot * LOOKS_PER_ACTOR], LOOKS_PER_ACTOR * sizeof(Look));
     set_condition(w, slot, IS_PINNED | IS_HAS_COVER, false);
-    memset(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR], 0,
+    memory_clear(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR],
            TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
     gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);
 }

@@ -311,7 +311,6 @@
     X(u8, examined, 2)           /* as a corpse */
 
 #define LABEL_COLUMNS(X)                                                                           \
-    X(Name, name, 0)                                                                               \
     X(u16, model, 0)                                                                               \
     X(u16, next_action, 0)       /* that `animate` has asked for, until it begins */               \
     X(u32, band, 0)                                                                                \
@@ -323,6 +322,10 @@
     X(f32, pace_saved, 0)        /* the seconds of running that it had left then */                \
     X(f32, pace, 0)              /* its recent speed */                                            \
     X(u32, teleports, 0)         /* how many times it has jumped from one place to another */
+
+// The column `labels.name`. It is apart, so that a crowd with no names never touches it.
+#define NAME_COLUMNS(X)                                                                            \
+    X(Name, name, 0)
 
 // What one actor knows of another. The position is measured from the map's origin.
 #define FACT_COLUMNS(X)                                                                            \
@@ -407,6 +410,7 @@
     X(Relevance, relevances, RELEVANCE_COLUMNS, 1)                                                 \
     X(Mind, minds, MIND_COLUMNS, 1)                                                                \
     X(Label, labels, LABEL_COLUMNS, 1)                                                             \
+    X(ActorName, names, NAME_COLUMNS, 1)                                                           \
     X(Pose, poses, POSE_COLUMNS, 1)                                                                \
     X(Grudge, grudges, GRUDGE_COLUMNS, GRUDGES_PER_ACTOR)                                          \
     X(Watch, watches, WATCH_COLUMNS, 1)                                                            \

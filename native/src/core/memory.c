@@ -25,8 +25,13 @@ void memory_release(void *memory, size_t bytes) {
 
 #endif
 
+static const u8 BLANK[4096];
+
+void memory_clear(void *memory, size_t bytes) {
+    if (memcmp(memory, BLANK, bytes)) memset(memory, 0, bytes);
+}
+
 void *memory_copy(const void *from, size_t bytes) {
-    static const u8 BLANK[4096];
     u8 *copy = memory_reserve(bytes);
     for (size_t at = 0; copy && at < bytes; at += sizeof BLANK) {
         const u8 *page = (const u8 *)from + at;

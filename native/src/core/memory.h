@@ -7,6 +7,8 @@
 void *memory_reserve(size_t bytes);
 // As memory_reserve, filled with a copy. Pages of zeros still take no room.
 void *memory_copy(const void *from, size_t bytes);
+// Zeroes up to a page of reserved memory. If that is zero already, it still takes no room.
+void memory_clear(void *memory, size_t bytes);
 void memory_release(void *memory, size_t bytes);
 
 // Reserved memory that several worlds may read. Only a sole user may write to it.

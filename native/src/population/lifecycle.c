@@ -54,7 +54,7 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, 
                               .forced_gait = GAIT_AUTO,
                               .haste = UNHASTENED,
                               .speed_type = (u16)type};
-    w->attachments[slot] = (Attachment){0};
+    memory_clear(&w->attachments[slot], sizeof *w->attachments);
     w->relevances[slot] = (Relevance){.seen_at = w->clock.tick};
     w->players_listed &= !w->types[type].is.player;
     w->path_states[slot] = (PathState){0};
@@ -70,9 +70,10 @@ Handle gar_spawn(World *w, u32 type, u8 side, f64 x, f64 y, f64 z, f64 heading, 
     weapons_give_starting(w, slot);
     w->histories[slot] = (History){.random = random_mix(random_mix(w->clock.seed) + id)};
     note_senses(w, is);
-    if (w->clock.posed || w->clock.lit) w->poses[slot] = (Pose){0};
+    if (w->clock.posed || w->clock.lit) memory_clear(&w->poses[slot], sizeof *w->poses);
     w->labels[slot] = (Label){.level = 1};
-    strncpy(w->labels[slot].name.text, name, NAME_BYTES - 1);
+    memory_clear(&w->names[slot], sizeof *w->names);
+    if (*name) strncpy(w->names[slot].name.text, name, NAME_BYTES - 1);
     neighbours_add_newcomer(w, slot);
     event_emit(w, EVENT_SPAWNED, handle, 0, 0);
     return handle;

@@ -6,7 +6,7 @@ enum { MOST_ROWS_FOR_A_SLOT = 3 };
 
 // Of the name, or else of the type.
 static u16 identity_hash(const World *w, u32 slot) {
-    const char *name = (const char *)&w->labels[slot].name;
+    const char *name = (const char *)&w->names[slot].name;
     u32 hash = name[0] ? 0 : w->identities[slot].type;
     for (u32 i = 0; i < NAME_BYTES && name[i]; i++) hash = hash * 31 + (u8)name[i];
     return (u16)(hash ^ hash >> 16);
