@@ -1,9 +1,9 @@
 """The handle for one C world, which holds a handle for each subject."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ._core import lib
+from ._core import ffi, lib
 from .actors import Actors
 from .binding import Binding, Handle, c_function, new_struct
 from .combat import Combat
@@ -21,7 +21,12 @@ from .poses import Poses
 from .positions import Positions
 from .replication import Replication
 from .simulation import Simulation
-from .tables import Tables
+from .tables import COLUMNS, TABLES, Tables
+
+# The first column of each array of rows. A row has nothing in it but columns.
+_ARRAYS = {name.partition(".")[0]: column for name, column in COLUMNS.items() if not column.offset}
+# Rows are copied in runs of so many bytes.
+_RUN = 1 << 16
 
 
 class Core(Handle):
@@ -83,3 +88,29 @@ class Core(Handle):
                 setattr(tuning, name, value)
         if not lib.gar_type_set(self._world, index, tuning):
             raise ValueError("a type's body does not suit the map")
+
+    def _differing_runs(self, other: "Core") -> Iterator[tuple[Any, Any, int]]:
+        """Runs that are alike are left out, so that unused columns still take no memory."""
+        for column in _ARRAYS.values():
+            rows = lib.gar_table_used(other._world, column.table)
+            if rows > lib.gar_table_capacity(self._world, column.table):
+                raise ValueError("too many rows")
+            own, given = (lib.gar_column_data(core._world, column) for core in (self, other))
+            size = rows * column.each * column.stride
+            for start in range(0, size, _RUN):
+                run = min(_RUN, size - start)
+                if ffi.buffer(own + start, run) != ffi.buffer(given + start, run):
+                    yield own + start, given + start, run
+
+    def make_room_for(self, other: "Core", pause: Callable[[], None]) -> None:
+        """Has the system map the pages that `copy_rows` will write, which is most of its cost.
+        It changes no value, and `other` may run in each `pause`."""
+        for own, _, run in self._differing_runs(other):
+            ffi.memmove(own, ffi.buffer(own, run)[:], run)
+            pause()
+
+    def copy_rows(self, other: "Core") -> None:
+        """As `Tables.unpack` of what the other world packs. Call `finish_unpacking` next."""
+        for own, given, run in self._differing_runs(other):
+            ffi.memmove(own, given, run)
+        self.tables.unpack({table: other.tables.used(table) for table in TABLES}, {})

@@ -216,6 +216,12 @@ def _serve_options(seed: int | None = None, npcs: int | None = None) -> list[str
     help="Time loads in place of ticks: save the game after --seconds, and load it so many times.",
 )
 @click.option(
+    "--reloads",
+    type=click.IntRange(1, 1000),
+    help="Time reloads in place of ticks: after --seconds, edit every type's health so many times,"
+    " and every weapon's damage as often.",
+)
+@click.option(
     "--saves",
     type=click.IntRange(1, 1000),
     help="Time snapshots in place of ticks: after --seconds, take so many, with fork and without.",
@@ -270,6 +276,7 @@ def bench(
     runs: int,
     churn: int | None,
     loads: int | None,
+    reloads: int | None,
     saves: int | None,
     starts: int | None,
     history: int | None,
@@ -308,6 +315,11 @@ def bench(
                     results = bench_churn(load(), churn, report)
                 elif loads:
                     results = bench_loads(load(), seconds, loads, report)
+                elif reloads:
+                    from ..tools.bench_reloads import bench_reloads
+
+                    read = partial(World._read, name, seed, npc_count)
+                    results = bench_reloads(load, read, seconds, reloads, report)
                 elif saves:
                     from ..tools.bench_saves import bench_saves
 

@@ -11,6 +11,7 @@ from time import monotonic
 
 from ...config import ScenarioError
 from ...config.loading.loader import LoadedScenario, shipped_scenarios
+from ..platforms import thread_time
 
 # An empty or missing file is assumed to be half written for this many polls.
 HALF_WRITTEN_POLLS = 8
@@ -44,13 +45,13 @@ class ScenarioFiles:
     def load(self) -> LoadedScenario:
         """Loads the scenario, and notes which files to watch. Raises ScenarioError."""
         before = {path: _stamp(path) for path in self._read_as}
-        watched, began, self._retry_at = self._files, monotonic(), inf
+        watched, began, self._retry_at = self._files, thread_time(), inf
         try:
             loaded = self._read(self._absolute if self._files else self._scenario)
             watched = self._files = [path.absolute() for path in loaded.files]
         except ScenarioError as error:
             watched = [*watched, *(Path(fault.file).absolute() for fault in error.faults)]
-            self._retry_at = monotonic() + max((monotonic() - began) / RETRY_SHARE, 1)
+            self._retry_at = monotonic() + max((thread_time() - began) / RETRY_SHARE, 1)
             raise
         finally:
             self._read_as = {path: before.get(path) or _stamp(path) for path in watched}

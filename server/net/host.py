@@ -24,6 +24,7 @@ from ..storage.persistence import Persistence
 from ..storage.store import StorageError
 from ..world.collector import process_collector
 from ..world.loading import same_actor
+from ..world.successor import Successor
 from .access import Tokens, allowed_ops
 from .catalog import MAIN_WORLD
 from .counters import Counters
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
 
 # Microseconds of work that may queue for one group commit.
 MAX_WAITING_WORK = 10_000
+# How long after a reload its chores are done: the first ticks after one are slow enough already.
+SETTLE_SECONDS = 0.25
 ANSWER_GONE: Answer = "answer_gone", 0, "key: was applied, but is already past limits.keys"
 log = structlog.get_logger()
 AnswerCallback = Callable[[Answer], None]
@@ -120,6 +123,8 @@ class Host:
         # After each recent tick: the seconds spent so far in each system, and in publishing.
         self._spent = deque([list(self.seconds_spent().values())], maxlen=self.world.rate + 1)
         self._collector = process_collector()
+        # True from a reload until its chores are done, one of which is to collect garbage.
+        self._is_settling = False
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
         # Resolves to the exit status, after a signal or a failed tick.
@@ -234,25 +239,40 @@ class Host:
             if same_actor(live.get(handle >> SLOT_BITS), loaded)
         }
 
-    def replace_world(self, entry: Entry) -> Answer:
+    def replace_world(self, entry: Entry, successor: Successor | None = None) -> Answer:
         """Commits and applies a load or a reload. One that raises has changed nothing."""
         self.reports.apply()
         self.flush()
         self.advance(0)  # the events so far are about this world's actors
-        loads, began = self.state.loads, perf_counter()
+        if self.history and successor:
+            self.history.begin()  # now, since the world cannot be saved once it has lent its state
+        loads, began, before = self.state.loads, perf_counter(), self.world
         with ExitStack() as stack:
             self.marker.begin(QUERY, self.state.clock)
             try:
-                stack.enter_context(self.state.prepared(entry))
+                stack.enter_context(self.state.prepared(entry, successor))
             finally:
                 self.marker.end()
-            self._count_for_history(perf_counter() - began)
+            if "load" in entry:
+                self._count_for_history(perf_counter() - began)
             answer = self.run_command(entry)
+        if "scenario" in entry:
+            self.start(self._settle([before, successor], perf_counter() - began), critical=False)
         if self.state.loads != loads:
             self.live_loads += 1
             if not self.paused:  # or else the frame has been sent already
                 self.publish(forced=True)
         return answer
+
+    async def _settle(self, replaced: list[object], seconds: float) -> None:
+        """The chores that a reload leaves. Each holds the loop, so they take turns with ticks."""
+        await asyncio.sleep(SETTLE_SECONDS)
+        replaced.clear()
+        await asyncio.sleep(SETTLE_SECONDS)
+        self._is_settling = False
+        if not (self.frozen or self.tick_failed):
+            self._count_for_history(seconds)
+            self._collector.between_ticks()
 
     def cached_answer(self, entry: Entry) -> Answer | None:
         """The answer to send in place of applying the entry, if its key has been seen before."""
@@ -348,11 +368,15 @@ class Host:
         self._note_change()
         if self.state.world is not self.world:
             self.adopt_world()
-        self._count_for_history(perf_counter() - began)
+        if "scenario" in entry:
+            self._is_settling = True
+        else:
+            self._count_for_history(perf_counter() - began)
         if not self.running.is_set() and outcome[0] is None:
             self.advance(0)
             self.publish(forced=True)
-            self._collector.between_ticks()
+            if not self._is_settling:
+                self._collector.between_ticks()
         return outcome
 
     def _count_for_history(self, seconds: float) -> None:
@@ -396,7 +420,8 @@ class Host:
         self._publishing += perf_counter() - simulated
         self._spent.append([*self.world._seconds_spent.values(), self._publishing])
         self._count_for_history(simulated - ready)
-        self._collector.between_ticks()
+        if not self._is_settling:
+            self._collector.between_ticks()
         self.counters.time_tick(perf_counter() - began, 1 / (self.world.rate * self.speed))
         return hit_breakpoint
 

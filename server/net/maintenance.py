@@ -1,14 +1,17 @@
 """The server's background jobs: periodic snapshots, and hot reloading of the scenario."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from time import monotonic
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import structlog
 
 from ...config import ScenarioError
 from ...config.loading.loader import LoadedScenario
+from ...config.pacing import pause_point
 from ...systems.core import CommandError
 from ..storage.journal import Entry
 from ..storage.replay import RECORDING_SNAPSHOT_SECONDS
@@ -16,6 +19,9 @@ from ..storage.store import StorageError, Store
 from ..world import reloading
 from ..world.drawn import pack_grid
 from ..world.snapshot import SnapshotError
+from ..world.successor import Successor
+from ..world.world import World
+from ..worlds.pacing import paced
 from .file_watcher import ScenarioFiles
 from .host import Host
 from .ownership import Owners
@@ -27,6 +33,8 @@ POLL_SECONDS = 0.25
 # How long to wait before retrying a snapshot that could not be stored.
 RETRY_SECONDS = 5.0
 LOADS_PER_SNAPSHOT = 16
+# How often a reload is planned while the world ticks, before the world is made to wait for it.
+PLANS = 3
 log = structlog.get_logger()
 
 
@@ -52,6 +60,37 @@ async def poll() -> None:
     await asyncio.sleep(POLL_SECONDS)
 
 
+class _Plan(NamedTuple):
+    edits: reloading.Edits
+    # None if there is nothing to apply.
+    entry: Entry | None
+    successor: Successor | None
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except SnapshotError as error:
+        raise CommandError(f"the world cannot take the edits: {error}", "refused") from None
+
+
+def _plan(world: World, loaded: LoadedScenario, stored: bool, builds: bool) -> _Plan:
+    """It changes nothing, so it may be paced."""
+    edits = reloading.find_edits(world, loaded.scenario, loaded.grid, stored)
+    # A plugin that was switched off may have been mended, so any reload tries it again.
+    if not (edits.changed or world._game.guard.has_failures):
+        return _Plan(edits, None, None)
+    pause_point()
+    entry: Entry = {"scenario": edits.scenario.model_dump(mode="json")}
+    if edits.grid:
+        return _Plan(edits, entry | {"grid": pack_grid(edits.grid)}, None)
+    with _refusing():
+        return _Plan(
+            edits, entry, reloading.build_ahead(world, entry["scenario"]) if builds else None
+        )
+
+
 class Maintenance:
     def __init__(self, host: Host, files: Files | None, snapshot_seconds: float) -> None:
         # None for a recording.
@@ -59,6 +98,7 @@ class Maintenance:
         self.host, self.owners, self._files = host, Owners(host), files
         self.saved_games, self._every = SavedGames(host), snapshot_seconds
         self._saving, self.reloads = asyncio.Lock(), ReloadStatus()
+        self._reloading = asyncio.Lock()
         self.no_files = "this is a recording, and has no scenario to reload"
         # The last reason that a reload after an edit was refused for.
         self._refusal: str | None = None
@@ -125,50 +165,66 @@ class Maintenance:
                 log.error("a snapshot failed", error=error.message)
                 retry_at = monotonic() + RETRY_SECONDS
 
-    def reload(self) -> dict[str, Any]:
+    async def reload(self) -> dict[str, Any]:
+        """It is finished even if the client that asked disconnects."""
+        return await asyncio.shield(self.host.start(self._reload(), critical=False))
+
+    async def _reload(self) -> dict[str, Any]:
         if self._files is None:
             raise CommandError(self.no_files, "refused")
-        try:
-            return self.apply_edits(self._files.load())
-        except ScenarioError as error:
-            self.reloads.error = str(error)
-            raise CommandError(str(error), "refused") from None
-        except CommandError as error:
-            self.reloads.error = error.message
-            raise
-        except Exception as error:
-            self.reloads.error = f"the reload failed with {type(error).__name__}: {error}"
-            raise
+        async with self._reloading:
+            try:
+                return await self._apply_edits_paced(await paced(self._files.load))
+            except ScenarioError as error:
+                self.reloads.error = str(error)
+                raise CommandError(str(error), "refused") from None
+            except CommandError as error:
+                self.reloads.error = error.message
+                raise
+            except Exception as error:
+                self.reloads.error = f"the reload failed with {type(error).__name__}: {error}"
+                raise
+
+    async def _apply_edits_paced(self, loaded: LoadedScenario) -> dict[str, Any]:
+        """The world ticks on until all is ready, so a load or a changed cell can spoil the plan."""
+        host = self.host
+        for _ in range(PLANS):
+            host.flush()
+            world = host.world
+            plan = await paced(partial(_plan, world, loaded, stored=False, builds=True))
+            while host.frozen:
+                await poll()
+            host.flush()
+            if host.world is world and (not plan.successor or plan.successor.can_follow(world)):
+                return self._carry_out(plan, loaded)
+        return self.apply_edits(loaded)
 
     def apply_edits(self, loaded: LoadedScenario, stored: bool = False) -> dict[str, Any]:
-        host = self.host
-        host.flush()
-        edits = reloading.find_edits(host.world, loaded.scenario, loaded.grid, stored)
+        """Holds the loop for all of the work."""
+        self.host.flush()
+        return self._carry_out(_plan(self.host.world, loaded, stored, builds=False), loaded)
+
+    def _carry_out(self, plan: _Plan, loaded: LoadedScenario) -> dict[str, Any]:
+        host, (edits, entry, successor) = self.host, plan
         report: dict[str, Any] = {"changed": edits.changed, "ignored": edits.ignored}
         if edits.misfit:
             log.warning("the map is not an edit of this world's, and is ignored", why=edits.misfit)
-        # A plugin that was switched off may have been mended, so any reload tries it again.
-        if applies := bool(edits.changed or host.game.guard.has_failures):
-            entry: Entry = {"scenario": edits.scenario.model_dump(mode="json")}
-            if edits.grid:
-                entry["grid"] = pack_grid(edits.grid)
-            try:
-                code, _, outcome = host.replace_world(entry)
-            except SnapshotError as error:
-                raise CommandError(f"the world cannot take the edits: {error}", "refused") from None
+        if entry:
+            with _refusing():
+                code, _, outcome = host.replace_world(entry, successor)
             if code:
                 raise CommandError(outcome, code)
             report |= outcome
             host.counters.reloads += 1
         self.reloads.note_files(loaded.warnings, edits.misfit)
-        self.reloads.note_reload(report, applies)
+        self.reloads.note_reload(report, entry is not None)
         if report["changed"] or report["ignored"]:
             log.info("reloaded", **report)
         return report
 
-    def reload_after_edit(self) -> None:
+    async def reload_after_edit(self) -> None:
         try:
-            self.reload()
+            await self._reload()
             self._refusal = None
         except CommandError as error:
             if error.message != self._refusal:
@@ -181,7 +237,7 @@ class Maintenance:
         while True:
             await poll()
             try:
-                if files.have_changed() and not self.host.frozen:
-                    self.reload_after_edit()
+                if not self._reloading.locked() and files.have_changed() and not self.host.frozen:
+                    await self.reload_after_edit()
             except Exception:
                 log.exception("a look at the scenario's files failed")

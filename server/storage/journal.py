@@ -13,6 +13,7 @@ from ..world.drawn import unpack_grid
 from ..world.loading import loaded, same_actor
 from ..world.reloading import apply_edits
 from ..world.snapshot import SnapshotError
+from ..world.successor import Successor
 from ..world.world import World
 from .crossings import Crossings, travelling
 from .idempotency import Answer, IdempotencyKeys
@@ -92,23 +93,32 @@ class ServerState:
         return no_keys | {"owned": sorted(self.owned.items())} | loads | self.crossings.saved()
 
     @contextmanager
-    def prepared(self, entry: Entry) -> Iterator[None]:
+    def prepared(self, entry: Entry, successor: Successor | None = None) -> Iterator[None]:
         """Makes the world that a load or a reload gives, so that one that fails is never
-        journalled. Apply the entry within the block. Raises CommandError or SnapshotError."""
-        self._prepared = entry, *self._next_world(entry)
+        journalled. Apply the entry within the block. Raises CommandError or SnapshotError.
+
+        A `successor` was built ahead for the entry's scenario. It borrows from the present world,
+        so nothing in the block may read or save that one.
+        """
+        before, self._prepared = self.world, (entry, *self._next_world(entry, successor))
         try:
             yield
         finally:
             self._prepared = None
+            if successor and self.world is before:
+                successor.give_back()
 
-    def _next_world(self, entry: Entry) -> tuple[World, dict[str, Any]]:
+    def _next_world(
+        self, entry: Entry, successor: Successor | None = None
+    ) -> tuple[World, dict[str, Any]]:
         if self._prepared and self._prepared[0] is entry:
             return self._prepared[1:]
         if "load" in entry:
             world, report = loaded(self.world, _unpack_world(entry["world"]), entry["load"])
             return world, {"slot": entry["load"], "tick": world.tick} | report
         grid = unpack_grid(entry["grid"]) if "grid" in entry else None
-        world, notes = apply_edits(self.world, Scenario.model_validate(entry["scenario"]), grid)
+        scenario = successor.scenario if successor else Scenario.model_validate(entry["scenario"])
+        world, notes = apply_edits(self.world, scenario, grid, successor=successor)
         return world, {} if notes is None else {"map": notes}
 
     def _replace_world(self, entry: Entry) -> dict[str, Any]:

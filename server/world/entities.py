@@ -19,6 +19,8 @@ from ...systems.planner.step import state_type_of
 
 # Of one type of component: the numbers of the `entities` that have it, and their `values`.
 Columns = dict[str, Any]
+# Of one entity: the fields of each type of component.
+Rows = dict[type[Any], dict[str, Any]]
 log = structlog.get_logger()
 
 
@@ -98,11 +100,11 @@ def _rows(cls: Any, saved: Columns) -> Iterator[dict[str, Any]]:
     return (dict(zip(saved["values"], row, strict=True)) for row in zip(*columns, strict=True))
 
 
-def _make(cls: type[Any], fields: dict[str, Any]) -> Any:
+def make_component(cls: type[Any], fields: dict[str, Any]) -> Any:
     return make_record(cls, fields) if DECLARED[cls].by_plugin else cls(**fields)
 
 
-def _built_already() -> dict[tuple[type[Any], Any], int]:
+def built_already() -> dict[tuple[type[Any], Any], int]:
     """The entities that a world has from its scenario, such as nodes, by type and key."""
     return {
         (cls, getattr(component, declared.key)): entity
@@ -112,14 +114,21 @@ def _built_already() -> dict[tuple[type[Any], Any], int]:
     }
 
 
-def _fill(entity: int, rows: dict[type[Any], dict[str, Any]]) -> None:
+def entity_for(built: dict[tuple[type[Any], Any], int], rows: Rows) -> int:
+    """The entity among those `built` that these components belong on, or else a new one."""
+    keys = ((cls, fields.get(DECLARED[cls].key or "")) for cls, fields in rows.items())
+    entity = next((built[key] for key in keys if key in built), None)
+    return esper.create_entity() if entity is None else entity
+
+
+def fill_entity(entity: int, rows: Rows) -> None:
     """In place, since systems may have kept a reference to its components."""
     for cls, fields in rows.items():
         component = esper.try_component(entity, cls)
         if component is None:
-            esper.add_component(entity, _make(cls, fields))
+            esper.add_component(entity, make_component(cls, fields))
         elif DECLARED[cls].by_plugin:
-            for name, value in fields_of(_make(cls, fields)).items():
+            for name, value in fields_of(make_component(cls, fields)).items():
                 object.__setattr__(component, name, value)
         else:
             for name, value in fields.items():
@@ -137,6 +146,18 @@ def _step_state(step: str, saved: Any) -> Any:
     return fields if state_type is dict else make_record(state_type, fields)
 
 
+def restored_fields(component: Any) -> dict[str, Any]:
+    """Of a plugin's component: the fields that a snapshot would give back."""
+    name = DECLARED[type(component)].name
+    fields: dict[str, Any] = unpack_plain(_plugin_data(fields_of(component), component=name))
+    return fields
+
+
+def restored_state(frame: Frame) -> Any:
+    """Of a plugin's step: the state that a snapshot would give back."""
+    return _step_state(frame.step, _plugin_data(plain_state(frame.state), step=frame.step))
+
+
 def _add_actor(game: Game, types: Any, slot: int, components: list[Any]) -> None:
     tables = game.tables
     if not tables.handle[slot] or game.actors.by_slot[slot]:
@@ -152,25 +173,25 @@ def _add_actor(game: Game, types: Any, slot: int, components: list[Any]) -> None
 def read_entities(game: Game, state: dict[str, Any]) -> None:
     """For a world that has just been assembled, and whose C tables have been filled."""
     slots = state["slots"]
-    entities: list[dict[type[Any], dict[str, Any]]] = [{} for _ in slots]
+    entities: list[Rows] = [{} for _ in slots]
     named = [(COMPONENTS.ours(name), saved) for name, saved in state["components"].items()]
     for name, saved in (*named, *state["plugin_components"].items()):
         cls = COMPONENTS[name]
         for number, row in zip(saved["entities"], _rows(cls, saved), strict=True):
             pause_point()
             entities[number][cls] = row
-    built, used = _built_already(), game.tables.used("actors")
+    built, used = built_already(), game.tables.used("actors")
     types = game.tables.ints("identities.type")
     game.actors.by_slot = [None] * used
-    _fill(game.entity, entities[0])
+    fill_entity(game.entity, entities[0])
     for slot, rows in zip(slots[1:], entities[1:], strict=True):
         if slot is not None:
-            _add_actor(game, types, slot, [_make(cls, fields) for cls, fields in rows.items()])
+            _add_actor(
+                game, types, slot, [make_component(cls, fields) for cls, fields in rows.items()]
+            )
             continue
         pause_point()
-        keys = ((cls, fields.get(DECLARED[cls].key or "")) for cls, fields in rows.items())
-        entity = next((built[key] for key in keys if key in built), None)
-        _fill(esper.create_entity() if entity is None else entity, rows)
+        fill_entity(entity_for(built, rows), rows)
     if len(game.actors) != used - game.tables.handle[:used].tolist().count(0):
         raise ValueError("an actor has no entity")
     for index in game.indexes.values():

@@ -1,26 +1,21 @@
 """Carries a running world over to an edited scenario."""
 
-import dataclasses
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from ...components.planner import Frame
 from ...config import Grid, Scenario
 from ...config.checks.scenario import Checks
 from ...config.loading.faults import key_text, quote
-from ...config.schema.weapons import Weapon
-from ...systems.core import Actor, CommandError, Game
-from ...systems.core.commands import run_deferred
+from ...config.pacing import pause_point
+from ...systems.core import CommandError, Game
 from ...systems.core.players import player_issues
-from ...systems.planner import Planning
-from ...systems.planner.blackboards import Blackboards
-from ...systems.planner.tree import Tree
-from ...systems.services import Services
 from .drawn import DrawnMap, drawn_map
 from .leftovers import keep_leftovers
 from .patching.likeness import misfit
 from .patching.patch import MapPatch, Notes
 from .patching.references import drop_lost_places
+from .refitting import Refit
+from .successor import Successor
 from .vocabulary import vocabulary
 from .world import World
 
@@ -66,7 +61,9 @@ def merge_edits(
     max_actors = max(old.limits.actors, edited.limits.actors)
     kept["limits"] = edited.limits.model_copy(update={"actors": max_actors})
     before = old.model_dump(mode="json")
+    pause_point()
     wanted = edited.model_dump(mode="json")
+    pause_point()
     after = edited.model_copy(update=kept).model_dump(mode="json")
     keep_leftovers(after, before, FIXED_TABLES, keep_types)
     changed = [name for name in after if after[name] != before[name]]
@@ -75,6 +72,7 @@ def merge_edits(
     if after["map"] == before["map"] and "map" in changed:  # it lacked only places that are in use
         changed.remove("map")
     ignored = [name for name in after if after[name] != wanted[name]]
+    pause_point()
     return Scenario.model_validate(after), {"changed": changed, "ignored": ignored}
 
 
@@ -95,16 +93,22 @@ def find_edits(world: World, edited: Scenario, grid: Grid, stored: bool = False)
     return Edits(scenario, grid if patched else None, report["changed"], report["ignored"], reason)
 
 
-def check(game: Game, scenario: Scenario) -> None:
-    """Raises CommandError if the running world cannot continue under this scenario."""
-    for archetype in {actor.archetype.name: actor.archetype for actor in game.actors}.values():
-        new = scenario.types.get(archetype.name)
-        if new is None or (new.player, new.creature is None) != (
-            archetype.spec.player,
-            archetype.spec.creature is None,
-        ):
+def check_actors(game: Game, scenario: Scenario) -> None:
+    """Raises CommandError if an actor cannot continue under this scenario."""
+    unfit = {
+        name
+        for name, old in game.scenario.types.items()
+        if (new := scenario.types.get(name)) is None
+        or (new.player, new.creature is None) != (old.player, old.creature is None)
+    }
+    for actor in game.actors if unfit else ():
+        if actor.archetype.name in unfit:
             message = "is in use, so it cannot go, or become or stop being a player or a creature"
-            raise CommandError(f"types: {quote(archetype.name)} {message}", "refused")
+            raise CommandError(f"types: {quote(actor.archetype.name)} {message}", "refused")
+
+
+def check_scenario(scenario: Scenario) -> None:
+    """Raises CommandError if the edits do not suit what the world was built from."""
     for key, message in player_issues(scenario.players):
         raise CommandError(f"{key_text(key)}: {message}", "refused")
     for key, message in Checks(scenario, vocabulary(), scenario.types, scenario.trees).all():
@@ -114,152 +118,45 @@ def check(game: Game, scenario: Scenario) -> None:
         raise CommandError(f"{key_text(key)}: {message}, in the world as it was built", "refused")
 
 
-def _weapon_numbers(old: Game, new: Game) -> list[int]:
-    """By a weapon's old number: the new number of the weapon with its name, or 0."""
-    by_name = {
-        weapon.name: number
-        for number, weapon in reversed(list(enumerate(new.weapon_table.weapons)))
-        if weapon
-    }
-    by_name |= new.weapon_table.named
-    return [by_name.get(weapon.name, 0) if weapon else 0 for weapon in old.weapon_table.weapons]
-
-
-def _default_weapon(game: Game, actor: Actor) -> Weapon | None:
-    """The weapon that the actor's type gives it, which may differ in a battle group."""
-    own = actor.type.weapon
-    in_ranks = own and own.in_ranks and game.tables.group[actor.slot]
-    return (
-        game.weapon_table.weapons[game.weapon_table.named[own.in_ranks or ""]]
-        if own and in_ranks
-        else own
-    )
-
-
-def _rearm(previous: Actor, actor: Actor, numbers: list[int]) -> None:
-    """A type's own weapon follows the edited type. A picked-up weapon is matched by name."""
-    old, new, slot = previous.game, actor.game, actor.slot
-    weapon = (
-        _default_weapon(new, actor)
-        if previous.weapon == _default_weapon(old, previous)
-        else new.weapon_table.weapons[numbers[old.tables.weapon[slot]]]
-    )
-    number = new.weapon_table.index(weapon) if weapon else 0
-    held = old.tables.in_hand[slot] == old.tables.weapon[slot] or not previous.weapon
-    new.tables.weapon[slot] = number
-    new.tables.in_hand[slot] = (
-        number if held and number else new.weapon_table.index(actor.type.sidearm)
-    )
-    new.tables.ints("fighters.skill")[slot] = new.weapon_table.skill(actor.archetype, weapon)
-    if weapon and (
-        not previous.weapon
-        or (weapon.name, weapon.clip, weapon.clips)
-        != (previous.weapon.name, previous.weapon.clip, previous.weapon.clips)
-    ):
-        new.core.combat.give_weapon(
-            actor.handle, number, new.weapon_table.skill(actor.archetype, weapon)
-        )
-
-
-def _add_new_data(previous: Actor, actor: Actor) -> None:
-    """The actor takes the keys that its type has gained, unless it has them already."""
-    gained = {key: value for key, value in actor.type.data.items() if key not in previous.type.data}
-    if gained:
-        actor.game.systems.build(Blackboards).replace(actor, gained | dict(actor.data_values))
-
-
-def _is_stale(tree: Tree, frame: Frame) -> bool:
-    """Whether the frame runs a nested entry that has gone, or has changed its step."""
-    if frame.entry is None:
-        return False
-    return frame.entry not in tree.nested or tree.nested[frame.entry].step.name != frame.step
-
-
-def _replan(planning: Planning, actor: Actor, restart: bool) -> None:
-    """Stops the running steps if `restart` is set, or if their entry has gone or changed step."""
-    planner, tree = actor.planner, planning.trees[actor.archetype.tree]
-    entry = tree.entries.get(planner.entry or "")
-    planner.switched_off = {
-        name: why
-        for name, why in (planner.switched_off or {}).items()
-        if name in tree.labels and not why.startswith("it raised")
-    } or None
-    if planner.entry is not None and (
-        restart
-        or entry is None
-        or entry.step.name != planner.stack[0].step
-        or any(_is_stale(tree, frame) for frame in planner.stack[1:])
-    ):
-        planning.stacks.note(actor, planner.entry, None, "the scenario was reloaded")
-        stand_in = dataclasses.replace(
-            next(iter(tree.entries.values())), step=planning.stacks.stand_in(planner.stack[0].step)
-        )
-        planning.stacks.unwind(actor, stand_in, 0, "the scenario was reloaded")
-    planner.asks_at = actor.game.tables.wake_at[actor.slot] = 0
-
-
 def reloaded(world: World, scenario: Scenario, grid: Grid | None = None) -> World:
     """A new world that goes on from this one, which is left as it is. `grid` has the cells of the
     scenario's map, and is needed if that map differs in any way."""
     return apply_edits(world, scenario, grid)[0]
 
 
+def build_ahead(world: World, dumped: dict[str, Any]) -> Successor:
+    """Does all of a reload that the world need not stand still for, unless its map has been edited.
+    Raises CommandError or SnapshotError."""
+    scenario = Scenario.model_validate(dumped)
+    pause_point()
+    check_actors(world._game, scenario)
+    check_scenario(scenario)
+    pause_point()
+    return Successor(world, scenario, borrows=True)
+
+
 def apply_edits(
-    world: World, scenario: Scenario, grid: Grid | None, spare: bool = False
+    world: World,
+    scenario: Scenario,
+    grid: Grid | None,
+    spare: bool = False,
+    successor: Successor | None = None,
 ) -> tuple[World, Notes | None]:
     """As `reloaded`, and also gives what an edit of the map took. A `spare` world may be changed,
-    which saves a copy."""
-    check(world._game, scenario)
-    audit = world._audit is not None
-    patch = grid and MapPatch(
-        world if spare else World.restore(world.save(), audit), scenario, grid
-    )
-    after = patch.apply() if patch else World._restore(world.save(), audit, scenario)
-    _refit_actors(world._game, after)
+    which saves a copy. A `successor` that was built ahead for this scenario saves building one."""
+    check_actors(world._game, scenario)
+    if successor is None:
+        check_scenario(scenario)
+    notes = None
+    if grid:
+        audit = world._audit is not None
+        patch = MapPatch(world if spare else World.restore(world.save(), audit), scenario, grid)
+        after, notes = patch.apply(), patch.notes
+        with after._entered():
+            Refit(world._game, after._game).apply()
+    else:
+        if successor is None or not successor.can_follow(world):
+            successor = Successor(world, scenario, borrows=False)
+        after = successor.take_over()
     after._seconds_spent |= world._seconds_spent
-    return after, patch.notes if patch else None
-
-
-def _refit_actors(old: Game, after: World) -> None:
-    """Brings each actor's health, weapons, services and plan into line with its edited type."""
-    scenario = after._game.scenario
-    new, numbers = after._game, _weapon_numbers(old, after._game)
-    edited = {
-        name
-        for name, archetype in old.archetypes.items()
-        if name in new.archetypes
-        and new.archetypes[name].spec.model_dump() != archetype.spec.model_dump()
-    }
-    tactics = [
-        {
-            name: (archetype.spec.weapon, archetype.spec.combat, archetype.spec.abilities)
-            for name, archetype in game.archetypes.items()
-        }
-        for game in (old, new)
-    ]
-    with after._entered():
-        planning, services = new.systems.build(Planning), new.systems.build(Services)
-        floats = new.tables.floats
-        for previous, actor in zip(old.actors, new.actors, strict=True):
-            name, spec = actor.archetype.name, actor.type
-            services.fit(actor)
-            _rearm(previous, actor, numbers)
-            _replan(planning, actor, name in edited and tactics[0][name] != tactics[1][name])
-            if name in edited:
-                _add_new_data(previous, actor)
-                new.tables.health[actor.slot] = previous.health * spec.health / previous.type.health
-                floats("clock.most_visible")[0] = max(
-                    floats("clock.most_visible")[0], spec.stimuli.visibility
-                )
-                floats("clock.keenest_ear")[0] = max(
-                    floats("clock.keenest_ear")[0], spec.hearing.keenness
-                )
-        for table in ("projectiles", "drops"):
-            column = new.tables.ints(f"{table}.weapon")
-            for row in range(new.tables.used(table)):
-                if column[row]:
-                    column[row] = numbers[column[row]] or new.weapon_table.index(
-                        next(iter(scenario.types.values())).sidearm
-                    )
-        new.environment.variables = dict(scenario.variables) | new.environment.variables
-        run_deferred(new)
+    return after, notes

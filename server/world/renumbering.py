@@ -7,10 +7,12 @@ from typing import Any
 
 from ...components.registry import OURS
 from ...native import Limit, enumeration
+from ...native.tables import COLUMNS, TABLES, Tables
 from ...systems.core import Game
 from ...systems.core.conditions import CONDITIONS, IN_C
 
 Numbering = dict[str, int]
+TABLE_NAMES = {number: name for name, number in TABLES.items()}
 
 # The columns whose numbers stand for names, each with the kind of name.
 NAMED_COLUMNS = {
@@ -139,6 +141,14 @@ def forget_idle_sides(game: Game, state: dict[str, Any]) -> None:
         del saved[name]
 
 
+def idle_sides_forgotten(game: Game, old: Game) -> Numbering:
+    """As `forget_idle_sides`, for the sides of a running world, which keeps them all."""
+    sides = dict(old.words["side"].indexes)
+    if len(sides.keys() | game.words["side"].indexes.keys()) > Limit.SIDES:
+        forget_idle_sides(game, {"numberings": {"side": sides}, "tables": old.tables.pack()})
+    return sides
+
+
 def translators(game: Game, saved: Mapping[str, Numbering]) -> dict[str, Callable[[int], int]]:
     """Adds the saved words that the game lacks. Only numberings that differ get a translator."""
     game.sides.restore(saved["side"])
@@ -155,3 +165,12 @@ def renumber_columns(columns: dict[str, Any], by_kind: Mapping[str, Callable[[in
             code = columns[name]["format"]
             old = array(code, columns[name]["values"])
             columns[name]["values"] = array(code, map(by_kind[kind], old)).tobytes()
+
+
+def renumber_tables(tables: Tables, by_kind: Mapping[str, Callable[[int], int]]) -> None:
+    """As `renumber_columns`, in a world's own tables."""
+    for name, kind in NAMED_COLUMNS.items():
+        if kind in by_kind:
+            column = COLUMNS[name]
+            values = tables.ints(name)[: tables.used(TABLE_NAMES[column.table]) * column.each]
+            values[:] = array(values.format, map(by_kind[kind], values))

@@ -145,14 +145,19 @@ def digest(game: Game) -> str:
     return hashed.hexdigest()
 
 
+def waiting_events(game: Game) -> bytes:
+    packed: bytes = msgpack.packb([game.events.waiting.events(), game.events.waiting.event_places])
+    return packed
+
+
 def capture(game: Game, drawn: bytes | None) -> tuple[list[bytes | bytearray], dict[str, Any]]:
     """The part of saving that needs the world to stand still. Returns the state, in pieces, and
     the envelope that `seal` puts it in."""
-    state, waiting = _state(game), game.events.waiting
+    state = _state(game)
     pieces = _state_pieces(state, game.has_floors)
     given = [name for name in COMPONENTS.plugins if DECLARED[COMPONENTS[name]].types]
     return pieces, {
-        "events": msgpack.packb([waiting.events(), waiting.event_places]),
+        "events": waiting_events(game),
         # Outside the state, so that the digest does not depend on how a plugin was loaded.
         "plugins": {"origins": needs.origins(state["needs"]), "given": sorted(given)},
         # Outside the state too, because no tick depends on them.
@@ -190,7 +195,7 @@ def _after_pause(table: dict[Any, Any]) -> dict[Any, Any]:
 
 
 @contextmanager
-def _as_snapshot_errors() -> Iterator[None]:
+def as_snapshot_errors() -> Iterator[None]:
     try:
         yield
     except (SnapshotError, PluginError):
@@ -199,7 +204,7 @@ def _as_snapshot_errors() -> Iterator[None]:
         raise SnapshotError(f"this snapshot is damaged, or is not one: {error!r:.200}") from None
 
 
-@_as_snapshot_errors()
+@as_snapshot_errors()
 def read(saved: bytes) -> Contents:
     envelope = msgpack.unpackb(saved)
     if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
@@ -230,6 +235,16 @@ def read(saved: bytes) -> Contents:
     return Contents(state, events, plugins["given"], drawn, offset)
 
 
+def resume_events(game: Game, waiting: list[Any], last_seq: int, seq_offset: int) -> None:
+    game.events.seq_offset, game.events.last_seq = seq_offset, last_seq
+    game.events.waiting = Batch(
+        last_seq + 1 - len(waiting[0]),
+        game.events.names,
+        waiting[0],
+        bytearray(memoryview(waiting[1])),  # a number would be taken for a size
+    )
+
+
 def _fill(contents: Contents, is_reload: bool, game: Game) -> None:
     state, events = contents.state, contents.events
     forget_idle_sides(game, state)
@@ -244,14 +259,7 @@ def _fill(contents: Contents, is_reload: bool, game: Game) -> None:
         actor.planner.asks_on = wakes(actor.planner.asks_on)
         for frame in actor.planner.stack:
             frame.waits = wakes(frame.waits)
-    game.events.seq_offset = contents.seq_offset
-    game.events.last_seq = state["last_seq"] + contents.seq_offset
-    game.events.waiting = Batch(
-        game.events.last_seq + 1 - len(events[0]),
-        game.events.names,
-        events[0],
-        bytearray(memoryview(events[1])),  # a number would be taken for a size
-    )
+    resume_events(game, events, state["last_seq"] + contents.seq_offset, contents.seq_offset)
     if is_reload:
         game.guard.switch_all_on()
     give_new_components(game, contents.given)
@@ -262,7 +270,7 @@ def opening(
     contents: Contents, edited: Scenario | None = None
 ) -> Iterator[tuple[Scenario, Grid, Callable[[Game], None]]]:
     """Gives what a game is made from, and a function that fills that game with the rest."""
-    with _as_snapshot_errors():
+    with as_snapshot_errors():
         state = contents.state
         scenario = edited or contents.scenario or stored_scenario(state["scenario"])
         grid = Grid(**state["cells"])

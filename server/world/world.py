@@ -177,15 +177,21 @@ class World:
         with snapshot.opening(contents, edited) as (scenario, grid, fill):
             world = cls(scenario, grid, audit)
             world._drawn = contents.drawn
-            with world._entered():
-                fill(world._game)
-                if settle:
-                    settle(world._game)
-                for hook in world._game.hooks.restored:
-                    pause_point()
-                    hook()
-                run_deferred(world._game)
+            world._go_on_from(fill, settle)
         return world
+
+    def _go_on_from(
+        self, fill: Callable[[Game], None], settle: Callable[[Game], None] | None = None
+    ) -> None:
+        """Puts another world's state into this empty one, and tells the systems."""
+        with self._entered():
+            fill(self._game)
+            if settle:
+                settle(self._game)
+            for hook in self._game.hooks.restored:
+                pause_point()
+                hook()
+            run_deferred(self._game)
 
     def _warnings(self) -> list[Fault]:
         """The warnings about a world that has just been loaded."""
