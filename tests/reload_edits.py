@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from chaos import random_command
 from slow_reload import slowly_reloaded
 
@@ -77,6 +78,15 @@ def random_edits(rng, world):
                 return scenario.model_dump(mode="json")
 
 
+def stopping_everyone(world):
+    """The dump of a scenario in which every type is tougher, and has its steps stopped."""
+    dumped = world._game.scenario.model_dump(mode="json")
+    for spec in dumped["types"].values():
+        spec["health"] += 1
+        spec["combat"]["poise"] += 1
+    return dumped
+
+
 def play(rng, commands, first, *others):
     for _ in range(commands):
         command, ticks = random_command(rng, first), rng.choice([0, 1, 3, 10])
@@ -92,18 +102,21 @@ def assert_same(world, other):
     assert world.digest() == other.digest(), snapshot.differences(world.save(), other.save())
 
 
-def check_reload(rng, world, dumped):
+def check_reload(rng, world, dumped, gives_up):
     """Returns the world that goes on. The old one is played with while its successor waits."""
-    successor = reloading.build_ahead(world, dumped)
+    try:
+        successor = reloading.build_ahead(world, dumped)
+    except snapshot.SnapshotError:  # `parts` are checked only as a world is built
+        with pytest.raises(snapshot.SnapshotError):
+            slowly_reloaded(world, Scenario.model_validate(dumped))
+        return world
     play(rng, 6, world)
     try:
         reloading.check_actors(world._game, successor.scenario)
     except CommandError:
         return world
     before, slow = world.save(), slowly_reloaded(world, successor.scenario)
-    # A replay builds nothing ahead, and a reload may be given up at the last moment.
-    replays, gives_up = rng.random() < 0.2, rng.random() < 0.4
-    ahead = None if replays else successor
+    ahead = successor if gives_up or rng.random() < 0.8 else None  # a replay builds nothing ahead
     fast, _ = reloading.apply_edits(world, successor.scenario, None, successor=ahead)
     assert fast.save() == slow.save(), snapshot.differences(fast.save(), slow.save())
     if gives_up:

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 
 import pytest
-from reload_edits import check_reload, random_edits
+from reload_edits import check_reload, random_edits, stopping_everyone
 
 from garrison.systems.plugins import System, component, service, system
 from garrison.systems.steps import Step, StepTuning, Wait, step
@@ -63,9 +63,6 @@ def test_random_edits_with_plugins_give_the_world_that_the_slow_way_does(meddles
                 meddle(self.game)
 
     rng, world = random.Random(1), scene("ABC.p" + open_ground(20, 9)[5:], TOML).world
-    for _ in range(5):
-        dumped = random_edits(rng, world)
-        soldier = dumped["types"]["soldier"]
-        soldier["health"] += 1
-        soldier["combat"]["poise"] += 1  # so that its steps are stopped
-        world = check_reload(rng, world, dumped)
+    for gives_up in (False, True):
+        world = check_reload(rng, world, stopping_everyone(world), gives_up)
+        world = check_reload(rng, world, random_edits(rng, world), gives_up)

@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from reload_edits import assert_same, check_reload, play, random_edits
+from reload_edits import assert_same, check_reload, play, random_edits, stopping_everyone
 from slow_reload import slowly_reloaded
 
 from garrison.config import shipped_scenarios
@@ -22,7 +22,7 @@ from scenes import SMALLER, open_ground, scene_text
 from wire import garrison
 
 SCENARIOS = sorted(shipped_scenarios())
-ROUNDS = int(os.environ.get("RELOAD_ROUNDS", "2"))
+ROUNDS = int(os.environ.get("RELOAD_ROUNDS", "1"))
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RELOAD_SEEDS", len(SCENARIOS)))))
@@ -31,8 +31,9 @@ def test_random_edits_give_the_world_that_the_slow_way_does(seed):
     world = World.load(name, seed, npcs=SMALLER.get(name))
     world.step(rng.choice([30, 100, 300]))
     play(rng, 5, world)
+    check_reload(rng, world, stopping_everyone(world), gives_up=True)
     for _ in range(ROUNDS):
-        world = check_reload(rng, world, random_edits(rng, world))
+        world = check_reload(rng, world, random_edits(rng, world), rng.random() < 0.25)
 
 
 class Files:
