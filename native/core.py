@@ -24,7 +24,7 @@ from .simulation import Simulation
 from .tables import COLUMNS, TABLES, Tables
 
 # The first column of each array of rows. A row has nothing in it but columns.
-_ARRAYS = {name.partition(".")[0]: column for name, column in COLUMNS.items() if not column.offset}
+_ARRAYS = [column for column in COLUMNS.values() if not column.offset]
 # Rows are copied in runs of so many bytes.
 _RUN = 1 << 16
 
@@ -91,7 +91,7 @@ class Core(Handle):
 
     def _differing_runs(self, other: "Core") -> Iterator[tuple[Any, Any, int]]:
         """Runs that are alike are left out, so that unused columns still take no memory."""
-        for column in _ARRAYS.values():
+        for column in _ARRAYS:
             rows = lib.gar_table_used(other._world, column.table)
             if rows > lib.gar_table_capacity(self._world, column.table):
                 raise ValueError("too many rows")

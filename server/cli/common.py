@@ -38,6 +38,8 @@ def _set_threads(context: click.Context, _option: click.Parameter, count: int) -
     set_threads(count)
 
 
+SECONDS = Finite(0, 1e7)
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**63 - 1), help="A random seed to replace the scenario's."

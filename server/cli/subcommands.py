@@ -23,7 +23,7 @@ SUBCOMMANDS = {
     "backup": ("backups", "backup"),
     "restore": ("backups", "restore"),
     "recover": ("backups", "recover"),
-    "bench": ("running", "bench"),
+    "bench": ("benchmarks", "bench"),
     "loadtest": ("loadtest", "loadtest"),
     "client": ("clients", "client"),
     "bundle": ("bundling", "bundle"),

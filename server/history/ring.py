@@ -113,9 +113,12 @@ class History:
 
     # Called by the host
 
-    def before_tick(self) -> None:
+    def begin(self) -> None:
         if not self._begun:
             self._snapshot()
+
+    def before_tick(self) -> None:
+        self.begin()
         if self._stretches:
             self._observer.scan()
 
@@ -126,8 +129,7 @@ class History:
             self._observer.mark(batch)
 
     def before_entry(self, entry: Entry) -> None:
-        if not self._begun:
-            self._snapshot()
+        self.begin()
         if not self._stretches:
             return
         try:

@@ -239,7 +239,7 @@ class Requests:
                 answer = self._maintenance.saved_games.answer(request)
                 self._run_in_background(ref, self._answer_with(ref, answer))
             case messages.Reload():
-                self._send_result(ref, self._maintenance.reload())
+                self._run_in_background(ref, self._result_of(ref, self._maintenance.reload()))
             case messages.Seek():
                 host.seek(request.tick)
                 self._send_result(ref, {"tick": host.state.clock})

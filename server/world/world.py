@@ -261,7 +261,9 @@ class World:
             self._audit.before_tick()
         game.advance()
         self._stopwatch.start()
+        game.core.simulation.set_ticking(True)
         esper.process()
+        game.core.simulation.set_ticking(False)
         if game.guard.deferred:
             run_deferred(game)
         game.events.gather()

@@ -161,7 +161,7 @@ class Worlds:
             shared.applied = shared.loaded
             for hosted in (one for one, used in users_of if used is shared):
                 if (host := hosted.live) and (maintenance := hosted.maintenance):
-                    host.context.run(maintenance.reload_after_edit)
+                    await asyncio.wait([host.start(maintenance.reload_after_edit())])
                     await asyncio.sleep(POLL_SECONDS)
 
     # Failures

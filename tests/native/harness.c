@@ -370,6 +370,8 @@ int main(void) {
         test_damaged_columns_break_nothing,
         test_any_threads_and_vectors_give_the_same_run,
         test_every_filter_gives_the_same_bits,
+        test_every_width_finds_what_a_plain_search_does,
+        test_sides_too_high_for_a_bit_see_the_same,
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) tests[i]();
     printf("native: %zu passed, 0 failed\n", COUNT_OF(tests));

@@ -55,3 +55,5 @@ void test_wild_calls_break_nothing(void);
 void test_damaged_columns_break_nothing(void);
 void test_any_threads_and_vectors_give_the_same_run(void);
 void test_every_filter_gives_the_same_bits(void);
+void test_every_width_finds_what_a_plain_search_does(void);
+void test_sides_too_high_for_a_bit_see_the_same(void);

@@ -428,8 +428,8 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
 }
 
-// Writes to `next_member` 1 more than the slot of the target that each NPC competes for, or 0. Lists
-// the others that must take another role, with that role.
+// Writes to `next_member` 1 more than the slot of the target that each NPC competes for, or 0.
+// Lists the others that must take another role, with that role.
 static void note_claims(void *world, u32 first, u32 end) {
     World *w = world;
     for (u32 slot = first; slot < end; slot++) {

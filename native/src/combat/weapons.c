@@ -65,7 +65,7 @@ void weapons_give_starting(World *w, u32 slot) {
     memory_clear(&w->looks[(size_t)slot * LOOKS_PER_ACTOR], LOOKS_PER_ACTOR * sizeof(Look));
     set_condition(w, slot, IS_PINNED | IS_HAS_COVER, false);
     memory_clear(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR],
-           TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
+                 TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
     gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);
 }
 

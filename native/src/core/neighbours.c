@@ -44,14 +44,14 @@ static void make_entries(void *world, u32 first, u32 end) {
         Vec at = sub(w->bodies[slot].at, w->map.origin);
         f32 x = (f32)at.x, y = (f32)at.y;
         u32 living = -(u32)identity.alive;
-        unsorted[slot] = (Neighbour){x,
-                                     y,
-                                     slot & 0xFFFFF,
-                                     w->group_members[slot].group != 0,
-                                     type->packed_radius & MAX_PACKED_RADIUS,
-                                     identity.side,
-                                     ((bucket_of(hash, x, y) & living) | (nowhere & ~living)) &
-                                         0xFFFFFF};
+        unsorted[slot] =
+            (Neighbour){x,
+                        y,
+                        slot & 0xFFFFF,
+                        w->group_members[slot].group != 0,
+                        type->packed_radius & MAX_PACKED_RADIUS,
+                        identity.side,
+                        ((bucket_of(hash, x, y) & living) | (nowhere & ~living)) & 0xFFFFFF};
         census.widest = max(census.widest, type->is.radius * identity.alive);
         census.sides |= (u64)identity.alive << min_int(identity.side, SIDE_BITS);
         if (type->is.player && identity.alive) LIST_PUSH(w, own_scratch(w)->players, slot);

@@ -104,34 +104,34 @@ static inline bool next_run(HashQuery *query, u32 *first, u32 *end) {
         within->count = count, within->next = next, within->end = end;                             \
     }                                                                                              \
                                                                                                    \
-    TARGET static bool glance_##name(HashQuery *query, Glance *restrict own, u32 *found) {              \
-        const SpatialHash *hash = query->hash;                                                    \
+    TARGET static bool glance_##name(HashQuery *query, Glance *restrict own, u32 *found) {         \
+        const SpatialHash *hash = query->hash;                                                     \
         u32 count = 0, friends = 0, foes = 0, size = 0;                                            \
-        for (u32 first, end; next_run(query, &first, &end);) {                                    \
-            if ((size += end - first) > own->most) return false;                                    \
+        for (u32 first, end; next_run(query, &first, &end);) {                                     \
+            if ((size += end - first) > own->most) return false;                                   \
             do {                                                                                   \
                 u32 seen = 0, near = 0, hostile = 0, allied = 0, wanted = 0;                       \
                 for (u32 i = 0; i < QUERY_LANES; i += WIDTH) {                                     \
                     Floats_##name dx = *(const Floats_##name *)(hash->xs + first + i);             \
                     Floats_##name dy = *(const Floats_##name *)(hash->ys + first + i);             \
                     Ints_##name sides = *(const Ints_##name *)(hash->side_bits + first + i);       \
-                    dx -= own->cones.x, dy -= own->cones.y;                                          \
+                    dx -= own->cones.x, dy -= own->cones.y;                                        \
                     Floats_##name away2 = dx * dx + dy * dy;                                       \
-                    Floats_##name ahead = FILTER_AHEAD(&own->cones, dx, dy);                        \
+                    Floats_##name ahead = FILTER_AHEAD(&own->cones, dx, dy);                       \
                     ahead *= (Floats_##name)((Ints_##name)ahead & INT32_MAX);                      \
-                    seen |= TRUE_LANES(FILTER_IN_CONES(&own->cones, away2, ahead)) << i;            \
-                    near |= TRUE_LANES(away2 < own->near2) << i;                                    \
-                    hostile |= TRUE_LANES((sides & (int32_t)own->hostile) != 0) << i;               \
-                    allied |= TRUE_LANES((sides & (int32_t)own->allied) != 0) << i;                 \
-                    wanted |= TRUE_LANES((sides & (int32_t)own->wanted) != 0) << i;                 \
+                    seen |= TRUE_LANES(FILTER_IN_CONES(&own->cones, away2, ahead)) << i;           \
+                    near |= TRUE_LANES(away2 < own->near2) << i;                                   \
+                    hostile |= TRUE_LANES((sides & (int32_t)own->hostile) != 0) << i;              \
+                    allied |= TRUE_LANES((sides & (int32_t)own->allied) != 0) << i;                \
+                    wanted |= TRUE_LANES((sides & (int32_t)own->wanted) != 0) << i;                \
                 }                                                                                  \
-                u32 others = lanes_before(first, end) & lanes_other_than(first, own->self);         \
+                u32 others = lanes_before(first, end) & lanes_other_than(first, own->self);        \
                 friends += (u32)__builtin_popcount(others & near & allied);                        \
                 foes += (u32)__builtin_popcount(others & near & hostile);                          \
                 count += KEEP_VALUES(hash->order + first, others & seen & wanted, found + count);  \
             } while ((first += QUERY_LANES) < end);                                                \
         }                                                                                          \
-        own->count = count, own->friends = friends, own->foes = foes;                     \
+        own->count = count, own->friends = friends, own->foes = foes;                              \
         return true;                                                                               \
     }
 

@@ -222,7 +222,7 @@ struct World {
     u32 *first_member, *next_member; // linked lists of the attackers of each target, as slot + 1
     LIST(SortedSlot) members;
     AvoidanceResult *avoidance_results;
-    u8 *company; // what each body found when it checked for neighbours
+    u8 *company;                             // what each body found when it checked for neighbours
     u32 *grouped_slots, *first_grouped_slot; // group members' slots, by group, as of the last sync
     LIST(u32) occupants;
 

@@ -26,7 +26,8 @@ static inline bool over_open_ground(const Map *map, Spot a, Spot b) {
            min(a.z, b.z) >= map_ground(map, a.at);
 }
 
-// Moves a ray that keeps above `lowest` on to the first cell that might stop it. False if none does.
+// Moves a ray that keeps above `lowest` on to the first cell that might stop it. False if none
+// does.
 static inline bool skip_open_ground(const Map *map, Ray *ray, f64 lowest) {
     Cell last = {ray->cell.x + ray->step_x * ray->left_x, ray->cell.y + ray->step_y * ray->left_y};
     if (!map_contains(map, ray->cell) || !map_contains(map, last) ||

@@ -19,8 +19,8 @@ enum { BATCH = 32, BATCH_NEIGHBOURS = 128 };
 // more overlap it. It then avoids only the nearest few, out of at most WINDOW entries of each run.
 enum { PILE_CHECK_COUNT = 20, PILED = 8, WINDOW = 512 };
 
-// The bits of World.marks. A body that is LOOKING checks for neighbours of its own accord. Any other
-// does so afterwards, if it is ASKED.
+// The bits of World.marks. A body that is LOOKING checks for neighbours of its own accord. Any
+// other does so afterwards, if it is ASKED.
 enum Mark { TRAVELLING = 1, FIGHTING = 2, MOVING = 4, LOOKING = 8, ASKED = 16, IN_RANKS = 32 };
 // The values of World.company.
 enum Company { NOT_ALONE, ALONE, CROWDED };
@@ -242,9 +242,9 @@ static void mark_movers(void *world, u32 first, u32 end) {
         bool looks = moves & (!body->alone | due | (speed2 > square(ALWAYS_CHECK_SPEED)));
         bool fighting = signals[slot].conditions & IS_HAS_TARGET;
         bool in_ranks = signals[slot].conditions & IS_IN_GROUP;
-        marks[slot] = (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
-                           ((phase == 0) & !looks) * ASKED | fighting * FIGHTING |
-                           in_ranks * IN_RANKS);
+        marks[slot] =
+            (u8)(body->travelling * TRAVELLING | moves * MOVING | looks * LOOKING |
+                 ((phase == 0) & !looks) * ASKED | fighting * FIGHTING | in_ranks * IN_RANKS);
         company[slot] = (body->alone & moves) * ALONE;
         phase = phase + 1 == 2 * every ? 0 : phase + 1;
     }

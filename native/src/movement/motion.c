@@ -70,7 +70,8 @@ static bool follows_path(const World *w, u32 slot) {
     return w->bodies[slot].travelling && order->order != ORDER_DESIRE && !order->footwork;
 }
 
-__attribute__((always_inline)) static inline bool slide(const World *w, u32 slot, Vec step, Spot *to) {
+__attribute__((always_inline)) static inline bool slide(const World *w, u32 slot, Vec step,
+                                                        Spot *to) {
     const Body *body = &w->bodies[slot];
     const Map *layer = layer_of(w, slot);
     Vec end = add(body->at, step);

@@ -32,9 +32,7 @@ void facts_prefetch_friends(const World *w, u32 slot) {
 
 static void tag(World *w, const Fact *fact) { w->fact_tags[fact - w->facts] = (u8)fact->who; }
 
-void facts_restore(World *w, u32 slot) {
-    FOR_FACTS(fact, w, slot) tag(w, fact);
-}
+void facts_restore(World *w, u32 slot) { FOR_FACTS(fact, w, slot) tag(w, fact); }
 
 Fact *fact_about(const World *w, u32 slot, Handle about) {
     const Mind *mind = &w->minds[slot];

@@ -202,9 +202,15 @@ u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_t
     cover_cone(eyes->look, eyes->type->half_peripheral, peripheral_range, &low, &high);
     const SpatialHash *hash = &w->spatial_hash;
     HashQuery query = hash_query_box(hash, add(at, low), add(at, high));
-    Cones cones = {self->x, self->y, (f32)eyes->look.x, (f32)eyes->look.y, (f32)square(range),
-                  (f32)eyes->edge, (f32)square(peripheral_range), (f32)eyes->peripheral_edge,
-                  (f32)square(eyes->close_range)};
+    Cones cones = {self->x,
+                   self->y,
+                   (f32)eyes->look.x,
+                   (f32)eyes->look.y,
+                   (f32)square(range),
+                   (f32)eyes->edge,
+                   (f32)square(peripheral_range),
+                   (f32)eyes->peripheral_edge,
+                   (f32)square(eyes->close_range)};
     if (!has_floors(&w->map) && !hash->high_sides) {
         u32 hostile = w->hostile_sides[self->side];
         Glance glance = {.cones = cones,

@@ -201,7 +201,6 @@ u32 gar_deaths(World *w) {
         list_actor(w, slot_of(actor), 0);
     }
     w->dying.count = 0;
-    if (w->listed)
-        parallel_for(w, retarget_attackers_of_dead, w, actor_slots(w), SLOTS_PER_STRIPE);
+    if (w->listed) parallel_for(w, retarget_attackers_of_dead, w, actor_slots(w), SLOTS_PER_STRIPE);
     return w->listed;
 }
