@@ -3,9 +3,11 @@
 #include "harness.h"
 
 #include "core/neighbours.h"
+#include "core/simd_query.h"
 #include "perception/facts.h"
 #include "perception/senses.h"
 #include "population/lifecycle.h"
+#include "simulation/setup.h"
 
 enum { CROWD = 900, WIDTH = 700, HEIGHT = 300 };
 

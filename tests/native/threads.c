@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/events.h"
+#include "core/simd_query.h"
 #include "movement/orders.h"
 #include "navigation/paths.h"
 #include "population/lifecycle.h"

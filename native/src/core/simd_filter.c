@@ -1,7 +1,6 @@
 #include "core/simd_filter.h"
 
 #include "core/simd.h"
-#include "core/simd_query.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -56,7 +55,7 @@ DEFINE_FILTERS(avx2, 8, __attribute__((target("avx2"))), TRUE_OF_8)
 DEFINE_FILTERS(avx512, 16, __attribute__((target("avx512f,avx512dq"))), TRUE_OF_16)
 #endif
 
-static u32 set_filters(u32 widest) {
+u32 filters_set_vectors(u32 widest) {
 #ifdef __x86_64__
     if (widest >= VECTORS_AVX512 && __builtin_cpu_supports("avx512dq")) {
         filters = (Filters){within_avx512, in_cones_avx512};
@@ -70,10 +69,4 @@ static u32 set_filters(u32 widest) {
     filters = widest ? (Filters){within_baseline, in_cones_baseline}
                      : (Filters){within_scalar, in_cones_scalar};
     return widest ? VECTORS_BASELINE : VECTORS_SCALAR;
-}
-
-u32 gar_set_vectors(u32 widest) {
-    u32 vectors = set_filters(widest);
-    queries_set_vectors(vectors);
-    return vectors;
 }

@@ -7,10 +7,6 @@
 
 // [python]
 enum Vectors { VECTORS_SCALAR, VECTORS_BASELINE, VECTORS_AVX2, VECTORS_AVX512 };
-
-// Chooses the widest Vectors that the processor has, up to `widest`, and returns them. It holds for
-// the whole process.
-u32 gar_set_vectors(u32 widest);
 // [/python]
 
 // A filter takes at most FILTERED_AT_ONCE positions, and may read FILTER_OVERRUN past the last.
@@ -29,6 +25,9 @@ typedef struct {
 } Filters;
 
 extern Filters filters;
+
+// The part of gar_set_vectors that chooses `filters`.
+u32 filters_set_vectors(u32 widest);
 
 // The tests themselves, for scalars and vectors alike. They take offsets from the centre.
 #define FILTER_WITHIN(x, y, reach2) ((x) * (x) + (y) * (y) <= (reach2))

@@ -145,7 +145,7 @@ DEFINE_QUERIES(avx512, 16, AVX512, TRUE_OF_16, compress_indexes, compress_values
 
 Queries queries = {gather_baseline, glance_baseline};
 
-void queries_set_vectors(u32 vectors) {
+u32 gar_set_vectors(u32 widest) {
     static const Queries BY_VECTORS[] = {
         {gather_scalar, glance_scalar},
         {gather_baseline, glance_baseline},
@@ -154,5 +154,7 @@ void queries_set_vectors(u32 vectors) {
         {gather_avx512, glance_avx512},
 #endif
     };
+    u32 vectors = filters_set_vectors(widest);
     queries = BY_VECTORS[vectors];
+    return vectors;
 }

@@ -37,8 +37,11 @@ typedef struct {
 
 extern Queries queries;
 
-// Chooses the code for a member of Vectors.
-void queries_set_vectors(u32 vectors);
+// [python]
+// Chooses the widest Vectors that the processor has, up to `widest`, and returns them. It holds for
+// `filters` and `queries`, in the whole process.
+u32 gar_set_vectors(u32 widest);
+// [/python]
 
 // The centre is measured from the map's origin.
 static inline Within *within_start(Within *within, const SpatialHash *hash, Vec centre,
