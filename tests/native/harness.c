@@ -1,10 +1,10 @@
 // Runs the native tests. The sanitizers are half of each.
 #include "harness.h"
 
+#include "combat/arranging.h"
 #include "combat/attack.h"
 #include "combat/context_actions.h"
 #include "combat/cover.h"
-#include "combat/fight_circle.h"
 #include "combat/fighters.h"
 #include "combat/melee.h"
 #include "combat/morale.h"

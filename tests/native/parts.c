@@ -4,6 +4,7 @@
 #include "combat/damage.h"
 #include "core/angle.h"
 #include "core/neighbours.h"
+#include "core/simd_query.h"
 #include "map/collision.h"
 #include "map/map.h"
 #include "movement/orders.h"

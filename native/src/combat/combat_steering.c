@@ -11,7 +11,6 @@
 #include "map/collision.h"
 #include "movement/mover.h"
 #include "movement/path_following.h"
-#include "navigation/paths.h"
 #include "perception/facts.h"
 
 // Distances are in metres.

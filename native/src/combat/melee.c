@@ -9,7 +9,7 @@
 #include "core/neighbours.h"
 #include "core/world.h"
 #include "movement/hit_reaction.h"
-#include "movement/motion.h"
+#include "movement/off_ground.h"
 #include "perception/facts.h"
 #include "perception/hearing.h"
 

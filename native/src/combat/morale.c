@@ -1,6 +1,5 @@
 #include "combat/morale.h"
 
-#include "core/actors.h"
 #include "core/group_table.h"
 #include "core/neighbours.h"
 #include "core/parallel.h"

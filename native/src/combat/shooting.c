@@ -9,7 +9,6 @@
 #include "core/angle.h"
 #include "core/events.h"
 #include "core/world.h"
-#include "map/line_of_sight.h"
 #include "perception/hearing.h"
 
 // A position older than STALE_SAMPLES samples is not used for the estimate of velocity.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/parallel.h"
+#include "core/simd_query.h"
 #include "core/world.h"
 
 // Above this many slots, a bit set orders them faster than qsort.

@@ -18,7 +18,7 @@ typedef struct {
     f32 feet, eyes;
 } Heights;
 
-enum { SIDE_BITS = 32 };
+enum { SIDE_BITS = 32 }; // the sides that a set of sides can hold
 enum { MAX_NEWCOMERS = 512, PACKED_RADIUS_PER_METRE = 64, MAX_PACKED_RADIUS = 2047 };
 
 typedef struct {

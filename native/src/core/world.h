@@ -3,7 +3,7 @@
 
 #include "core/battle_rules.h"
 #include "core/memory.h"
-#include "core/simd_query.h"
+#include "core/spatial_hash.h"
 #include "core/surfaces.h"
 #include "core/workers.h"
 #include "core/world_rows.h"
@@ -262,6 +262,10 @@ static inline Spot spot_of(const World *w, u32 slot) {
 // What the point (x, y, z) of an exported function means, if no actor is concerned.
 static inline Spot spot_given(const World *w, f64 x, f64 y, f64 z) {
     return spot_meant(&w->map, vec(x, y), z, NAN);
+}
+
+static inline bool is_on_the_map(const World *w, Vec at) {
+    return is_sane_vec(at) && map_contains(&w->map, map_cell(&w->map, at));
 }
 
 // As spot_given, if this actor is concerned.

@@ -2,6 +2,7 @@
 
 #include "core/group_table.h"
 #include "core/neighbours.h"
+#include "core/simd_query.h"
 #include "core/sort.h"
 #include "core/world.h"
 #include "map/collision.h"

@@ -46,3 +46,9 @@ static inline f64 chest_height(const World *w, u32 slot) {
 static inline f64 eye_z(const World *w, u32 slot) {
     return feet_z(w, slot) + type_of(w, slot)->is.eye * stature_share(w, slot);
 }
+
+// The height of the point by which an actor is seen.
+static inline f64 seen_height(const World *w, u32 other) {
+    const TypeTuning *is = &type_of(w, other)->is;
+    return w->identities[other].alive ? eye_z(w, other) : w->bodies[other].z + is->radius;
+}

@@ -2,11 +2,13 @@
 
 #include "core/neighbours.h"
 #include "core/parallel.h"
+#include "core/simd_query.h"
 #include "core/world.h"
 #include "movement/avoidance_rules.h"
 #include "movement/flight.h"
 #include "movement/inertia.h"
 #include "movement/motion.h"
+#include "movement/off_ground.h"
 
 // Metres beyond its body within which a figure in a group avoids others.
 static const f64 FORMATION_MARGIN = 0.4;
@@ -286,7 +288,7 @@ static void move_bodies(void *world, u32 first, u32 end) {
 
 static void move_off_ground(World *w, u32 slot) {
     if (w->identities[slot].mode == MODE_FLYING) flight_update(w, slot);
-    else motion_off_ground(w, slot);
+    else off_ground_update(w, slot);
 }
 
 void gar_avoid(World *w) {

@@ -2,6 +2,7 @@
 
 #include "core/angle.h"
 #include "core/group_table.h"
+#include "core/simd_query.h"
 #include "map/collision.h"
 #include "movement/inertia.h"
 #include "movement/motion.h"

@@ -2,6 +2,7 @@
 
 #include "core/group_table.h"
 #include "core/neighbours.h"
+#include "core/simd_query.h"
 #include "movement/blockers.h"
 #include "movement/path_following.h"
 #include "navigation/detours.h"

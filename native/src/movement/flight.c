@@ -6,7 +6,7 @@
 #include "core/world.h"
 #include "map/collision.h"
 #include "movement/formation_steering.h"
-#include "movement/motion.h"
+#include "movement/off_ground.h"
 #include "navigation/paths.h"
 
 // Speed gained for each metre that the figure is from its place, in metres a second.
@@ -53,5 +53,5 @@ void flight_update(World *w, u32 slot) {
               : max(type->is.altitude,
                     max(ground, top_ground(map, along(to, body->heading, CLEARANCE))) + CLEARANCE);
     body->z = (f32)clamp(wanted, body->z - step, body->z + step);
-    if (lands && body->z <= ground + step) motion_force_landing(w, slot);
+    if (lands && body->z <= ground + step) force_landing(w, slot);
 }

@@ -8,7 +8,6 @@
 #include "movement/mover.h"
 #include "movement/path_following.h"
 #include "navigation/nav_grid.h"
-#include "navigation/paths.h"
 
 // Distances are in metres and times in seconds.
 // A figure stops within IN_PLACE of its place, and starts again beyond OUT_OF_PLACE.

@@ -4,6 +4,7 @@
 
 #include "core/group_table.h"
 #include "core/neighbours.h"
+#include "core/simd_query.h"
 #include "map/box.h"
 #include "movement/path_following.h"
 

@@ -4,7 +4,7 @@
 #include "map/collision.h"
 #include "map/line_of_sight.h"
 #include "map/triangles.h"
-#include "movement/motion.h"
+#include "movement/placing.h"
 #include "movement/pose.h"
 #include "navigation/path_ends.h"
 

@@ -6,7 +6,6 @@
 #include "movement/mover.h"
 #include "movement/orders.h"
 #include "movement/path_following.h"
-#include "navigation/paths.h"
 
 // A follower aims this many seconds ahead of a moving place.
 static const f64 FOLLOW_LEAD = 0.6;

@@ -1,7 +1,6 @@
 #include "navigation/nav_grid.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/group_table.h"
 #include "core/world.h"

@@ -2,6 +2,7 @@
 
 #include "core/group_table.h"
 #include "core/parallel.h"
+#include "core/simd_query.h"
 #include "core/world.h"
 #include "perception/range.h"
 #include "perception/sight.h"

@@ -2,6 +2,7 @@
 // a hostile group. It sees any other actor as every NPC does.
 #pragma once
 
+#include "core/spatial_hash.h"
 #include "perception/sight.h"
 
 // For each group that is due, records the box in which enemies are near, and whether any enemy

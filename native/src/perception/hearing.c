@@ -3,12 +3,14 @@
 #include "core/group_table.h"
 #include "core/neighbours.h"
 #include "core/random.h"
+#include "core/simd_query.h"
 #include "core/world.h"
 #include "map/line_of_sight.h"
 #include "map/stature.h"
 #include "perception/acuity.h"
 #include "perception/facts.h"
 #include "perception/range.h"
+#include "perception/recent_sounds.h"
 #include "perception/shot_origin.h"
 #include "perception/stimuli.h"
 
@@ -23,9 +25,7 @@ enum { AIR_WORK_PER_TICK = 50000, AIR_WORK_PER_ACTOR = 4 };
 static const f64 TELEPORT_SPEED_FACTOR = 1.6;
 
 bool gar_sound(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker, bool routine) {
-    if (kind >= SOUNDS || !is_sane_vec(vec(x, y)) ||
-        !map_contains(&w->map, map_cell(&w->map, vec(x, y))))
-        return false;
+    if (kind >= SOUNDS || !is_on_the_map(w, vec(x, y))) return false;
     if (w->used[TABLE_SOUNDS] == MAX_SOUNDS || !is_sane(radius)) return false;
     if (!is_present(w, maker)) maker = 0;
     if (!(radius > 0) || (maker && w->identities[slot_of(maker)].concealment)) return true;
@@ -237,8 +237,7 @@ void hearing_spread_sounds(World *w) {
     for (u32 i = 0; i < w->used[TABLE_SOUNDS]; i++) {
         const Sound *sound = &w->sounds[i];
         if (!(sound->radius > 0) || !map_contains(&w->map, map_cell(&w->map, sound->at))) continue;
-        w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] =
-            (RecentSound){*sound, w->clock.tick};
+        recent_sounds_note(w, sound);
         find_audience(w, sound, &audiences[turn]);
         deliver_sound(w, &audiences[turn ^= 1], most_work);
     }
@@ -277,10 +276,6 @@ u32 gar_within_hearing(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interprete
     return w->listed;
 }
 
-static bool is_on_the_map(const World *w, Vec at) {
-    return is_sane_vec(at) && map_contains(&w->map, map_cell(&w->map, at));
-}
-
 bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius) {
     if (!is_alive(w, actor) || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return false;
     AirSearch sound = hearing_source(w, spot_given(w, x, y, z), radius);
@@ -302,24 +297,4 @@ bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 z, f64 radius, 
     }
     AirSearch air = hearing_source(w, source_of(&sound), sound.radius);
     return hear(w, slot, w->identities[slot].side, &sound, &air);
-}
-
-void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius) {
-    if (kind >= SOUNDS || !is_on_the_map(w, vec(x, y)) || !is_sane(radius)) return;
-    Sound sound = {
-        .at = vec(x, y), .z = (f32)spot_given(w, x, y, z).z, .radius = (f32)radius, .kind = kind};
-    w->recent_sounds[w->recent_sound_count++ % RECENT_SOUNDS] = (RecentSound){sound, w->clock.tick};
-}
-
-u32 gar_recent_sound_count(const World *w) {
-    return w->recent_sound_count < RECENT_SOUNDS ? w->recent_sound_count : RECENT_SOUNDS;
-}
-
-SoundRecord gar_recent_sound(const World *w, u32 index) {
-    if (index >= gar_recent_sound_count(w)) return (SoundRecord){0};
-    const RecentSound *recent =
-        &w->recent_sounds[(w->recent_sound_count - 1 - index) % RECENT_SOUNDS];
-    const Sound *sound = &recent->sound;
-    return (SoundRecord){sound->at.x,   sound->at.y, sound->z,
-                         sound->radius, sound->kind, recent->tick};
 }

@@ -24,17 +24,6 @@ u32 gar_within_hearing(World *w, f64 x, f64 y, f64 z, f64 radius, u32 interprete
 bool gar_in_earshot(World *w, Handle actor, f64 x, f64 y, f64 z, f64 radius);
 // Lets one actor hear a sound at once. Returns whether the actor noticed it.
 bool gar_hear(World *w, Handle actor, u8 kind, f64 x, f64 y, f64 z, f64 radius, Handle maker);
-
-// Records a sound for debug views. No actor hears it.
-void gar_recent_sound_add(World *w, u8 kind, f64 x, f64 y, f64 z, f64 radius);
-typedef struct {
-    f64 x, y, z, radius;
-    u32 kind, tick;
-} SoundRecord;
-// How many recent sounds are recorded: at most RECENT_SOUNDS.
-u32 gar_recent_sound_count(const World *w);
-// One recent sound. The latest has the index 0. All zeros past the last.
-SoundRecord gar_recent_sound(const World *w, u32 index);
 // [/python]
 
 // Queues a sound at an actor. In a crowd most sounds of NPCs are dropped, so that the number that

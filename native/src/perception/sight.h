@@ -1,7 +1,6 @@
 // Vision: who is in view, and how soon an enemy is recognised.
 #pragma once
 
-#include "core/spatial_hash.h"
 #include "core/tuning.h"
 
 typedef enum { VIEW_NONE, VIEW_GLIMPSE, VIEW_CLEAR } ViewQuality;
@@ -26,12 +25,6 @@ static inline f64 sight_in_shade(const Eyes *eyes, f64 shade) {
 
 // Works out the actor's sight for this tick.
 Eyes sight_eyes(const World *w, u32 slot);
-// Call before a pass of sight_find, while the spatial hash is sorted. False if memory runs out.
-bool sight_prepare(World *w);
-// The broad phase. Writes the slots that may be in view to `found`, and returns how many. Also
-// counts the allies and enemies near by, in `eyes`. In a crowd it takes the nearest enemies, the
-// known actors, the players, and a sample of the rest that changes with each look.
-u32 sight_find(const World *w, Eyes *eyes, const Neighbour *self, bool friends_too, u32 *found);
 // Sets `open_low` and `open_high` if nothing can block sight between the NPC and those of `others`
 // that are on its storey. That one test saves a raycast to each. A flat map does without it.
 void sight_test_open_area(const World *w, Eyes *eyes, const u32 *others, u32 count);

@@ -1,5 +1,6 @@
 #include "perception/smell.h"
 
+#include "core/simd_query.h"
 #include "core/world.h"
 #include "map/air_path.h"
 #include "map/line_of_sight.h"

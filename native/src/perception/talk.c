@@ -1,7 +1,6 @@
 #include "perception/talk.h"
 
 #include "core/neighbours.h"
-#include "core/parallel.h"
 #include "core/world.h"
 #include "perception/facts.h"
 #include "perception/range.h"

@@ -2,7 +2,7 @@
 
 #include "core/world.h"
 #include "map/collision.h"
-#include "movement/motion.h"
+#include "movement/placing.h"
 #include "navigation/paths.h"
 #include "perception/facts.h"
 #include "perception/stimuli.h"

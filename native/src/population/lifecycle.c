@@ -15,7 +15,7 @@
 #include "core/world.h"
 #include "groups/groups.h"
 #include "movement/hit_reaction.h"
-#include "movement/motion.h"
+#include "movement/off_ground.h"
 #include "movement/orders.h"
 #include "perception/facts.h"
 #include "perception/grudges.h"
@@ -143,7 +143,7 @@ bool gar_set_health(World *w, Handle actor, f64 health) {
 
 static void die(World *w, u32 slot) {
     Body *body = &w->bodies[slot];
-    motion_force_landing(w, slot);
+    force_landing(w, slot);
     if (!type_of(w, slot)->is.player) gar_drop_weapon(w, w->identities[slot].handle);
     w->clock.circles_dirty |= w->targeting[slot].role == ROLE_TURN;
     w->combat_stats[slot].shielded = false;

@@ -18,6 +18,7 @@ static const f64 RANKED_WITHIN = 1.5;
 // In cells. A camera's line of more than LONG_LINE is traced once in (length / CELLS_A_TURN)
 // checks.
 static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
+// Up to so many players, testing them all is quicker than a search.
 enum { FEW_PLAYERS = 128 };
 
 void list_players(World *w) {

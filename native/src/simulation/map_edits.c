@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "core/events.h"
 #include "core/world.h"
 #include "map/air_graph.h"
 #include "map/free_cells.h"
 #include "map/map.h"
-#include "movement/motion.h"
+#include "movement/off_ground.h"
+#include "movement/placing.h"
 #include "movement/replanning.h"
 #include "navigation/graph_building.h"
 #include "navigation/map_copy.h"
@@ -19,6 +21,38 @@ void map_cells_changed(World *w, CellRect rect, bool may_open) {
 static void link_changed(World *w, u32 row) {
     navigation_refresh(w, (CellRect){0});
     replan_for_link(w, row);
+}
+
+// Puts a body that a wall has displaced on the open ground nearest to a place, and raises `pushed`.
+static void eject(World *w, u32 slot, Spot place) {
+    placing_land(w, slot, place, true);
+    set_condition(w, slot, IS_OBSTRUCTED, w->identities[slot].alive);
+    event_emit(w, EVENT_PUSHED, w->identities[slot].handle, 0, w->bodies[slot].z);
+}
+
+// Moves bodies out of solid cells, and on to the new heights. The rectangle is in cells, and
+// excludes x1 and y1.
+static void evict(World *w, int x0, int y0, int x1, int y1) {
+    for (u32 slot = 0; slot < actor_slots(w); slot++) {
+        const Identity *identity = &w->identities[slot];
+        Body *body = &w->bodies[slot];
+        Cell c = map_cell(&w->map, body->at);
+        // The ground slopes toward the rectangle from the cells round it.
+        if (!identity->handle || c.x < x0 - 1 || c.x > x1 || c.y < y0 - 1 || c.y > y1) continue;
+        if (identity->mode == MODE_LINK || identity->mode == MODE_FLYING) continue;
+        const Map *map = identity->mode == MODE_GROUND
+                             ? layer_of(w, slot)
+                             : map_layer_under(&w->map, body->at, body->z);
+        bool inside = c.x >= x0 && c.x < x1 && c.y >= y0 && c.y < y1;
+        if (inside && map_flags(map, c) & CELL_SOLID) {
+            eject(w, slot, spot_of(w, slot));
+        } else if (inside && identity->alive && !body->placed &&
+                   body->z - map_ground(map, body->at) > map->max_step) {
+            gar_push(w, identity->handle, 0, 0, 1); // the ground under it is lower now
+        } else if (identity->mode == MODE_GROUND) {
+            body->z = (f32)map_ground(map, body->at);
+        }
+    }
 }
 
 void map_rebuild(World *w) {
@@ -61,7 +95,7 @@ void gar_map_paint(World *w, int layer, int column, int row, int columns, int ro
     map_refresh(w, wider);
     bool only_blocks = terrain >= 0 && map->terrain_flags[(u8)terrain] & CELL_BARRED;
     map_cells_changed(w, wider, !only_blocks);
-    motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
+    evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
 }
 
 // A mesh has no floor inside a wall, so the nearest surface to a body there is the top of that
@@ -73,7 +107,7 @@ static void keep_on_own_floor(World *w, u32 slot) {
     if (has_floors(map) && ground - place.z > map->max_step &&
         nearest_free_cell(map, place, type_of(w, slot)->is.radius, &beside) &&
         spot_ground(map, beside) < ground - map->max_step)
-        motion_eject(w, slot, beside);
+        eject(w, slot, beside);
     else if (ground > NO_FLOOR) w->bodies[slot].z = (f32)ground;
 }
 
@@ -83,7 +117,7 @@ void gar_map_settle(World *w) {
         if (w->identities[slot].handle && w->identities[slot].mode == MODE_GROUND)
             keep_on_own_floor(w, slot);
     }
-    motion_evict(w, 0, 0, map->width, map->height);
+    evict(w, 0, 0, map->width, map->height);
     replan_for_cells(w, (CellRect){0, 0, map->width, map->height}, true);
     for (Drop *drop = w->drops; drop < w->drops + w->used[TABLE_DROPS]; drop++) {
         Spot place = spot(drop->at, drop->z);
@@ -138,7 +172,7 @@ bool gar_door_set(World *w, u32 index, u8 state) {
         navigation_refresh_door(w, rect);
         replan_for_door(w, rect, state == DOOR_OPEN);
     }
-    if (state != DOOR_OPEN) motion_evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
+    if (state != DOOR_OPEN) evict(w, rect.x0, rect.y0, rect.x1, rect.y1);
     return true;
 }
 
@@ -168,6 +202,6 @@ void gar_link_close(World *w, u32 index) {
     if (index >= w->used[TABLE_LINKS]) return;
     sliced_paths_detach(w);
     w->links[index].closed = true;
-    motion_drop_from_link(w, index);
+    drop_from_link(w, index);
     link_changed(w, index);
 }

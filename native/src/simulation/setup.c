@@ -8,7 +8,6 @@
 #include "map/air_graph.h"
 #include "map/flood_fill.h"
 #include "map/map.h"
-#include "map/obstacle_index.h"
 #include "map/triangle_tree.h"
 #include "navigation/graph_building.h"
 #include "navigation/map_copy.h"
@@ -17,7 +16,6 @@
 #include "positions/context.h"
 #include "replication/blackboards.h"
 #include "replication/stream.h"
-#include "replication/string_table.h"
 
 typedef void *(*Visit)(void *memory, size_t bytes, bool *failed);
 

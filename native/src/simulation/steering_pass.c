@@ -10,8 +10,8 @@
 #include "movement/flight.h"
 #include "movement/formation_steering.h"
 #include "movement/inertia.h"
-#include "movement/motion.h"
 #include "movement/mover.h"
+#include "movement/off_ground.h"
 #include "movement/path_following.h"
 #include "movement/path_requests.h"
 #include "movement/queues.h"
@@ -130,7 +130,7 @@ static void run_deferred(const Mover *m) {
     u32 slot = m->slot;
     if (*m->deferred & DEFERRED_FOLLOW) steer_on_foot(m);
     u32 deferred = *m->deferred;
-    if (deferred & DEFERRED_LINK) motion_take_link(w, slot);
+    if (deferred & DEFERRED_LINK) take_link(w, slot);
     if (deferred & DEFERRED_TAKE_OFF) flight_take_off(w, slot);
     // A feint on top of a change of course would look like dithering.
     if (deferred & DEFERRED_TAUNT && inertia_is_settled(w, slot)) taunt_or_manoeuvre(m);
