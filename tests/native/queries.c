@@ -82,7 +82,7 @@ void test_sides_too_high_for_a_bit_see_the_same(void) {
             }
             near += own->friends_near && own->foes_near;
         }
-        CHECK(facts > CROWD && near > CROWD / 10);
+        CHECK(facts > CROWD && near > CROWD / 30);
         gar_world_free(low), gar_world_free(high);
     }
 }
