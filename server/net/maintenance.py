@@ -173,8 +173,9 @@ class Maintenance:
         if self._files is None:
             raise CommandError(self.no_files, "refused")
         async with self._reloading:
+            log.info("reloading")
             try:
-                return await self._apply_edits_paced(await paced(self._files.load))
+                return await self._apply_edits_paced(await paced(self._files.load, urgent=True))
             except ScenarioError as error:
                 self.reloads.error = str(error)
                 raise CommandError(str(error), "refused") from None
@@ -191,7 +192,9 @@ class Maintenance:
         for _ in range(PLANS):
             host.flush()
             world = host.world
-            plan = await paced(partial(_plan, world, loaded, stored=False, builds=True))
+            plan = await paced(
+                partial(_plan, world, loaded, stored=False, builds=True), urgent=True
+            )
             while host.frozen:
                 await poll()
             host.flush()

@@ -95,7 +95,7 @@ async def _serve(
                 each.append(await _time_reload(maintenance))
             progress(done + 1, reloads)
         host.cancel_tasks()
-    results: dict[str, Any] = {"reloads": host.counters.reloads}
+    results: dict[str, Any] = {"edits_applied": host.counters.reloads}
     for edit, each in times.items():
         figures = {f"{key}_p50": median(one[key] for one in each) for key in each[0]}
         figures["held_max"] = max(one["held"] for one in each)

@@ -82,7 +82,8 @@ def find_edits(world: World, edited: Scenario, grid: Grid, stored: bool = False)
     old, drawn = world._game.scenario, drawn_map(world._game, world._drawn)
     gone = {actor.archetype.name for actor in world._game.actors} - edited.types.keys()
     if gone and not stored:
-        raise CommandError(f"types: {quote(min(gone))} is in use, so it cannot go", "refused")
+        text = "is in use, so it cannot go; remove its actors, and then reload"
+        raise CommandError(f"types: {quote(min(gone))} {text}", "refused")
     reason = misfit(old, drawn.grid, edited, grid)
     scenario, report = merge_edits(old, edited, reason is not None, gone)
     patched = reason is None and not drawn.is_same(DrawnMap(scenario.map, grid))

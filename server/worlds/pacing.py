@@ -29,6 +29,8 @@ ROUNDS_BETWEEN_TURNS = 3
 BUSY_SECONDS = 0.002
 # The longest that a job gives way to a busy loop, before it takes a turn anyway.
 GIVE_WAY_SECONDS = 0.03
+# An urgent job then takes half as long as it gave way for, up to this many seconds.
+URGENT_TURN_SECONDS = 0.05
 # How often to ask whether a call that runs beside the loop has ended.
 POLL_SECONDS = 0.001
 # The next job begins once the one before has ended, or has had this many turns and polls. So a
@@ -91,12 +93,12 @@ class _Job(Generic[T]):
 
     # On the loop's thread
 
-    def take_turn(self) -> None:
+    def take_turn(self, extra_seconds: float = 0.0) -> None:
         if self._thread.ident is None:
             self._thread.start()
         outer = self._globals.swap_in()
         set_pacer(self)
-        self._deadline = perf_counter() + TURN_SECONDS
+        self._deadline = perf_counter() + TURN_SECONDS + extra_seconds
         self._job_may_run.release()
         try:
             self._loop_may_run.acquire()
@@ -146,11 +148,12 @@ class _Job(Generic[T]):
             self._job_may_run.acquire()
 
 
-async def paced(work: Callable[[], T]) -> T:
+async def paced(work: Callable[[], T], urgent: bool = False) -> T:
     """Returns what `work` does, or raises it. The loop runs between the job's pause points.
 
     The job must leave alone any world that the loop uses meanwhile. If the task is cancelled, the
-    job is unwound from its next pause point, and has ended by the time that this raises.
+    job is unwound from its next pause point, and has ended by the time that this raises. An
+    `urgent` job takes longer turns from a loop that is never idle.
     """
     job, loop = _Job(work), asyncio.get_running_loop()
     queues = _queues.setdefault(loop, _Queues())
@@ -158,9 +161,9 @@ async def paced(work: Callable[[], T]) -> T:
         async with queues.to_begin:
             for _ in range(HEAD_START):
                 if not job.done:
-                    await _advance(job, queues)
+                    await _advance(job, queues, urgent)
         while not job.done:
-            await _advance(job, queues)
+            await _advance(job, queues, urgent)
     except (asyncio.CancelledError, KeyboardInterrupt, SystemExit):
         await _abandon(job)
         raise
@@ -169,22 +172,26 @@ async def paced(work: Callable[[], T]) -> T:
     return job.results.pop()
 
 
-async def _advance(job: _Job[T], queues: _Queues) -> None:
+async def _advance(job: _Job[T], queues: _Queues, urgent: bool) -> None:
     if job.away:
         await asyncio.sleep(POLL_SECONDS)
         return
     async with queues.for_a_turn:
-        await _give_way()
-        job.take_turn()
+        began = perf_counter()
+        overloaded = await _give_way()
+        share = min((perf_counter() - began) / 2, URGENT_TURN_SECONDS)
+        job.take_turn(share if urgent and overloaded else 0.0)
 
 
-async def _give_way() -> None:
-    """Until a round of the loop is quick, which shows that no tick is waiting."""
+async def _give_way() -> bool:
+    """Until a round of the loop is quick, which shows that no tick is waiting. Returns whether it
+    gave up on that."""
     until, rounds, was_busy = perf_counter() + GIVE_WAY_SECONDS, 0, False
     while rounds < ROUNDS_BETWEEN_TURNS or (was_busy and perf_counter() < until):
         began = perf_counter()
         await asyncio.sleep(0)
         rounds, was_busy = rounds + 1, perf_counter() - began >= BUSY_SECONDS
+    return was_busy and perf_counter() >= until
 
 
 async def _abandon(job: _Job[T]) -> None:

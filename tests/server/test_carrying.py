@@ -1,6 +1,7 @@
 """A connection goes along with its actors, at a server and through a gateway."""
 
 import os
+import threading
 
 import pytest
 
@@ -182,3 +183,23 @@ def test_a_match_may_end_as_soon_as_its_players_are_sent_away(rooms):
     assert [rooms.games[0].answer()["op"] for _ in range(2)] == ["result", "result"]
     assert rooms.games[0].read() is None
     assert wire.query("actor", actor="hero")
+
+
+def test_no_request_slips_in_between_a_clients_own_transfer_and_its_move(rooms):
+    wire, moved = rooms.join(carry="confirm"), threading.Event()
+    wire.subscribe(follow="hero")
+
+    def keep_sending():
+        for _ in range(400):
+            wire.send(op="command", ref=2, command={"do": "damage", "target": "hero", "amount": 1})
+            if moved.wait(0.00005):
+                return
+
+    transfer = {"do": "transfer", "actor": "hero", "world": rooms.names[1], "at": [15, 2]}
+    wire.send(op="command", ref=1, command=transfer)
+    (sender := threading.Thread(target=keep_sending)).start()
+    while (answer := wire.answer()).get("ref") != 2:
+        pass
+    moved.set()
+    sender.join()
+    assert answer["code"] == "moved"

@@ -108,3 +108,23 @@ task = loop.create_task(paced(endless))
 loop.run_until_complete(asyncio.sleep(0.02))
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
+@pytest.mark.parametrize(("urgent", "least", "most"), [(False, 0.0, 0.03), (True, 0.25, 0.4)])
+def test_an_urgent_job_gets_a_share_of_a_loop_that_is_never_idle(monkeypatch, urgent, least, most):
+    clock = [0.0]
+    monkeypatch.setattr(pacing, "perf_counter", lambda: clock[0])
+
+    def work():
+        for _ in range(100):
+            clock[0] += 0.001
+            pause_point()
+
+    async def main():
+        job = asyncio.ensure_future(paced(work, urgent))
+        while not job.done():
+            clock[0] += 0.02
+            await asyncio.sleep(0)
+
+    asyncio.run(main())
+    assert least < 0.1 / clock[0] < most

@@ -129,4 +129,4 @@ def test_the_world_goes_on_while_a_reload_is_made_ready(tmp_path, paints):
 
 def test_the_benchmark_reloads_as_often_as_it_says():
     done = garrison("bench", "outpost", "--seconds=0.1", "--reloads=1", "--json")
-    assert '"reloads": 2' in done.stdout
+    assert '"edits_applied": 2' in done.stdout

@@ -405,3 +405,17 @@ def test_each_world_has_its_own_metrics_and_history(scenes, tmp_path):
         assert main.ask(op="status")["result"]["history"]
         status = Wire(server, world='a "b"').ask(op="status")["result"]
         assert "--history-seconds" in status["no_history"]
+
+
+def test_a_client_may_close_long_after_its_world_was_freed(tmp_path):
+    plugin = tmp_path / "hasty.py"
+    plugin.write_text("from garrison.server.worlds import closing\nclosing.LINGER_SECONDS = 0.1\n")
+    with serving("outpost", f"--plugin={plugin}") as server:
+        main = Wire(server)
+        create(main, "brief", "outpost")
+        idle = Wire(server, world="brief")
+        main.ask(op="destroy_world", name="brief", force=True)
+        time.sleep(0.6)
+        idle.close()
+        time.sleep(0.1)
+        assert "result" in main.ask(op="worlds")

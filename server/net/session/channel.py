@@ -67,8 +67,10 @@ class Channel(ABC):
             self._loop.call_soon(self._resume)
 
     def closed(self) -> None:
-        self._ended, self.on_drained = True, None
         self._outbox.stop_watching()
+        if self._ended:
+            return  # the socket may outlast the session, and its world too
+        self._ended, self.on_drained = True, None
         self._set_timer(None)
         if self._task:
             self._task.cancel()

@@ -87,6 +87,8 @@ class Session(Entering):
         self._pumping, throttle = True, self._room.throttle
         until, outbox, receive = monotonic() + SLICE_SECONDS, self._outbox, self._connection.receive
         while not (self._ended or outbox.congested or self._holds):
+            if self._passage and self._passage.move:
+                break  # the move comes first, and `_resume` is about to make it
             began = thread_time() - throttle.charged_seconds if self._throttled else None
             try:
                 message = receive()
