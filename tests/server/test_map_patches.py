@@ -284,6 +284,8 @@ def random_edit(rng, scenario, grid):
     for table in ("nodes", "areas", "links") + ("doors",) * (not ground["cities"]):
         kept = [pair for pair in ground[table].items() if rng.random() < 0.75]
         ground[table] = dict(rng.sample(kept, len(kept)))
+    exits = ground["exits"].items()
+    ground["exits"] = {name: one for name, one in exits if one["area"] in ground["areas"]}
     for node in ground["nodes"].values():
         if not ground["areas"].get(node["area"]):
             node["area"] = None
