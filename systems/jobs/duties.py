@@ -10,7 +10,7 @@ from ..core import CommandError, Game, look_up
 
 
 def route_of(game: Game, route: Sequence[written.Waypoint], field: str = "route") -> list[Waypoint]:
-    """Raises CommandError for a name that the map lacks, or a point that is off it."""
+    """Raises CommandError for a name that the map lacks."""
     nodes, routes = game.places.nodes, game.scenario.map.routes
     made = []
     for stop in route:
@@ -24,12 +24,19 @@ def route_of(game: Game, route: Sequence[written.Waypoint], field: str = "route"
                 )
             heading = nodes[stop.at].heading if heading is None else heading
             points = [nodes[stop.at].at]
-        else:
-            game.places.on_the_map(stop.at, field)
         for at in points:
             z = at.z if isinstance(at, Spot) else None
             made.append(Waypoint(float(at[0]), float(at[1]), stop.wait, heading, stop.gait, z))
     return made
+
+
+def check_on_map(game: Game, spec: written.JobOptions) -> None:
+    """For a command. A scenario's routes may be off a map that has since been cut smaller."""
+    routes = {f"schedule[{at}].route": one.route for at, one in enumerate(spec.schedule)}
+    for field, route in ({"route": spec.route} | routes).items():
+        for stop in route:
+            if not isinstance(stop.at, str):
+                game.places.on_the_map(stop.at, field)
 
 
 def duty_of(game: Game, spec: written.JobOptions | written.Shift, under: str = "") -> Duty:

@@ -155,8 +155,12 @@ class Spawning(System):
         ready, waiting[:due] = waiting[:due], []
         for _, index, name, crew in ready:
             spec = game.scenario.actors[index]
-            if name in game.actors.by_name:
-                continue  # revived, or the name has been given to another
+            if holder := game.actors.by_name.get(name or ""):
+                # It was revived, or the name was given to another. But if a command has only just
+                # killed it, `Deaths` clears the corpse away in this tick.
+                if not holder.alive:
+                    self._schedule_respawn(game.tick + 1, index, name, crew)
+                continue
             at = None if game.actors.is_full else self._find_room(spec, self._candidates(spec))
             if at is None:
                 self._schedule_respawn(game.tick + game.ticks(RETRY_SECONDS), index, name, crew)

@@ -12,7 +12,7 @@ from ...config.schema.values import ActorRef, Heading, Place
 from ...native import xyz
 from ..bands import Bands
 from ..core import Actor, Archetype, Command, CommandError, Game, Is, command, names
-from ..jobs import Jobs, duty_of, shifts_of
+from ..jobs import Jobs, check_on_map, duty_of, shifts_of
 from ..planner import Planning
 from ..targeting import Targeting
 from .commands import drop_orders
@@ -78,6 +78,7 @@ class GivesJob(Command, JobOptions):
         if archetype.spec.player or archetype.spec.body.fixed:
             what = "a player" if archetype.spec.player else "fixed in place"
             raise CommandError(f"{given[0]}: the actor is {what}, so it takes no job", "refused")
+        check_on_map(game, self)
         duty, shifts = duty_of(game, self), shifts_of(game, self.schedule)
         if self.post is not None:
             duty.post = game.places.on_the_map(self.post, "post", near)

@@ -346,6 +346,18 @@ def test_a_random_edit_passes_the_audit_and_gives_the_same_world_from_a_save(nam
     assert [event for event in runs[0] if event["kind"] == "step_failed"] == []
 
 
+def test_a_map_may_be_cut_short_of_a_route_that_the_world_was_built_with():
+    day = [{"hour": 0, "route": [[2.5, 1.5], [18.5, 3.5]]}]
+    walker = {"type": "soldier", "side": "watch", "at": [3.5, 3.5], "respawn": 0}
+    jobs = {"name": "A", "route": [[1.5, 3.5], [18.5, 1.5]]}, {"name": "B", "schedule": day}
+    world = scene(open_ground(20, 5), actors=[walker | job for job in jobs])
+    after = patched(world, open_ground(16, 5))
+    for name in "AB":
+        after.do("set", actor=name, health=0)
+    after.run(30)
+    assert all(after.actor(name)["alive"] for name in "AB")
+
+
 def test_a_schedule_follows_a_moved_node_and_skips_a_lost_one():
     day = [
         {"hour": 0, "node": "bed"},

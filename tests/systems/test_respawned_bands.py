@@ -34,3 +34,12 @@ def test_the_members_of_a_band_size_rejoin_their_own_band():
     kill_in_turn(world, ["M-2", "M-4", "M-1", "M-3"])
     bands = [world.actor(f"M-{number}")["band"] for number in range(1, 7)]
     assert all(bands) and bands == [bands[0]] * 3 + [bands[3]] * 3 and bands[0] != bands[3]
+
+
+def test_a_named_actor_that_a_command_kills_is_replaced_with_no_delay():
+    guard = {"type": "soldier", "side": "watch", "name": "A", "at": [3.5, 3.5], "respawn": 0}
+    world = scene(open_ground(10, 5), actors=[guard])
+    first = world.id("A")
+    world.do("set", actor="A", health=0)
+    world.step(2)
+    assert world.actor("A")["alive"] and world.id("A") != first
