@@ -64,9 +64,11 @@ def soak(server, folder, game, minutes):
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
-        data = Path(scratch)
+        data, scenario = Path(scratch, "data"), Path(scratch, "soak.toml")
+        # A server that has fallen behind catches up quickly, and the game keeps pace with it.
+        scenario.write_text('extends = "skirmish"\n[limits]\ncommands_per_second = 200_000\n')
         with (
-            serving("skirmish", "--npcs", NPCS, "--data", data, "--paused", stderr=None) as served,
+            serving(scenario, "--npcs", NPCS, "--data", data, "--paused", stderr=None) as served,
             BlockingClient(served.address, timeout=60) as client,
         ):
             soak(served, data, client, int(sys.argv[1]) if sys.argv[1:] else 20)

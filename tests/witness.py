@@ -5,6 +5,7 @@ from weakref import WeakSet
 
 from garrison.server import World
 from garrison.server.storage.crash_marker import CrashMarker
+from garrison.server.storage.crossings import waiting
 from garrison.server.storage.journal import ServerState
 
 FILE = os.open(os.environ["WITNESS"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
@@ -14,7 +15,8 @@ noted = WeakSet()
 
 def note(world):
     noted.add(world)
-    os.write(FILE, f"{world.tick}:{world.digest()}\n".encode())
+    in_transit = ":in_transit" * bool(waiting(world))
+    os.write(FILE, f"{world.tick}:{world.digest()}{in_transit}\n".encode())
 
 
 def witnessed_apply(state, entry):

@@ -152,7 +152,8 @@ def test_the_recovered_world_is_the_one_that_was_live(tmp_path, done):
             replayed = states.read_text().split()
             # It may go further, with what had been journalled and not yet applied.
             assert live is None or live in replayed
-            assert not settled or live == replayed[-1]
+            # A transfer is settled after its command is answered, even in a paused world.
+            assert not settled or live.endswith(":in_transit") or live == replayed[-1]
             latest = max(wire.welcome["tick"], ticks_undone(lived), ticks_undone(replayed))
             assert [slot for slot in wire.ask(op="slots")["result"] if "error" in slot] == []
             for request, answer in heard:
