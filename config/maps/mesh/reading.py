@@ -57,6 +57,11 @@ class _Reading:
 _latest: list[_Reading] = []
 
 
+def forget_latest() -> None:
+    """The next read bakes its mesh, even if that has not changed."""
+    _latest.clear()
+
+
 def _read(
     files: MeshFiles, spec: MapSpec, limits: Limits, types: Collection[str], key: object
 ) -> _Reading:

@@ -11,6 +11,7 @@ from time import process_time
 
 from ...world.world import World
 from .figures import Row, case_row, figure, run_interleaved
+from .meshes import forget_meshes
 from .programs import Results, garrison
 from .storeys import write_storeys
 from .ticks import TICK_COST
@@ -120,6 +121,7 @@ def costs(scratch: Path, npcs: int, seconds: float, rounds: int) -> list[Row]:
 
 
 def _bake(file: Path) -> Results:
+    forget_meshes()
     began = process_time()
     World.load(file).path([1, 1], [2, 2])
     return {"seconds": process_time() - began}

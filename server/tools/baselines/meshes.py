@@ -1,5 +1,6 @@
 """Paths and baking on a mesh, beside Recast and Detour."""
 
+import gc
 import json
 import random
 from array import array
@@ -9,6 +10,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from ....config.maps.mesh.reading import forget_latest
 from ....native import Point, Spot, xyz
 from ....native.navigation import PathBody
 from ...world.world import World
@@ -73,8 +75,15 @@ def _export(world: World, problems: Sequence[Problem], file: Path) -> None:
     file.write_text(json.dumps(exported), "utf-8")
 
 
+def forget_meshes() -> None:
+    """Or the next world would take the bake of the last, and its load would seem quick."""
+    forget_latest()
+    gc.collect()
+
+
 def _time_ours(source: Path | str, problems: Sequence[Problem]) -> Results:
     """The bake is the whole load, and the graph that the first path builds."""
+    forget_meshes()
     began = perf_counter()
     find = World.load(source)._game.core.navigation.path
     find(*problems[0], BODY)
@@ -95,6 +104,7 @@ def compare(source: Path | str, scratch: Path, rounds: int) -> Row:
     else:
         problems, agreement = _seeded_problems(world), {}
     _export(world, problems, exported := scratch / "mesh.json")
+    del world
     runners = {
         "ours": partial(_time_ours, source, problems),
         "theirs": partial(RECAST.run, exported),
