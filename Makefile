@@ -105,12 +105,12 @@ keep: install ## Write the mesh of the scenario keep again, after a change to te
 
 pictures: .venv/tools sample-picture ## Take every picture in the manual again; also needs chromium
 	PYTHONPATH=tests $(BIN)/python tests/viewer/pictures.py
-	$(MAKE) --no-print-directory cost BENCH="--rounds 1 --seconds 5 --npcs 2000,5000,10000,20000,50000"
+	$(MAKE) --no-print-directory cost BENCH="--rounds 3 --seconds 3 --npcs 2000,5000,10000,20000,50000"
 
 sample-picture: install ## Take docs/sample.png again; needs godot3, xvfb and pngquant
 	PYTHONPATH=tests $(BIN)/python -m clients.godot.picture
 
-bench: install ## Compare ticks, paths, frames and meshes with other libraries; BENCH="--help" for options
+bench: install ## Compare ticks, crowds, paths, frames and meshes with other libraries; BENCH="--help" for options
 	$(BIN)/python -m garrison.server.tools.baselines ratios $(BENCH)
 
 bench-clients: install ## Time each client on a frame of moving actors; also takes BENCH
