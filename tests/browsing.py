@@ -18,16 +18,12 @@ PIXEL = """([x, y]) => {
 def browser():
     path = need("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
-        # A window takes far longer to open than a tab, and this blank tab keeps it open. Tests
-        # share nothing by it, since the viewer stores only in its tab's sessionStorage.
-        browser.new_context(viewport={"width": 1100, "height": 700}).new_page()
-        yield browser
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
 def page(browser):
-    page = browser.contexts[0].new_page()
+    page = browser.new_page(viewport={"width": 1100, "height": 700})
     errors = []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))

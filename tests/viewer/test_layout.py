@@ -21,6 +21,9 @@ def siege():
 
 def resize(page, screen):
     page.set_viewport_size(dict(zip(("width", "height"), SCREENS[screen], strict=True)))
+    # The page hears of its new size a little later, and is laid out in the frame after that.
+    until(page, lambda: page.evaluate("[innerWidth, innerHeight]") == list(SCREENS[screen]))
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
 
 def box(page, selector):
