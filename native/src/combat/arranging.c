@@ -295,22 +295,37 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
 }
 
+static void note_claim(World *w, u32 slot) {
+    const Targeting *targeting = &w->targeting[slot];
+    if (competes_for_turn(w, slot) && is_alive(w, targeting->target)) {
+        w->next_member[slot] = slot_of(targeting->target) + 1;
+    } else if (targeting->role) {
+        // An NPC that has only lost sight of a player must still wait for a turn when it finds the
+        // player.
+        bool waits = is_alive(w, targeting->target) && !is_engaged(w, slot) &&
+                     has_fight_circle(w, slot_of(targeting->target));
+        list_actor(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+    }
+}
+
 // Writes to `next_member` 1 more than the slot of the target that each NPC competes for, or 0.
 // Lists the others that must take another role, with that role.
 static void note_claims(void *world, u32 first, u32 end) {
     World *w = world;
-    for (u32 slot = first; slot < end; slot++) {
-        const Targeting *targeting = &w->targeting[slot];
-        w->next_member[slot] = 0;
-        if (!w->identities[slot].alive) continue;
-        if (competes_for_turn(w, slot) && is_alive(w, targeting->target)) {
-            w->next_member[slot] = slot_of(targeting->target) + 1;
-        } else if (targeting->role) {
-            // An NPC that has only lost sight of a player must still wait for a turn when it finds
-            // the player.
-            bool waits = is_alive(w, targeting->target) && !is_engaged(w, slot) &&
-                         has_fight_circle(w, slot_of(targeting->target));
-            list_actor(w, slot, waits ? ROLE_WAITING : ROLE_NONE);
+    // Who fights cannot be predicted, so those few are picked out first, with no branch.
+    for (u32 slot = first, picked[SLOTS_PER_STRIPE]; slot < end;) {
+        u32 count = 0;
+        for (; slot < end && count < SLOTS_PER_STRIPE; slot++) {
+            w->next_member[slot] = 0;
+            picked[count] = slot;
+            count += w->identities[slot].alive &
+                     (is_engaged(w, slot) | (w->targeting[slot].role != ROLE_NONE));
+        }
+        for (u32 i = 0; i < count; i++) {
+            u32 later = picked[i + PREFETCH_AHEAD < count ? i + PREFETCH_AHEAD : i];
+            prefetch(&w->fighters[later].weapon), prefetch(&w->combat_stats[later].range);
+            prefetch(&w->identities[slot_of(w->targeting[later].target)]);
+            note_claim(w, picked[i]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "combat/fight_circle.h"
 #include "core/angle.h"
+#include "core/parallel.h"
 #include "core/world.h"
 #include "map/collision.h"
 #include "map/line_of_sight.h"
@@ -158,16 +159,22 @@ i64 gar_nearest_weapon(World *w, Handle actor, f64 range) {
     return found;
 }
 
-u32 gar_weapons_wanted(World *w) {
-    w->listed = 0;
-    for (size_t i = 0; w->used[TABLE_DROPS] && i < w->lookers.count; i++) {
-        u32 slot = w->lookers.items[i];
-        const TypeTuning *is = &type_of(w, slot)->is;
-        if (!is->pickup_ticks || !is_due(w, slot, is->pickup_ticks) || !is_engaged(w, slot) ||
-            weapon_is_loaded(w, slot))
-            continue;
-        if (gar_nearest_weapon(w, w->identities[slot].handle, is->pickup_range) >= 0)
+static void list_unarmed(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
+        u32 slot = w->lookers.items[i], every = type_of(w, slot)->is.pickup_ticks;
+        if (every && is_due(w, slot, every) && is_engaged(w, slot) && !weapon_is_loaded(w, slot))
             list_actor(w, slot, 0);
+    }
+}
+
+u32 gar_weapons_wanted(World *w) {
+    u32 unarmed = w->used[TABLE_DROPS] ? parallel_for_lookers(w, list_unarmed) : 0;
+    w->listed = 0;
+    for (u32 i = 0; i < unarmed; i++) {
+        u32 slot = w->listed_slots[i];
+        f64 range = type_of(w, slot)->is.pickup_range;
+        if (gar_nearest_weapon(w, w->identities[slot].handle, range) >= 0) list_actor(w, slot, 0);
     }
     return w->listed;
 }

@@ -9,6 +9,7 @@
 
 // Above this many slots, a bit set orders them faster than qsort.
 enum { SORTED_BY_BITS = 48 };
+enum { LAID_OUT_AT_ONCE = 4096 };
 
 static inline u32 bucket_of(const SpatialHash *hash, f32 x, f32 y) {
     int column = hash_bucket(x, BUCKET_WIDTH) & ((1 << hash->across_bits) - 1);
@@ -78,8 +79,9 @@ static void sort_entries(SpatialHash *hash, u32 slots) {
         order[ranks[slot] + starts[unsorted[slot].bucket]] = slot;
 }
 
-static void lay_out_entries(const SpatialHash *hash) {
-    for (u32 i = 0, count = hash->count; i < count; i++) {
+static void lay_out_entries(void *sorted, u32 first, u32 end) {
+    const SpatialHash *hash = sorted;
+    for (u32 i = first; i < end; i++) {
         Neighbour entry = hash->entries[i] = hash->unsorted[hash->order[i]];
         hash->xs[i] = entry.x;
         hash->ys[i] = entry.y;
@@ -125,7 +127,7 @@ void neighbours_refresh(World *w) {
     parallel_for(w, make_entries, w, actor_slots(w), SLOTS_PER_STRIPE);
     take_census(w);
     sort_entries(hash, actor_slots(w));
-    lay_out_entries(hash);
+    parallel_for(w, lay_out_entries, hash, hash->count, LAID_OUT_AT_ONCE);
 }
 
 void neighbours_add_newcomer(World *w, u32 slot) {
@@ -161,12 +163,33 @@ typedef struct {
     bool bodies;
 } Capsule;
 
-static void gather(World *w, u32 slot, const Capsule *capsule) {
-    f64 radius = capsule->margin + (capsule->bodies ? type_of(w, slot)->is.radius : 0);
-    if (w->identities[slot].alive &&
-        distance2_to_segment(w->bodies[slot].at, capsule->from, capsule->to) <= radius * radius) {
-        LIST_PUSH(w, w->gathered, slot);
+// Writes the slots whose entries lie within `range` of a segment, which is measured from the map's
+// origin, and returns how many.
+static u32 list_near_segment(const SpatialHash *hash, Vec a, Vec b, f64 range, u32 *slots) {
+    HashQuery query = hash_query_box(hash, vec(min(a.x, b.x) - range, min(a.y, b.y) - range),
+                                     vec(max(a.x, b.x) + range, max(a.y, b.y) + range));
+    Vec middle = scale(add(a, b), 0.5), way = normalize_or(sub(b, a), vec(1, 0));
+    f64 half = distance(a, middle);
+    u32 count = 0;
+    FOR_FILTERED(near, query, within, (f32)middle.x, (f32)middle.y, (f32)square(half + range)) {
+        Vec offset = sub(neighbour_position(near), middle);
+        f64 beyond = max(fabs(dot(offset, way)) - half, 0);
+        slots[count] = near->slot;
+        count += square(beyond) + square(cross(offset, way)) <= range * range;
     }
+    return count;
+}
+
+// Keeps the first `count` of w->gathered that are now in the capsule.
+static void keep_in_capsule(World *w, u32 count, const Capsule *capsule) {
+    u32 *slots = w->gathered.items, kept = 0;
+    for (u32 i = 0; i < count; i++) {
+        u32 slot = slots[kept] = slots[i];
+        f64 radius = capsule->margin + (capsule->bodies ? type_of(w, slot)->is.radius : 0);
+        f64 away2 = distance2_to_segment(w->bodies[slot].at, capsule->from, capsule->to);
+        kept += w->identities[slot].alive & (away2 <= radius * radius);
+    }
+    w->gathered.count = kept;
 }
 
 // Both orderings drop duplicates: a newcomer's slot may also have an old entry in the hash.
@@ -198,19 +221,15 @@ static void gather_all(World *w, const Capsule *capsule) {
         !is_sane_vec(capsule->to))
         return;
     if (!hash->nearly_sorted) neighbours_refresh(w);
-    for (u32 i = 0; i < hash->newcomer_count; i++) gather(w, hash->newcomers[i], capsule);
+    u32 count = hash->newcomer_count;
+    if (!LIST_FIT(w, w->gathered, (size_t)count + hash->count + 1)) return;
+    memcpy(w->gathered.items, hash->newcomers, count * sizeof *hash->newcomers);
     Vec a = sub(capsule->from, w->map.origin),
         b = add(a, clamp_length(sub(capsule->to, capsule->from), MAX_SEARCH_RADIUS));
     f64 range = min(capsule->margin, MAX_SEARCH_RADIUS) + capsule->bodies * w->widest_radius +
                 w->longest_stride + 0.1;
-    HashQuery query = hash_query_box(hash, vec(min(a.x, b.x) - range, min(a.y, b.y) - range),
-                                     vec(max(a.x, b.x) + range, max(a.y, b.y) + range));
-    Vec middle = scale(add(a, b), 0.5);
-    FOR_FILTERED(near, query, within, (f32)middle.x, (f32)middle.y,
-                 (f32)square(distance(a, middle) + range)) {
-        if (distance2_to_segment(vec(near->x, near->y), a, b) <= range * range)
-            gather(w, near->slot, capsule);
-    }
+    count += list_near_segment(hash, a, b, range, w->gathered.items + count);
+    keep_in_capsule(w, count, capsule);
     if (w->gathered.count > SORTED_BY_BITS) order_by_bits(w);
     else if (w->gathered.count > 1) order_by_sorting(w);
 }

@@ -112,6 +112,11 @@ static bool is_in_melee(const World *w, u32 slot) {
                square(weapon->reach + NEARLY_IN_REACH);
 }
 
+static void prefetch_member(const World *w, u32 slot) {
+    prefetch(&w->bodies[slot].at), prefetch(&w->minds[slot].health);
+    prefetch(&w->targeting[slot].target), prefetch(&w->targeting[slot].in_hand);
+}
+
 static void recount(World *w, Group *group) {
     u32 count = w->first_grouped_slot[group->number + 1] - w->first_grouped_slot[group->number];
     const u32 *members = group_slots(w, group);
@@ -129,6 +134,7 @@ static void recount(World *w, Group *group) {
     u32 fighting = 0, in_front = 0, cut_off = 0;
     for (const u32 *member = members; member < members + count; member++) {
         u32 slot = *member;
+        if (member + PREFETCH_AHEAD < members + count) prefetch_member(w, member[PREFETCH_AHEAD]);
         Vec at = w->bodies[slot].at, place = formation_spot(w, slot);
         sum = add(sum, at);
         health += w->minds[slot].health;

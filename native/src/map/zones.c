@@ -121,6 +121,8 @@ u32 gar_alarm_news(World *w) {
     w->listed = 0;
     for (size_t i = 0; w->alarm_zones.count && i < w->lookers.count; i++) {
         u32 slot = w->lookers.items[i], every = type_of(w, slot)->is.alarm_ticks;
+        u32 later = looker_ahead(w, (u32)i, (u32)w->lookers.count);
+        prefetch(&w->histories[later].alarm_zone), prefetch(&w->bodies[later].at);
         if (!every || !is_due(w, slot, every) || !w->identities[slot].alive) continue;
         History *history = &w->histories[slot];
         history->alarm_zone = alarm_for(w, slot);

@@ -236,7 +236,7 @@ void gar_sense(World *w) {
     hearing_spread_sounds(w);
     group_sight_update(w);
     choose_lookers(w);
-    for (size_t i = 0; i < w->lookers.count; i++) smell_leave_scent(w, w->lookers.items[i]);
+    smell_leave_scents(w);
     if (sight_prepare(w)) look_all(w);
     FOR_DUE(slot, w, w->settings.body_ticks) {
         if (w->identities[slot].handle && (!w->identities[slot].alive || is_unconscious(w, slot)))

@@ -18,29 +18,47 @@ static int squares_along(const World *w, int cells) {
     return min_int(floor_int(cells * w->map.cell / SQUARE) + 1, MAX_SQUARES);
 }
 
-static u32 row_at(const World *w, int layer, int column, int row) {
+// How squares share the rows of the table of scents.
+typedef struct {
+    int across, down, per_layer;
+} Squares;
+
+static Squares squares_of(const World *w) {
     int across = squares_along(w, w->map.width), down = squares_along(w, w->map.height);
     int per_layer = across * down;
     // Layers that must share rows are shifted, so that a mark replaces only one far from it.
     if (per_layer * w->map.layer_count > MAX_SCENTS) per_layer += LAYER_SHIFT * (across + 1);
-    return (u32)(layer * per_layer + row % down * across + column % across) % MAX_SCENTS;
+    return (Squares){across, down, per_layer};
 }
 
-void smell_leave_scent(World *w, u32 slot) {
+static u32 row_at(Squares all, int layer, int column, int row) {
+    return (u32)(layer * all.per_layer + row % all.down * all.across + column % all.across) %
+           MAX_SCENTS;
+}
+
+static bool leaves_scent(const World *w, u32 slot) {
     const Identity *identity = &w->identities[slot];
     const TypeTuning *is = &type_of(w, slot)->is;
     u16 nose = w->clock.nose_side;
     bool sought = nose == SEVERAL_SIDES ||
                   (nose && w->relations[nose - 1][identity->side] == RELATION_HOSTILE);
-    if (!(is->player | sought) || !is->scented || identity->concealment ||
-        identity->mode != MODE_GROUND)
-        return;
-    Vec at = sub(w->bodies[slot].at, w->map.origin);
-    u32 row =
-        row_at(w, layer_of(w, slot)->layer, hash_bucket(at.x, SQUARE), hash_bucket(at.y, SQUARE));
-    if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
-    w->scents[row] =
-        (Scent){identity->handle, (f32)at.x, (f32)at.y, w->bodies[slot].z, w->clock.tick};
+    return (is->player | sought) && is->scented && !identity->concealment &&
+           identity->mode == MODE_GROUND;
+}
+
+void smell_leave_scents(World *w) {
+    Squares squares = squares_of(w);
+    for (u32 i = 0, end = (u32)w->lookers.count; i < end; i++) {
+        u32 slot = w->lookers.items[i];
+        if (w->clock.nose_side) prefetch(&w->bodies[looker_ahead(w, i, end)].at);
+        if (!leaves_scent(w, slot)) continue;
+        Vec at = sub(w->bodies[slot].at, w->map.origin);
+        u32 row = row_at(squares, layer_of(w, slot)->layer, hash_bucket(at.x, SQUARE),
+                         hash_bucket(at.y, SQUARE));
+        if (row >= w->used[TABLE_SCENTS]) w->used[TABLE_SCENTS] = row + 1;
+        w->scents[row] = (Scent){w->identities[slot].handle, (f32)at.x, (f32)at.y,
+                                 w->bodies[slot].z, w->clock.tick};
+    }
 }
 
 void smell_erase_trail(World *w, Handle actor) {
@@ -110,9 +128,10 @@ static const Scent *freshest_mark(World *w, const Neighbour *self, AirSearch *no
     int left = hash_bucket(self->x - range, SQUARE), top = hash_bucket(self->y - range, SQUARE);
     int right = min_int(hash_bucket(self->x + range, SQUARE), left + MAX_SQUARES);
     int bottom = min_int(hash_bucket(self->y + range, SQUARE), top + MAX_SQUARES);
+    Squares squares = squares_of(w);
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
-            const Scent *scent = &w->scents[row_at(w, layer, x, y)];
+            const Scent *scent = &w->scents[row_at(squares, layer, x, y)];
             if (scent->laid_at <= since || freshness(w, scent) <= 0) continue;
             if (relation_of(w, self->slot, slot_of(scent->who)) != RELATION_HOSTILE) continue;
             if (scent_reaches(w, nose, scent_position(w, scent), range))

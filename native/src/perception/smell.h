@@ -12,9 +12,9 @@
 u32 gar_scents(const World *w, f64 x0, f64 y0, f64 x1, f64 y1, f64 *out, u32 most);
 // [/python]
 
-// Leaves a mark where the actor stands. A player always does. An NPC does only once a hostile NPC
-// has used smell.
-void smell_leave_scent(World *w, u32 slot);
+// Leaves a mark where each of w->lookers stands. A player always does. An NPC does only once a
+// hostile NPC has used smell.
+void smell_leave_scents(World *w);
 // Lets an NPC that is not fighting smell enemies near by, or else find a fresher mark of a trail.
 void smell_sniff(World *w, const Neighbour *self);
 // Removes all of the actor's marks.

@@ -1,6 +1,7 @@
 #include "perception/talk.h"
 
 #include "core/neighbours.h"
+#include "core/parallel.h"
 #include "core/world.h"
 #include "perception/facts.h"
 #include "perception/range.h"
@@ -35,9 +36,9 @@ bool gar_speak(World *w, Handle actor, u16 line) {
     return true;
 }
 
-u32 gar_greetings_due(World *w) {
-    w->listed = 0;
-    for (size_t i = 0; i < w->lookers.count; i++) {
+static void list_greeters(void *world, u32 first, u32 end) {
+    World *w = world;
+    for (u32 i = first; i < end; i++) {
         u32 slot = w->lookers.items[i];
         if (!w->combat_stats[slot].greets || !w->identities[slot].alive ||
             w->minds[slot].alert > ALERT_LOW)
@@ -53,5 +54,6 @@ u32 gar_greetings_due(World *w) {
             break;
         }
     }
-    return w->listed;
 }
+
+u32 gar_greetings_due(World *w) { return parallel_for_lookers(w, list_greeters); }

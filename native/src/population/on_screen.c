@@ -19,7 +19,7 @@ static const f64 RANKED_WITHIN = 1.5;
 // checks.
 static const f64 LONG_LINE = 256, CELLS_A_TURN = 64;
 // Up to so many players, testing them all is quicker than a search.
-enum { FEW_PLAYERS = 128 };
+enum { FEW_PLAYERS = 256 };
 
 void list_players(World *w) {
     if (w->players_listed) return;

@@ -103,7 +103,9 @@ static void prefetch_rows(const World *w, u32 slot) {
     prefetch(&w->identities[target]);
     prefetch(&w->path_states[slot].milestone);
     prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].weapon);
-    bit_plane_prefetch(&w->map.hinders_sight, map_local(&w->map, w->bodies[slot].at));
+    Vec at = map_local(&w->map, w->bodies[slot].at);
+    bit_plane_prefetch(&w->map.hinders_sight, at);
+    bit_plane_prefetch(&w->map.hinders_feet, at);
 }
 
 // Steers each actor, and lists the actors that have deferred actions.
