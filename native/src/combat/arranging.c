@@ -295,6 +295,12 @@ static void arrange_crowd(World *w, u32 target, bool places_due) {
     if (places_due) ring_spread(w, members, count, target, ring_radius(w, target), true);
 }
 
+static void prefetch_crowd(const World *w, u32 target) {
+    prefetch(&w->combat_stats[target].attackers);
+    for (u32 next = w->first_member[target]; next; next = w->next_member[next - 1])
+        prefetch(&w->targeting[next - 1].role);
+}
+
 static void note_claim(World *w, u32 slot) {
     const Targeting *targeting = &w->targeting[slot];
     if (competes_for_turn(w, slot) && is_alive(w, targeting->target)) {
@@ -366,8 +372,7 @@ void gar_arrange_circles(World *w, f64 rest) {
         else crowded[crowds++] = slot;
     }
     for (u32 i = 0; due && i < crowds; i++) {
-        if (i + PREFETCH_AHEAD < crowds)
-            prefetch(&w->targeting[w->first_member[crowded[i + PREFETCH_AHEAD]] - 1].role);
+        if (i + PREFETCH_AHEAD < crowds) prefetch_crowd(w, crowded[i + PREFETCH_AHEAD]);
         arrange_crowd(w, crowded[i], (pass + crowded[i]) % PASSES_BETWEEN_PLACES == 0);
     }
 }

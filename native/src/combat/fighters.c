@@ -65,6 +65,7 @@ static void prefetch_rows(const World *w, u32 slot) {
     prefetch(&w->bodies[slot].at), prefetch(&w->targeting[slot].last_known_position);
     prefetch(&w->targeting[slot].tracking), prefetch(&w->combat_stats[slot].range);
     prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].stance);
+    prefetch(&w->minds[slot].alert), prefetch(&w->signals[slot]);
 }
 
 static void update_fighters(void *world, u32 first, u32 end) {

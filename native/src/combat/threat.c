@@ -105,11 +105,17 @@ bool threat_choose(World *w, u32 slot) {
     return changed;
 }
 
+static void prefetch_ranker(const World *w, u32 slot) {
+    prefetch(&w->minds[slot].enemies), prefetch(&w->minds[slot].top_threat);
+    prefetch(&w->bodies[slot].at), prefetch(&w->signals[slot]), prefetch(facts_of(w, slot));
+}
+
 static void prefetch_enemies(const World *w, u32 slot) {
     for (const Fact *fact = facts_of(w, slot), *end = fact + w->minds[slot].enemies; fact < end;
          fact++) {
         prefetch(&w->identities[slot_of(fact->who)]);
         prefetch(&w->combat_stats[slot_of(fact->who)].attackers);
+        prefetch(&w->combat_stats[slot_of(fact->who)].duel);
     }
 }
 
@@ -143,6 +149,7 @@ static void rank_threats(void *world, u32 first, u32 end) {
     World *w = world;
     end = list_due(w, first, end);
     for (u32 i = first; i < end; i++) {
+        if (i + 2 * PREFETCH_AHEAD < end) prefetch_ranker(w, w->due[i + 2 * PREFETCH_AHEAD]);
         if (i + PREFETCH_AHEAD < end) facts_prefetch(w, w->due[i + PREFETCH_AHEAD]);
         if (i + PREFETCH_AHEAD / 2 < end) prefetch_enemies(w, w->due[i + PREFETCH_AHEAD / 2]);
         u32 slot = w->due[i];

@@ -99,7 +99,7 @@ static Mover mover_of(World *w, u32 slot, u32 *deferred) {
 
 static void prefetch_rows(const World *w, u32 slot) {
     u32 target = slot_of(w->targeting[slot].target);
-    prefetch(&w->bodies[target].at);
+    prefetch(&w->bodies[target].at), prefetch(&w->bodies[target].velocity);
     prefetch(&w->identities[target]);
     prefetch(&w->path_states[slot].milestone);
     prefetch(&w->fighters[slot].sampled_at), prefetch(&w->fighters[slot].weapon);
@@ -143,6 +143,13 @@ static void run_deferred(const Mover *m) {
     if (deferred >= DEFERRED_DOOR) list_actor(w, slot, deferred / DEFERRED_DOOR - 1);
 }
 
+// These come by themselves in a pass over all slots, but not in one over a few.
+static void prefetch_own_rows(const World *w, u32 slot) {
+    prefetch(&w->identities[slot]), prefetch(&w->signals[slot]), prefetch(&w->bodies[slot].at);
+    prefetch(&w->targeting[slot].target), prefetch(&w->targeting[slot].in_hand);
+    prefetch(&w->orders[slot].order);
+}
+
 u32 gar_steer(World *w) {
     queues_update(w);
     blocked_ways_foresee(w);
@@ -152,6 +159,9 @@ u32 gar_steer(World *w) {
     u32 count = w->listed;
     w->listed = 0;
     for (u32 i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count) prefetch_own_rows(w, w->listed_slots[i + PREFETCH_AHEAD]);
+        if (i + PREFETCH_AHEAD / 2 < count)
+            prefetch_rows(w, w->listed_slots[i + PREFETCH_AHEAD / 2]);
         u32 deferred = w->listed_reasons[i];
         Mover m = mover_of(w, w->listed_slots[i], &deferred);
         run_deferred(&m);
