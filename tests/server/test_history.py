@@ -1,13 +1,19 @@
 """A live world keeps its last minutes, and `/past` winds them back."""
 
+import asyncio
 import os
 import ssl
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from past_wire import Past, descendants, indexed, is_running
 
+from garrison.server import World
+from garrison.server.history.ring import History, Window
+from garrison.server.storage.encoder import Encoder
+from garrison.server.storage.journal import ServerState
 from wire import Wire, field, serving, until
 
 VIEWER = "viewer-token-1"
@@ -124,6 +130,23 @@ def test_the_window_shortens_to_fit_the_memory(tmp_path):
         past = Past(server)
         past.ask(op="seek", tick=250)
         assert past.query("digest") == wire.query("digest")
+
+
+def test_there_is_a_past_just_after_an_overflow_has_dropped_the_snapshot_under_way(tmp_path):
+    state = ServerState(World.load(field(tmp_path)))
+
+    async def overflow(encoder):
+        history = History(state, encoder, Window(300, 0.3, asked_for=True))
+        history.before_tick()
+        state.world.step()
+        history.before_entry({"command": {"noise": os.urandom(400_000)}})
+        history.review()
+        assert history.first == 1  # the stretch from tick 0 has gone
+        return await history.kept()
+
+    with closing(Encoder(forks=False)) as encoder:
+        kept = asyncio.run(overflow(encoder))
+    assert kept and [clock for clock, _, _ in kept.snapshots] == [1]
 
 
 @pytest.mark.parametrize(
