@@ -25,6 +25,7 @@ class Owners:
         self._host, self._loop = host, asyncio.get_running_loop()
         self._owners: dict[int, Escort] = {}
         self._removal_timers: dict[int, asyncio.TimerHandle] = {}
+        self._is_closed = False
         host.state.prune_owned()
         host.on_load = self._forget_disowned
         for index, (actor, grace) in enumerate(host.state.owned.items()):
@@ -42,6 +43,8 @@ class Owners:
             self._removal_timers.pop(actor).cancel()
 
     def close(self) -> None:
+        """The world's clients are closed after this, and must start no timer that outlasts it."""
+        self._is_closed = True
         for timer in self._removal_timers.values():
             timer.cancel()
 
@@ -105,7 +108,8 @@ class Owners:
                 self.await_owners([one.id])
 
     def _schedule_removal(self, actor: int, seconds: float) -> None:
-        self._removal_timers[actor] = self._loop.call_later(seconds, self._remove, actor)
+        if not self._is_closed:
+            self._removal_timers[actor] = self._loop.call_later(seconds, self._remove, actor)
 
     def _remove(self, actor: int) -> None:
         def removed(answer: Answer) -> None:

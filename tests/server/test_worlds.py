@@ -419,3 +419,17 @@ def test_a_client_may_close_long_after_its_world_was_freed(tmp_path):
         idle.close()
         time.sleep(0.1)
         assert "result" in main.ask(op="worlds")
+
+
+def test_an_owners_grace_ends_with_its_world(tmp_path):
+    plugin = tmp_path / "hasty.py"
+    plugin.write_text("from garrison.server.worlds import closing\nclosing.LINGER_SECONDS = 0.1\n")
+    with serving("outpost", f"--plugin={plugin}") as server:
+        create(main := Wire(server), "brief", "outpost")
+        owner = Wire(server, world="brief")
+        assert "result" in owner.ask(op="own", actor="sentry", on_close="remove", grace=0.5)
+        main.ask(op="destroy_world", name="brief")
+        assert owner.read() is None
+        time.sleep(1)
+        assert "result" in main.ask(op="worlds")
+    assert '"error"' not in server.logs
