@@ -26,7 +26,14 @@ class ClusterFront(GatewayFront):
         self._broker.probes.append(self._choose_default)
 
     async def _locate(self, name: str) -> WorldAddress:
-        return world_address(await self._directory.address_of(name), self._token, self._tls)
+        try:
+            return world_address(await self._directory.address_of(name), self._token, self._tls)
+        except CommandError as error:
+            if error.code == "not_found" and name == self.default_world:
+                with suppress(BrokerAwayError):
+                    async with self._broker.asking():
+                        await self._choose_default()
+            raise
 
     async def hub_for(self, name: str, here_only: bool) -> Hub:
         """An operator needs some world's welcome, even to ask what is down."""

@@ -133,14 +133,17 @@ class Member:
         async with self._broker.asking():
             await self._announce()
 
+    def _choose_default(self, names: list[str]) -> None:
+        """A first world that has moved may be destroyed, and a hello then needs another."""
+        choices = [self._worlds.name, *sorted(self._worlds.by_name), *names]
+        known = {*self._worlds.by_name, *names}
+        self._front.default_world = next(filter(known.__contains__, choices), choices[0])
+
     async def _keep_true(self, listing: bool) -> None:
         claims = self._claims
         if listing:
             claims.note_listed(names := await self._directory.names())
-            # A first world that has moved may be destroyed, and a hello then needs another.
-            choices = [self._worlds.name, *sorted(self._worlds.by_name), *names]
-            known = {*self._worlds.by_name, *names}
-            self._front.default_world = next(filter(known.__contains__, choices), choices[0])
+            self._choose_default(names)
         if claims.are_doubtful:
             claims.are_doubtful = False
             try:
@@ -194,7 +197,13 @@ class Member:
         return None if self.is_away or self._directory.has_seen(name) else check()
 
     async def _address_of(self, name: str) -> WorldAddress:
-        return world_address(await self._directory.address_of(name), None, self._joining.tls)
+        try:
+            return world_address(await self._directory.address_of(name), None, self._joining.tls)
+        except CommandError as error:
+            if error.code == "not_found" and name == self._front.default_world:
+                with suppress(BrokerAwayError):
+                    self._choose_default(await self._directory.names())
+            raise
 
     # Clients' requests, which any server may get
 

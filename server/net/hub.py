@@ -123,7 +123,8 @@ class Front(Protocol):
     def tokens(self) -> Tokens: ...
 
     @property
-    def default_world(self) -> str: ...
+    def default_world(self) -> str:
+        """For a hello that names no world. It changes if `hub_for` finds that world gone."""
 
     def entrance(self) -> Room | None:
         """Where a new connection waits for its hello. None while a gateway has no world."""

@@ -109,6 +109,21 @@ def test_worlds_are_found_made_and_destroyed_from_anywhere(tmp_path):
         assert twin.returncode == 2 and 'another server of the cluster is named "a"' in twin.stderr
 
 
+def test_a_hello_that_names_no_world_gets_another_as_soon_as_the_default_is_destroyed(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        a, _, c = (cluster.server(name, room(tmp_path, name)) for name in "abc")
+        admin, gateway = Wire(c), cluster.gateway()
+        assert "result" in admin.ask(op="drain", server="a")
+        for front in (a, gateway):
+            assert Wire(front).welcome["world_name"] == "a"
+        watchers = [Wire(front) for front in (a, gateway)]
+        assert "result" in admin.ask(op="destroy_world", name="a")
+        assert [watcher.read() for watcher in watchers] == [None, None]
+        for front in (a, gateway):
+            assert Wire(front).welcome.get("world_name") == "b"
+            assert Wire(front, world="a").welcome["code"] == "not_found"
+
+
 def test_a_transfer_waits_for_nats_or_comes_back_and_each_world_replays_alone(tmp_path):
     (tmp_path / "purses.py").write_text(PURSES)
     plugin = f"--plugin={tmp_path / 'purses.py'}"

@@ -40,7 +40,7 @@ class Entering(Subscribing):
             name, self._carry = hello.world or self._front.default_world, hello.carry
             identity = identify(hello, self._front.tokens, name)
             self._set_timer(None)
-            self._enter(ref, name, identity, partial(self._welcome, ref), ())
+            self._enter(ref, name, identity, partial(self._welcome, ref), (), hello)
             return
         if hello.world not in (None, self._world_name):
             raise CommandError("world: another world needs a connection of its own", "refused")
@@ -58,7 +58,13 @@ class Entering(Subscribing):
         return name
 
     def _enter(
-        self, ref: object, name: str, identity: Identity, welcome: Welcome, owned: Sequence[int]
+        self,
+        ref: object,
+        name: str,
+        identity: Identity,
+        welcome: Welcome,
+        owned: Sequence[int],
+        hello: messages.Hello | None = None,
     ) -> None:
         def enter(hub: Hub) -> None:
             audience, self._identity = hub.audience, hub.role_for(identity)
@@ -76,7 +82,10 @@ class Entering(Subscribing):
             try:
                 hub = await self._front.hub_for(name, self._for_link)
             except Exception as error:
-                self._refuse(ref, error)
+                if hello and hello.world is None and name != self._front.default_world:
+                    self._go_on(ref, partial(self._greet, ref, hello))  # there is a new default
+                else:
+                    self._refuse(ref, error)
             else:
                 self._go_on(ref, partial(enter, hub))
 
