@@ -81,7 +81,7 @@ def run(
         raise click.UsageError("--floor and --follow are for --picture.")
     world, kinds, fault = World.load(scenario, seed, audit, npcs), Counter[str](), None
     ticks, collector = round(seconds * world.rate), Collector()
-    # It needs NumPy, which would cost every server 11 MB.
+    # It needs NumPy, which `verify` and `garrison --help` should not have to import.
     from ..tools.report import Report, report_lines
 
     watcher = Report(world) if reports else None

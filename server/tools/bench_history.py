@@ -1,7 +1,6 @@
 """Times what history adds to a served tick, and the seeks and searches of a recording."""
 
 import asyncio
-import os
 import pickle
 import random
 from collections.abc import Callable, Iterator
@@ -28,6 +27,7 @@ from ..storage.replay import build_id
 from ..storage.store import Store
 from ..world.world import World
 from .bench import percentile
+from .processes import children_seconds
 
 Progress = Callable[[int, int], None]
 Figures = dict[str, float]
@@ -41,16 +41,11 @@ SEARCHES: dict[str, dict[str, Any]] = {
 }
 
 
-def _children_seconds() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
-
-
 async def _serve(world: World, ticks: int, window: Window | None) -> Figures:
     """Runs a host's ticks back to back, and lets the loop run between them, as a server does."""
     persistence, tokens = Persistence(), Tokens(None, {})
     host = Host(ServerState(world), "", persistence, tokens, [], CrashMarker(""), window)
-    began, children, longest = process_time(), _children_seconds(), 0.0
+    began, children, longest = process_time(), children_seconds(), 0.0
     for _ in range(ticks):
         before = process_time()
         host.tick()
@@ -63,7 +58,7 @@ async def _serve(world: World, ticks: int, window: Window | None) -> Figures:
     return {
         "tick_ms": spent * 1000 / ticks,
         "longest_tick_ms": longest * 1000,
-        "other_process_ms": (_children_seconds() - children) * 1000 / ticks,
+        "other_process_ms": (children_seconds() - children) * 1000 / ticks,
         "kept_seconds": (kept["last"] - kept["first"]) / world.rate if kept else 0,
         "kept_megabytes": kept["bytes"] / MEGABYTE if kept else 0,
     }

@@ -44,7 +44,7 @@ def bench_saves(
             Store.create(file := Path(folder) / DATABASE, state, {})
             persistence = Persistence(data=Store(file, writes=True), encoder=Encoder(forks))
             times = []
-            with closing(persistence):
+            with closing(persistence), closing(persistence.encoder):
                 for done in range(saves):
                     world._step(1)
                     times.append(run(_time_snapshot(persistence, state)))

@@ -1,26 +1,20 @@
 """Times a server's start, as a game that starts one would see it."""
 
-import os
 import statistics
 from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any
 
 from ...protocol import BlockingClient
-from .processes import served
-
-
-def _children_cpu() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+from .processes import children_seconds, served
 
 
 def _start(arguments: Sequence[str]) -> tuple[float, float]:
     """The seconds from the start of the process to `welcome`, and its CPU time."""
-    cpu, began = _children_cpu(), perf_counter()
+    cpu, began = children_seconds(), perf_counter()
     with served(arguments) as server, BlockingClient(server.address):
         seconds = perf_counter() - began
-    return seconds, _children_cpu() - cpu
+    return seconds, children_seconds() - cpu
 
 
 def _summary(seconds: Sequence[float]) -> dict[str, int]:

@@ -37,16 +37,27 @@ class Served(NamedTuple):
         return sums
 
 
+def own_environment() -> dict[str, str]:
+    """Without GARRISON_ variables, which could point a child at a real server's ports and data."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
+
+
+def children_seconds() -> float:
+    """The processor time of the children that have ended. Windows gives 0."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 @contextmanager
 def served(arguments: Sequence[str]) -> Iterator[Served]:
     """Runs `garrison serve` with these arguments. Raises StartError."""
     module = [] if getattr(sys, "frozen", False) else ["-m", "garrison.server"]
     command = [sys.executable, *module, "serve", "--port=0", "--json", *arguments]
-    # These could point it at a real server's ports and data.
-    own = {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=own) as server,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=log, env=own_environment()
+        ) as server,
     ):
         try:
             # A plugin may print before the ports are printed.

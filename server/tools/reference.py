@@ -193,10 +193,8 @@ def _fields() -> Iterator[str]:
 def _actions() -> Iterator[str]:
     yield (
         "An action that loops lasts as long as some state does, so its clip should repeat or hold."
-        " While"
-        " one that moves is playing, the server moves the body: play it with no root motion. A"
-        " game, a"
-        " scenario or a plugin may also play any other name."
+        " While one that moves is playing, the server moves the body: play it with no root motion."
+        " A game, a scenario or a plugin may also play any other name."
     )
     rows = (
         (f"`{name}`", "yes" * one.loops, "yes" * one.moves, one.summary)

@@ -1,7 +1,6 @@
 """Makes a folder that a game can ship: a server that needs no Python, with its content inside."""
 
 import json
-import os
 import shutil
 import subprocess
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 from ....protocol import BlockingClient
 from ....protocol.local_server import FLAGS
 from ...cli.bundled import CONTENTS, MANIFEST
+from ..processes import own_environment
 from .content import LICENSES, OUTPUTS, BundleError, gather
 from .freezing import freeze
 from .licenses import write_licenses
@@ -28,8 +28,6 @@ def _check_target(folder: Path) -> None:
 
 def _try_out(program: Path, digest: str) -> None:
     """Starts the program as a game would, away from the user's files."""
-    # These could point it at a real server's ports and data.
-    own = {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
     with tempfile.TemporaryFile() as log:
         with subprocess.Popen(
             [program, "--paused", *FLAGS],
@@ -37,7 +35,7 @@ def _try_out(program: Path, digest: str) -> None:
             stdout=subprocess.PIPE,
             stderr=log,
             cwd=program.parent,
-            env=own,
+            env=own_environment(),
         ) as server:
             assert server.stdout
             served = None

@@ -5,14 +5,14 @@ import { RADIANS } from "./geometry.js";
 const WORDS = { crouch: "crouching", prone: "prone" };
 const HOLLOW = "#12161c";
 
-// Null for one who stands.
+// Null for an actor that stands.
 export const postureOf = ({ unconscious, stance }) => (unconscious ? "unconscious" : (WORDS[stance] ?? null));
 
 export const eyeHeight = ({ stance }, { body }) => body.eye * (body[stance] ?? 1);
 
 export const isLying = ({ unconscious, stance }) => unconscious || stance === "prone";
 
-// One who lies is a long oval, which is hollow if it is unconscious.
+// An actor that lies is a long oval, which is hollow if it is unconscious.
 export function drawLying({ painter, sides }, figures) {
   for (const { actor, x, y, heading, radius } of figures) {
     const { colour } = sides.style(actor.side);
@@ -22,7 +22,7 @@ export function drawLying({ painter, sides }, figures) {
   }
 }
 
-// One who crouches keeps its side's shape, with a hole in it.
+// An actor that crouches keeps its side's shape, with a hole in it.
 export function drawCrouching({ painter }, figures) {
   for (const { x, y, radius } of figures) painter.circle([x, y], radius * 0.55, { fill: HOLLOW });
 }
