@@ -141,7 +141,7 @@ class Checks:
             key = "map", "exits", name
             area = way_out.area or name
             yield from check_names("area", [area], scenario.map.areas, (*key, "area"))
-            yield from check_names("type", way_out.types or (), scenario.types, (*key, "types"))
+            yield from check_names("type", way_out.types or (), self.types, (*key, "types"))
         alarmed = [name for name, area in scenario.map.areas.items() if area.alarm]
         for name, node in scenario.map.nodes.items():
             if node.area is not None and node.area not in alarmed:

@@ -23,6 +23,7 @@ MAP_SOURCES = ("rows", "file", "size")
 # A file that gives a new map does not inherit these keys, which describe the old map.
 MAP_CONTENTS = (
     *MAP_SOURCES,
+    "floors",
     "blocks",
     "patches",
     "heights",
@@ -32,6 +33,9 @@ MAP_CONTENTS = (
     "areas",
     "cities",
     "routes",
+    "lights",
+    "obstacles",
+    "exits",
 )
 
 

@@ -2,7 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from .jobs import SpawnOptions
 from .map import AlarmLevel, NodeTag
@@ -22,12 +28,26 @@ from .values import (
     pair,
 )
 
-MAX_VARIABLE = 1e15
-Variable = (
+MAX_VARIABLE, MAX_VARIABLE_LENGTH = 1e15, 200
+
+
+def _one_fault(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Pydantic would give a fault for each member of the union, under a name of its own."""
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(
+            f"should be true or false, a number within {MAX_VARIABLE:,.0f} of 0, or text of up to"
+            f" {MAX_VARIABLE_LENGTH} characters"
+        ) from None
+
+
+Variable = Annotated[
     bool
     | Annotated[float, Field(ge=-MAX_VARIABLE, le=MAX_VARIABLE)]
-    | Annotated[str, Field(max_length=200)]
-)
+    | Annotated[str, Field(max_length=MAX_VARIABLE_LENGTH)],
+    WrapValidator(_one_fault),
+]
 Variables = dict[Name, Variable]
 Count = Annotated[Integer, Field(ge=0, le=1 << 20)]
 Levels = Annotated[tuple[Level, Level], pair()]

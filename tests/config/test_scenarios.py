@@ -148,6 +148,12 @@ GUARD = '[types.guard]\nextends = "soldier"\n'
             '[sides.a]\nallied = ["b"]\nneutral = ["b"]',
             "15: sides.a.neutral[0]: a and b cannot be both",
         ),
+        (
+            GUARD + "health = 0\n[map.areas.a]\nrect = [1, 1, 2, 2]\n"
+            '[map.exits.a]\nworld = "town"\nat = "gate"\ntypes = ["guard"]',
+            "15: types.guard.health: should be greater than",
+        ),
+        ("[variables]\nkeys = [1]", "14: variables.keys: should be true or false, a number"),
         ("[map.doors.gate]\nat = [0.5, 0.5]", "13: map.doors.gate: is in a wall"),
     ],
 )
@@ -216,6 +222,26 @@ def test_naming_a_part_starts_from_it_afresh():
 def test_a_new_map_replaces_all_that_was_on_the_old():
     ground = load_text('extends = "outpost"\n' + BASE).query({"what": "map"})
     assert (ground["width"], ground["nodes"], ground["links"]) == (5, {}, {})
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        'map.floors = [{ height = 3, rows = [".........", ".........", "         "] }]',
+        "map.lights.lamp.at = [8.5, 1.5]",
+        "map.obstacles.crate = { at = [8.5, 1.5], size = [1, 1, 1] }",
+        'map.areas.gate.rect = [8, 0, 9, 3]\nmap.exits.gate = { world = "town", at = "gate" }',
+    ],
+)
+def test_a_new_map_has_no_floor_lamp_obstacle_or_exit_of_the_old(tmp_path, more):
+    old, kept = f"map.size = [9, 3]\n{more}", 'extends = "old"'
+    new = World.load(write(tmp_path, new=f"{kept}\n{BASE}", old=old, kept=kept))
+
+    def has_more(world):
+        ground = world._game.scenario.map
+        return bool(world._game.has_floors or ground.lights or ground.obstacles or ground.exits)
+
+    assert has_more(World.load(tmp_path / "kept.toml")) and not has_more(new)
 
 
 @pytest.mark.parametrize("encode", [
