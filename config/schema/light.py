@@ -44,8 +44,7 @@ def ambient_at(ambient: float | list[Daylight], hour: float) -> float:
         return ambient
     later = next((at for at, one in enumerate(ambient) if one.hour > hour), 0)
     before, after = ambient[later - 1], ambient[later]
-    span = (after.hour - before.hour) % 24
-    share = (hour - before.hour) % 24 / span if span else 0
+    share = (hour - before.hour) % 24 / ((after.hour - before.hour) % 24 or 24)
     return before.light + (after.light - before.light) * share
 
 

@@ -101,6 +101,14 @@ def test_ambient_light_and_lamps_follow_the_hour():
     assert [event["on"] for event in world.events("light")] == [True, False]
 
 
+def test_ambient_light_changes_between_the_hours_0_and_24():
+    ground = {"light": [{"hour": 0, "light": 0.2}, {"hour": 24, "light": 1}]}
+    world = scene(YARD.replace("A", "."), ground=ground)
+    world.do("set_hour", hour=12)
+    world.run(0.4)
+    assert exposure(world) == pytest.approx(0.6, abs=0.01)
+
+
 def test_a_lamp_can_be_made_moved_and_removed():
     world = night(YARD.replace("A", "."))
     for command, lit in (
