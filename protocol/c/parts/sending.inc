@@ -90,15 +90,13 @@ static void forget_places(GarrisonClient *client) {
     map_free(&client->memory, &client->place_numbers);
 }
 
-static void send_places(GarrisonClient *client) {
+static void send_report(GarrisonClient *client, size_t first, size_t count) {
     Memory *memory = &client->memory;
-    size_t count = client->places.size / sizeof(Place);
-    if (!count) return;
     OpenContainer message = begin_message(client);
     send_text(client, &message, "op", "report");
     send_key(client, &message, "places");
     pack_header(memory, &client->output, false, count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < first + count; i++) {
         Place place;
         memcpy(&place, client->places.bytes + i * sizeof place, sizeof place);
         const size_t numbers = sizeof place.numbers / sizeof *place.numbers;
@@ -108,6 +106,13 @@ static void send_places(GarrisonClient *client) {
             pack_real(memory, &client->output, place.numbers[at]);
     }
     end_message(client, message);
+}
+
+static void send_places(GarrisonClient *client) {
+    size_t count = client->places.size / sizeof(Place);
+    if (!count) return;
+    for (size_t at = 0; at < count; at += MAX_REPORT_ROWS)
+        send_report(client, at, count - at < MAX_REPORT_ROWS ? count - at : MAX_REPORT_ROWS);
     forget_places(client);
 }
 

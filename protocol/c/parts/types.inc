@@ -5,6 +5,7 @@
 #define MAX_MESSAGE_BYTES (256u << 20)
 #define MAX_DEPTH 128 // of what the server sends; it bounds the stack
 #define MAX_REQUEST_DEPTH 16
+#define MAX_REPORT_ROWS 1024u // well within what a server takes in one message
 #define MAX_TABLES 256u
 #define MAX_FIELDS 128u
 #define MAX_WORD_LISTS 128u

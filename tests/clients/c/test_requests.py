@@ -238,6 +238,21 @@ def test_the_latest_reports_go_in_one_message_before_a_later_request_and_only_on
     assert sent(printed)[2] == [{"op": "report", "places": [[5, -1, 3, 2, 30, -4, 6]]}]
 
 
+def test_the_reports_of_many_actors_go_in_messages_that_a_server_takes(probe):
+    actors = range(1, 2050)
+    (reports,) = places(probe([*online(Writer()), *(report(id, 0) for id in actors), OUTGOING]))
+    assert list(map(len, reports)) == [1024, 1024, 1]
+    assert [actor for rows in reports for actor, _ in rows] == list(actors)
+
+
+def test_a_token_that_expires_while_a_new_one_is_on_its_way_does_not_close_the_client(probe):
+    script = [*online(Writer(), "token", "old"), ("renew", "new"), OUTGOING]
+    script += [receive(error(None, "unauthorized")), ("update", 0), ("connected",), OUTGOING]
+    printed = probe(script)
+    assert each(printed, "state") == ["waiting"]
+    assert [one["token"] for one in messages(printed[-1]["outgoing"])] == ["new"]
+
+
 def test_reports_do_not_pile_up_behind_a_full_socket(probe):
     frames = [line for x in range(4) for line in (report(5, x), ("offer",))]
     assert places(probe([*online(Writer()), *frames, OUTGOING])) == [[[[5, 0]], [[5, 3]]]]
