@@ -128,4 +128,4 @@ class Mirror:
 
     def named(self, name: str) -> dict[str, Any] | None:
         """The actor in view that has this name, or None."""
-        return next((actor for actor in self.actors.values() if actor["name"] == name), None)
+        return next((actor for actor in self.actors.values() if actor.get("name") == name), None)

@@ -2,7 +2,7 @@
 
 import { plain } from "./plain.mjs";
 
-const utf8In = new TextDecoder();
+const utf8In = new TextDecoder("utf-8", { ignoreBOM: true });
 const utf8Out = new TextEncoder();
 // ASCII text up to this length is faster to decode in a loop than with TextDecoder.
 const SHORT_TEXT = 24;

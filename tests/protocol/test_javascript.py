@@ -38,6 +38,13 @@ def test_its_declarations_have_every_field_of_an_actor():
     assert sorted(declared) == sorted(one.name for one in FIELDS["actors"])
 
 
+def test_a_text_keeps_a_byte_order_mark_that_it_starts_with():
+    codec = json.dumps((HERE.parents[1] / "protocol" / "js" / "msgpack.mjs").as_uri())
+    sent = list(msgpack.packb("\ufeffa"))
+    script = f"import({codec}).then((m) => console.log(m.decode(Uint8Array.from({sent})).length))"
+    assert subprocess.check_output([need("node"), "-e", script], text=True, timeout=60) == "2\n"
+
+
 def encoded(*more):
     command = [need("node"), HERE / "encoder_check.mjs"]
     outcomes = json.loads(subprocess.check_output(command, input=json.dumps(more).encode()))

@@ -93,6 +93,12 @@ def test_events_do_not_pile_up_for_a_program_that_never_takes_them():
     assert due[0] == ("entered", mirror.actors[1]) and 100 <= len(due) < 5000
 
 
+def test_nobody_is_found_by_name_if_names_are_not_streamed():
+    mirror, frame = Mirror(), {"tick": 0, "full": True, "things": NO_THINGS, **NO_THINGS}
+    mirror.apply(frame | {"entered": [{"id": 1, "x": 0, "y": 0}]})
+    assert mirror.named("sentry") is None
+
+
 def test_an_unknown_engine_is_refused_with_those_that_there_are():
     with pytest.raises(ValueError, match='"Unity" should be one of garrison, godot, unity'):
         Axes("Unity")
