@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from ...native import NO_FLOOR, Spot
 from ..loading.faults import Key, ValidationIssue
-from ..schema.map import MapSpec, Terrain
+from ..schema.map import MAX_GLYPHS, MapSpec, Terrain
 from .grid import FLOOR, MAX_ROW_FAULTS, Grid, encode_rows, row_faults
 
 NOTHING = " "
@@ -18,7 +18,6 @@ CRAMPED = Terrain(blocked=True)
 LEAST_GAP = 0.125
 # Heights are 32-bit floats, so a room that is exactly `headroom` high may seem a little lower.
 ROUNDING = 1e-3
-MAX_GLYPHS = 256
 PRESENT = re.compile(b"\x01+")
 
 

@@ -8,12 +8,11 @@ from pathlib import Path
 from ..loading.faults import Fault, ScenarioError, quote, suggest
 from ..loading.text import file_error, read_text
 from ..schema.settings import Limits
-from .grid import encode_rows, row_faults, size_fault
+from .grid import MAX_ROW_FAULTS, encode_rows, row_faults, size_fault
 
 # Our glyph for each of the format's, unless the legend has it. Water blocks walking, not sight.
 GLYPH_TRANSLATIONS = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "="}
 HEADERS = ("type", "height", "width", "map")
-MAX_FAULTS = 20
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def read_map(path: Path, codes: Mapping[str, int], limits: Limits) -> tuple[int,
         message = f"has {len(rows)} rows, and its header says {height}"
         faults.insert(0, Fault(str(path), skipped, "map", message))
     if faults:
-        raise ScenarioError(faults[:MAX_FAULTS])
+        raise ScenarioError(faults[:MAX_ROW_FAULTS])
     return width, height, encode_rows(rows, known)
 
 

@@ -54,6 +54,8 @@ MESH_DEFAULTS = {"cell": 0.25, "max_step": 0.5}
 # With the ground, this is the most layers that C keeps.
 MAX_FLOORS = 31
 MAX_DOORS = 65_536
+# A cell keeps its glyph in one byte.
+MAX_GLYPHS = 256
 # The glyph of the cells where a mesh is solid. They stop bodies, and its triangles stop sight.
 MESH_WALL = "\N{FULL BLOCK}"
 # The area that every map has.
@@ -376,7 +378,7 @@ class MapSpec(Record):
         " a mesh, the default is 0.5.",
     )
     legend: dict[Annotated[str, AfterValidator(_glyph)], Terrain] = Field(
-        {}, max_length=256, description="The terrain that each glyph stands for."
+        {}, max_length=MAX_GLYPHS, description="The terrain that each glyph stands for."
     )
     collision_layers: list[str] = Field(
         ["collision", "collisions"],

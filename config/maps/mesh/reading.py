@@ -9,7 +9,7 @@ import numpy as np
 from ...loading.faults import Fault, Key, ValidationIssue, quote, suggest
 from ...loading.text import file_error
 from ...pacing import pause_point
-from ...schema.map import MESH_DEFAULTS, MESH_WALL, MapSpec, Terrain
+from ...schema.map import MAX_GLYPHS, MESH_DEFAULTS, MESH_WALL, MapSpec, Terrain
 from ...schema.scenario import ActorSpec
 from ...schema.settings import Limits
 from ..grid import FLOOR, Grid
@@ -26,7 +26,6 @@ from .scene import Exclusions, MeshError
 # The keys of a map that draw on its cells, or place them.
 NOT_FOR_MESHES = ("floors", "blocks", "patches", "heights", "cities", "origin")
 BAKE_KEYS = {"cell", "max_step", "scale", "up", "max_slope", "headroom", "exclude", "objects"}
-MAX_GLYPHS = 256
 
 
 @dataclass(frozen=True)

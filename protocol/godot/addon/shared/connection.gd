@@ -178,20 +178,20 @@ func batch(commands: Array) -> GarrisonRequest:
 
 
 func query(what: String, fields: Dictionary = {}) -> GarrisonRequest:
-	return request(_merged(fields, {"op": "query", "what": what}))
+	return request(GarrisonClient.merged(fields, {"op": "query", "what": what}))
 
 
 ## Ties an actor, by name or id, to this connection.
 func own(actor, terms: Dictionary = {}) -> GarrisonRequest:
-	return request(_merged(terms, {"op": "own", "actor": actor}))
+	return request(GarrisonClient.merged(terms, {"op": "own", "actor": actor}))
 
 
 ## Chooses what is streamed. By default, that is the whole world.
 func subscribe(options: Dictionary = {}) -> GarrisonRequest:
-	var asked: Dictionary = _merged(
+	var asked: Dictionary = GarrisonClient.merged(
 		{"rate": rate, "budget": budget if budget > 0 else null}, options
 	)
-	return request(_merged(asked, {"op": "subscribe"}))
+	return request(GarrisonClient.merged(asked, {"op": "subscribe"}))
 
 
 func save_game(slot: String, label: String = "") -> GarrisonRequest:
@@ -208,7 +208,8 @@ func worlds() -> GarrisonRequest:
 
 ## `source` is the scenario, and `options` may have `seed` and `empty_seconds`. For an admin only.
 func create_world(world_name: String, source: String, options: Dictionary = {}) -> GarrisonRequest:
-	return request(_merged(options, {"op": "create_world", "name": world_name, "scenario": source}))
+	var named: Dictionary = {"op": "create_world", "name": world_name, "scenario": source}
+	return request(GarrisonClient.merged(options, named))
 
 
 func destroy_world(world_name: String, force: bool = false) -> GarrisonRequest:
@@ -244,13 +245,6 @@ func _stop_if_outside() -> void:
 	if not is_inside_tree() and _client.state != GarrisonClient.CLOSED:
 		stop()
 		_stopped_by_leaving = true
-
-
-func _merged(first: Dictionary, second: Dictionary) -> Dictionary:
-	var merged: Dictionary = first.duplicate()
-	for key in second:
-		merged[key] = second[key]
-	return merged
 
 
 func _deliver(now: float) -> void:

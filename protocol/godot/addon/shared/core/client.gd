@@ -69,6 +69,14 @@ func _init() -> void:
 	_key_prefix = "%x.%x.%x." % [_random.randi(), _random.randi(), _random.randi()]
 
 
+## A copy of a message, with some keys added or replaced.
+static func merged(message: Dictionary, changes: Dictionary) -> Dictionary:
+	var changed: Dictionary = message.duplicate()
+	for key in changes:
+		changed[key] = changes[key]
+	return changed
+
+
 ## From now on, requests wait for a connection. `patience` is the seconds to keep trying for one.
 func prepare(first_token: String, patience: float) -> void:
 	token = first_token
@@ -185,7 +193,7 @@ func _tell(message: Dictionary) -> void:
 
 func _transmit(entry: Array) -> void:
 	if entry[1]["op"] == "subscribe":
-		_tell(_with(entry[1], {"encoding": _encoding()}))
+		_tell(merged(entry[1], {"encoding": _encoding()}))
 	else:
 		_socket.send(entry[2])
 
@@ -273,7 +281,7 @@ func _follow_nobody() -> void:
 
 func _subscribe_again() -> void:
 	_is_view_lost = false
-	_tell(_with(_subscription, {"since": mirror.seq, "ref": "again", "encoding": _encoding()}))
+	_tell(merged(_subscription, {"since": mirror.seq, "ref": "again", "encoding": _encoding()}))
 
 
 ## The server answers in order. Sent again, the request would only break the next connection.
@@ -316,7 +324,7 @@ func _resume(greeting: Dictionary) -> void:
 	world = str(greeting.get("world_name", world))
 	state = OPEN
 	for id in _owned:
-		_tell(_with(_owned[id], {"op": "own", "actor": id, "again": true, "ref": "own %d" % id}))
+		_tell(merged(_owned[id], {"op": "own", "actor": id, "again": true, "ref": "own %d" % id}))
 	if _subscription != null:
 		_subscribe_again()
 	for entry in _unanswered.values():
@@ -363,13 +371,6 @@ func _carry_subscription(subscription: Dictionary, ids: Dictionary) -> void:
 		elif ids.has(int(who)):
 			followed.append(ids[int(who)])
 	subscription["follow"] = followed
-
-
-func _with(message: Dictionary, changes: Dictionary) -> Dictionary:
-	var changed: Dictionary = message.duplicate()
-	for key in changes:
-		changed[key] = changes[key]
-	return changed
 
 
 func _forget_world(code: String, reason: String) -> void:
