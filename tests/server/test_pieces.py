@@ -95,6 +95,17 @@ def test_a_way_found_in_pieces_is_the_way_found_at_once(glyph, kind):
     assert [whole([first, *rest]) for first, rest in begun] == list(map(world.query, asked))
 
 
+def test_a_search_among_hills_with_no_rough_ground_outlasts_an_edit():
+    world = load_text(HILLS.replace("count = 900, size = 8", "count = 60000, size = 1"))
+    sliced = world._game.core.navigation.sliced_path((3, 3), (690, 380), PathBody(0.3))
+    length = world.query(FAR)["grid_length"]
+    world.command(EDITS[0])
+    assert sliced.in_progress
+    while sliced.in_progress:
+        sliced.advance()
+    assert sliced.path().grid_length == length
+
+
 def test_a_search_may_outlive_its_world():
     world = load_text(THICKET)
     sliced = world._game.core.navigation.sliced_path((3, 3), (690, 380), PathBody(0.3))

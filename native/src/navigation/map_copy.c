@@ -36,7 +36,9 @@ static void copy_layer(MapCopy *map_copy, Map *layer) {
     size_t cells = (size_t)layer->width * (size_t)layer->height;
     size_t tiles = bit_plane_tiles(&layer->hinders_feet);
     COPY(layer->flags, cells);
-    COPY(layer->terrain, layer->has_rough || layer->has_terrain_flags ? cells : 0);
+    // The slope of the ground depends on the terrain too: see surfaces_slope.
+    bool reads_terrain = layer->has_rough || layer->has_terrain_flags || layer->has_heights;
+    COPY(layer->terrain, reads_terrain ? cells : 0);
     COPY(layer->heights, layer->has_heights ? cells : 0);
     if (layer->layer) layer->levels = layer->layers[0]->levels + layer->layer;
     else COPY(layer->levels, tiles * (size_t)layer->layer_count);
