@@ -199,6 +199,14 @@ def test_an_exit_takes_whoever_walks_into_it():
     assert target.at("A") == (10, 3)
 
 
+@pytest.mark.parametrize("rect", [[18, 0, 20, 1], [18, 0, 30, 1], [18, -20, 20, 1]])
+def test_an_exit_works_though_most_of_its_area_is_off_the_map(rect):
+    here = scene("..A" + "." * 17, ground=EXIT | {"areas": {"door": {"rect": rect}}})
+    here.do("move", actor="A", to=[19, 0.5], gait="run")
+    here.run_until(lambda: not here.actors(), 10)
+    assert waiting(here.world)
+
+
 @pytest.mark.parametrize("only", [{"types": ["player"]}, {"sides": ["players"]}])
 def test_an_exit_may_be_for_some_alone(only):
     here = hall(

@@ -68,9 +68,12 @@ u32 gar_zone_occupants(World *w, u32 zone) {
     w->listed = 0;
     if (zone >= w->zone_shapes.count) return 0;
     const ZoneShape *shape = &w->zone_shapes.items[zone];
-    Vec half = vec((shape->high.x - shape->low.x) / 2, (shape->high.y - shape->low.y) / 2);
+    // A search must start on the map, and the middle of the zone may be off it.
+    Vec origin = w->map.origin, end = map_metres(&w->map, vec(w->map.width, w->map.height));
+    Vec low = vec(max(shape->low.x, origin.x), max(shape->low.y, origin.y));
+    Vec half = scale(sub(vec(min(shape->high.x, end.x), min(shape->high.y, end.y)), low), 0.5);
     // The sum is at least the way to a corner.
-    neighbours_gather(w, vec(shape->low.x + half.x, shape->low.y + half.y), half.x + half.y);
+    neighbours_gather(w, add(low, half), half.x + half.y);
     for (size_t i = 0; i < w->gathered.count; i++) {
         u32 slot = w->gathered.items[i];
         if (zone_contains(w, zone, spot_of(w, slot))) list_actor(w, slot, 0);
