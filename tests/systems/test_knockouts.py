@@ -73,6 +73,16 @@ def test_a_body_that_is_carried_out_of_sight_is_not_found():
     assert not world.events("body_found")
 
 
+@pytest.mark.parametrize(("edit", "held"), [({"glyph": "~"}, True), ({"height": -2}, False)])
+def test_a_load_is_dropped_by_an_edit_of_the_ground_only_if_its_carrier_falls(edit, held):
+    world = knocked_out(ground={"max_step": 0.5})
+    world.run(1.1)
+    world.do("carry", actor="p", target="A")
+    world.do("set_cells", rect=[0, 0, 6, 4], **edit)
+    world.run(1)
+    assert bool(world.world._game.actors.find("p").partner) == held
+
+
 def test_enemies_leave_the_unconscious_alone_and_fight_it_when_it_wakes():
     world = scene("A.....B", B={"side": "raiders", "heading": 180})
     world.run(0.8)

@@ -46,7 +46,7 @@ static void evict(World *w, int x0, int y0, int x1, int y1) {
         bool inside = c.x >= x0 && c.x < x1 && c.y >= y0 && c.y < y1;
         if (inside && map_flags(map, c) & CELL_SOLID) {
             eject(w, slot, spot_of(w, slot));
-        } else if (inside && identity->alive && !body->placed &&
+        } else if (inside && identity->alive && !body->placed && identity->mode != MODE_ATTACHED &&
                    body->z - map_ground(map, body->at) > map->max_step) {
             gar_push(w, identity->handle, 0, 0, 1); // the ground under it is lower now
         } else if (identity->mode == MODE_GROUND) {
