@@ -434,6 +434,25 @@ def test_since_brings_a_players_own_events_from_far_away_and_no_others():
     assert hit == [world.id("p")]
 
 
+@pytest.mark.parametrize(
+    ("loudness", "away", "heard"), [(1, 2, True), (0.1, 2, False), (1, 20, False), (8, 20, True)]
+)
+def test_by_senses_an_attack_is_heard_as_far_as_its_weapon_carries(loudness, away, heard):
+    rows = ["p..", "###", *["..."] * (away - 2), "q.."]
+    world = scene("\n".join(rows), f"[parts.weapon.sword]\nloudness = {loudness}")
+    world.do("strike", actor="q")
+    game = world.world._game
+    listener, attacker = (game.actors.find(name).handle for name in "pq")
+    assert game.core.replication.perceives(listener, attacker) == heard
+
+
+def test_by_senses_an_unconscious_body_is_not_heard():
+    world = scene("p..\n###\nA..")
+    world.do("set", actor="A", unconscious=True)
+    game = world.world._game
+    assert not game.core.replication.perceives(*(game.actors.find(name).handle for name in "pA"))
+
+
 def test_by_senses_an_old_since_brings_only_its_own_events():
     world = scene("p.v", '[players]\nsees = "senses"')
     watcher, game = Watcher(world.world, player="p"), world.world._game

@@ -36,9 +36,10 @@ static f64 noise_of(const World *w, u32 slot) {
     f64 radius = 0;
     if (!w->identities[slot].alive) return 0;
     if (length(body->velocity) >= w->settings.footstep_speed) radius = is->footsteps[body->gait];
-    if (w->acts[slot].ends_at)
-        radius =
-            max(radius, max(is->fight_radius, w->weapons[w->targeting[slot].in_hand].is.loudness));
+    // A hit reaction has an end too, but is no attack.
+    u8 reaction = w->targeting[slot].hit_reaction;
+    if (w->acts[slot].ends_at && (!reaction || reaction == HIT_REACTION_THROWING))
+        radius = max(radius, is->fight_radius * weapon_of(w, slot)->is.loudness);
     if (history->said && (w->clock.tick + 1 - history->said_at) * w->dt < SPEECH_SECONDS)
         radius = max(radius, is->fight_radius);
     return radius;
