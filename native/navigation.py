@@ -87,7 +87,7 @@ class Navigation(Handle):
 
     @c_function("gar_nearest_reachable")
     def nearest_reachable(self, actor: int, x: float, y: float, z: float, /) -> Point | None:
-        """The nearest point to (x, y) that the actor can walk to."""
+        """The nearest point to (x, y, z) that the actor can walk to."""
 
     @c_function("gar_search_count")
     def search_count(self, /) -> int:

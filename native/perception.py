@@ -200,7 +200,7 @@ class Perception(Handle):
 
     @c_function("gar_scents")
     def _scents(self, x0: float, y0: float, x1: float, y1: float, out: object, most: int, /) -> int:
-        """Writes three numbers to `out` for each scent mark in a box. Returns how many marks."""
+        """Writes four numbers to `out` for each scent mark in a box. Returns how many marks."""
 
     # Facts
 

@@ -1,9 +1,8 @@
 #include "groups/formation.h"
 
-#include <stdlib.h>
-
 #include "core/group_table.h"
 #include "core/random.h"
+#include "core/sort.h"
 #include "core/world.h"
 
 // Closing ranks gives way to a full sort after this many probes, for a group and for each member.
@@ -70,12 +69,6 @@ static void give_place(World *w, const Group *group, const FormationShape *shape
     member->rests_until = 0;
 }
 
-static int by_key(const void *left, const void *right) {
-    const SortedSlot *a = left, *b = right;
-    if (a->key != b->key) return a->key < b->key ? -1 : 1;
-    return (a->slot > b->slot) - (a->slot < b->slot);
-}
-
 void formation_sort(World *w, Group *group) {
     u32 count = group->count;
     if (!LIST_FIT(w, w->members, count)) return;
@@ -91,12 +84,12 @@ void formation_sort(World *w, Group *group) {
         u32 slot = group_slots(w, group)[i];
         members[i] = (SortedSlot){.key = -dot(w->bodies[slot].at, group->facing), .slot = slot};
     }
-    qsort(members, count, sizeof *members, by_key);
+    sort_slots(members, count);
     for (u32 rank = 0, first; (first = first_of(&shape, rank)) < count; rank++) {
         u32 wide = (u32)min(first_of(&shape, rank + 1), count) - first, lefts = (wide + 1) / 2;
         for (SortedSlot *m = members + first; m < members + first + wide; m++)
             m->key = cross(group->facing, w->bodies[m->slot].at);
-        qsort(members + first, wide, sizeof *members, by_key);
+        sort_slots(members + first, wide);
         // The even places run leftward from the middle, and the odd ones rightward.
         for (u32 i = 0; i < wide; i++) {
             u32 nth = i < lefts ? 2 * (lefts - 1 - i) : 2 * (i - lefts) + 1;

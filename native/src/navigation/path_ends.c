@@ -117,7 +117,6 @@ OptionalPoint gar_nearest_joined(World *w, f64 x0, f64 y0, f64 z0, f64 x1, f64 y
                                  f64 radius) {
     if (!is_sane_vec(vec(x0, y0)) || !is_sane_vec(vec(x1, y1)) || !(radius > 0)) return no_point();
     PathJob job = {.walker = plain_walker(w, radius), .from = spot_given(w, x0, y0, z0)};
-    job.walker.link_rules = 0;
     Spot to = spot_meant(&w->map, vec(x1, y1), z1, job.from.z);
     return path_choose_ends(w, &job, to, true) ? some_point(&w->map, job.end) : no_point();
 }

@@ -88,8 +88,8 @@ static void share_target(World *w, u32 slot, u32 other) {
     const Targeting *theirs = &w->targeting[other];
     if (type_of(w, slot)->is.observers & OBSERVER_MOUNTED && theirs->tracking &&
         !is_engaged(w, slot))
-        facts_tell(w, slot, theirs->target, spot(theirs->last_known_position, theirs->last_known_z),
-                   LEARNT_TOLD, w->identities[other].handle);
+        facts_tell(w, slot, theirs->target, last_known(theirs), LEARNT_TOLD,
+                   w->identities[other].handle);
 }
 
 u32 gar_update_attachments(World *w) {

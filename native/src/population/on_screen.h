@@ -9,9 +9,9 @@
 // one.
 bool gar_camera_set(World *w, const char *name, f64 x, f64 y, f64 z, f64 height, f64 heading,
                     f64 degrees, f64 range);
-// Whether any player or camera would see part of a body of this radius at (x, y).
+// Whether any player or camera would see part of a body of this radius at (x, y, z).
 bool gar_on_screen(World *w, f64 x, f64 y, f64 z, f64 radius);
-// Metres from (x, y) to the nearest player, living or dead. Infinite if there is none.
+// Metres from (x, y, z) to the nearest player, living or dead. Infinite if there is none.
 f64 gar_player_distance(World *w, f64 x, f64 y, f64 z);
 // Lists all players, living or dead.
 u32 gar_players(World *w);
