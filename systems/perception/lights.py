@@ -79,6 +79,9 @@ class Lights(System):
         """The caller has checked that there is room."""
         in_hours = _is_within(spec.hours, self.game.hour)
         lamp = Lamp(spec.on and in_hours, _keys(spec) if from_scenario else None, in_hours)
+        if removed := self._lamps.by_name.get(name):
+            # A command makes a lamp of the scenario again: see `remove`.
+            lamp.keys, lamp.in_hours = removed.keys, removed.in_hours
         self._lamps.by_name[name] = lamp
         self._write(name, lamp.meant_on, **{key: getattr(spec, key) for key in SHAPE})
 

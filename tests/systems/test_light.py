@@ -256,3 +256,17 @@ def test_a_step_reads_the_light_at_a_point():
     world = scene("A..#...", ground={"light": 0.1, "lights": {"lamp": {"at": [1.5, 0.5]}}})
     npc = world._game.actors.find("A")
     assert [npc.light_at((x, 0.5)) for x in (1.5, 4.5)] == pytest.approx([1, 0.1])
+
+
+def test_a_lamp_with_hours_can_be_removed_made_again_and_removed_again():
+    world = night(YARD.replace("A", "."), lights={"lamp": LAMP["lamp"] | {"hours": [20, 5]}})
+    world.do("light", light="lamp", remove=True)
+    world.do("light", light="lamp", at=[2.5, 1.5], radius=3)
+    world.run(1)
+    made = world.query({"what": "things"})
+    assert (made[0]["x"], made[0]["on"]) == (2.5, True)
+    assert World.restore(world.save()).query({"what": "things"}) == made
+    world.do("light", light="lamp", remove=True)
+    world.do("set_hour", hour=22)
+    world.run(1)
+    assert not world.query({"what": "things"})
