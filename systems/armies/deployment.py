@@ -269,7 +269,7 @@ def add_figures(group: Group, draft: Draft, limit: int) -> int:
                 figures.append(table.spawning.spawn(archetype, side, at, draft.heading, None))
         elif (one := game.actors.get(draft.recruits.pop())) and one.alive and one.side == side:
             own = table.by_number.get(game.tables.group[one.slot])
-            if not (own and own.routing):
+            if one.archetype is archetype and not (own and own.routing):
                 figures.append(one)
     table.enlist(group, figures)
     return count

@@ -177,3 +177,14 @@ def test_every_alliance_of_a_crowded_battle_gets_its_turn_to_think():
     )
     scene.step(9)
     assert all(one["objectives"] for one in battles(scene)["battle"]["alliances"])
+
+
+def test_a_gradual_regroup_leaves_out_an_npc_whose_type_has_changed():
+    scene = field(army("red", group("archer", count=100)))
+    ids = [actor["id"] for actor in scene.actors()]
+    new = scene.do("regroup", actors=ids, gradually=True)["group"]
+    scene.do("set", actor=ids[-1], type="hound")
+    weapon = scene.actor(ids[-1])["weapon"]
+    scene.step(2)
+    assert [actor["id"] for actor in figures(scene, new)] == ids[:-1]
+    assert scene.actor(ids[-1])["weapon"] == weapon
