@@ -3,7 +3,7 @@
 from ...components.jobs import MoveOrder
 from ...components.travel import Chase, ExitState
 from ...config.schema.map import Exit
-from ...native import separation, xyz
+from ...native import is_within, xyz
 from ..bands import Bands
 from ..core import Actor, CommandError, Game, Is, System, system
 from ..core.commands import COMMAND_REFUSED
@@ -124,7 +124,7 @@ class Exits(System):
         has_other_order = order and not (isinstance(order, MoveOrder) and order.to == chase.to)
         if npc is None or not npc.alive or has_other_order:
             del chases[handle]
-        elif chase.exit in self._exits and separation(npc.position, chase.to) <= REACH:
+        elif chase.exit in self._exits and is_within(npc.position, chase.to, REACH):
             del chases[handle]
             self._leave(npc, chase.exit, chase.target)
         elif order is None or game.tick >= chase.until:

@@ -25,6 +25,8 @@ VERSION = 1
 # It must fit in one message of a broker, whose usual limit is twice this.
 MAX_PARTY_BYTES = 512 * 1024
 Count = Annotated[int, Field(ge=0, lt=1 << 31)]
+# A plugin's timer may be far longer than `Seconds` allows: see `Npc.start_timer`.
+TimerSeconds = Annotated[float, Field(ge=0, le=100_000_000)]
 
 
 class Kit(Record):
@@ -33,7 +35,7 @@ class Kit(Record):
     traits: list[str]
     items: dict[str, Count]
     buffs: dict[str, list[Seconds]]
-    timers: dict[str, Seconds]
+    timers: dict[str, TimerSeconds]
     tags: list[str]
     combatant: bool | None
 

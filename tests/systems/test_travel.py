@@ -2,6 +2,7 @@
 
 import msgpack
 import pytest
+import storeys
 
 from garrison.server import CommandError, World
 from garrison.server.storage.crossings import Crossings, waiting
@@ -282,3 +283,28 @@ def test_a_chase_and_a_departure_outlast_a_snapshot():
 def test_an_exit_is_checked(exit, fault):
     with pytest.raises(ValueError, match=fault):
         hall("", exit)
+
+
+def test_a_chaser_under_an_exit_takes_the_stairs_to_it():
+    ground = {
+        "areas": {"door": {"rect": [12, 3, 14, 6], "heights": [2, 4]}},
+        "exits": {"door": EXIT["exits"]["door"] | {"types": ["player"]}},
+    }
+    here = storeys.hall(storeys.guard(storeys.DOWN, "A"), storeys.player([10.5, 4.5, 3]), **ground)
+    here.do("make_aware", actor="A", target="p")
+    here.run(0.2)
+    here.do("place", actor="p", at=storeys.UP)
+    here.run(0.5)
+    assert names(here) == ["A"]
+    here.run_until(lambda: here.z("A") > 2.9, 10)
+    here.run_until(lambda: not here.actors(), 10)
+
+
+def test_a_very_long_timer_travels():
+    here, target = scene(".A.."), there()
+    with here.world._entered():
+        here.world._game.actor("A").start_timer("once only", 10_000_000)
+    here.do("transfer", actor="A", world="there")
+    deliver(here, target)
+    with target.world._entered():
+        assert target.world._game.actor("A").timer_running("once only")
