@@ -83,10 +83,8 @@ class Buddy(Command):
         if target and game.sides.relation(npc, target) == "allied":
             raise CommandError("target: is an ally", "refused")
         buddies.add_follower(npc, player, "buddy")
-        jobs.remember(npc)
+        jobs.set_aside(npc)
         npc.job.post, npc.job.spot = npc.position, None
-        npc.job.route, npc.job.patrol, npc.job.wander = (), None, 0.0
-        npc.set_condition(Is.HAS_ROUTE | Is.HAS_PATROL | Is.HAS_WORK | Is.CONFINED, False)
         npc.set_condition(Is.IN_BAND, self.order != "hold")
         planning.give_orders(npc)
         if self.order == "follow":

@@ -77,22 +77,11 @@ class Buddies(System):
         self._targeting.order_attack(npc, None)
         game.actors.change_side(npc, npc.type.follower_side or npc.side)
         job = npc.job
-        job.post, job.spot, job.route, job.patrol, job.task = npc.position, None, (), None, None
-        job.origin, job.respawns, job.node, job.replaced = None, False, None, None
-        self._jobs.set_schedule(npc, ())
+        job.post, job.spot, job.task = npc.position, None, None
+        job.origin, job.respawns = None, False
+        self._jobs.clear(npc)
         npc.set_condition(
-            Is.HAS_ROUTE
-            | Is.HAS_PATROL
-            | Is.HAS_STATION
-            | Is.HAS_WORK
-            | Is.CONFINED
-            | Is.MENACES
-            | Is.HAS_ARCHER_POST
-            | Is.HAS_NODE
-            | Is.ASSEMBLING
-            | Is.GUIDING
-            | Is.OUT_OF_BOUNDS,
-            False,
+            Is.MENACES | Is.HAS_NODE | Is.ASSEMBLING | Is.GUIDING | Is.OUT_OF_BOUNDS, False
         )
         game.tables.bounds[npc.slot] = 0
         game.core.combat.shift_morale(npc.handle, 1)

@@ -49,7 +49,7 @@ class Lead(Command):
             return
         if npc.band.leader:
             bands.leave(npc)
-        jobs.remember(npc)
+        jobs.set_aside(npc)
         npc.job.task = GuideTask(player.handle, to, list(self.lines))
         npc.set_condition(Is.HAS_NODE | Is.ASSEMBLING, False)
         npc.set_condition(Is.GUIDING, True)

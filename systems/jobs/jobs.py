@@ -78,25 +78,16 @@ class Jobs(System):
         npc.set_condition(OF_A_JOB | Is.STRAYED, False)
         self.game.tables.leash[npc.slot] = 0
 
-    def remember(self, npc: Actor) -> None:
-        """Keeps the job for `resume`, before an order replaces it, and stops its schedule. A second
-        call keeps the first job."""
-        job, tables = npc.job, self.game.tables
-        if job.replaced is None and not npc.archetype.spec.player:
+    def set_aside(self, npc: Actor) -> None:
+        """As `clear`, but `resume` brings the job back. A second call keeps the first job."""
+        job, tables, replaced = npc.job, self.game.tables, npc.job.replaced
+        if replaced is None and not npc.archetype.spec.player:
             held = names_of(tables.conditions[npc.slot] & OF_A_JOB & ~OF_A_DUTY)
-            job.replaced = ReplacedJob(
+            replaced = ReplacedJob(
                 self.duty_now(npc), job.schedule, job.shift, held, tables.leash[npc.slot]
             )
-        self.set_schedule(npc, ())
-        job.node = None
-        npc.set_condition(Is.HAS_STATION, False)
-
-    def set_aside(self, npc: Actor) -> None:
-        """As `clear`, but `resume` brings the job back."""
-        self.remember(npc)
-        replaced = npc.job.replaced
         self.clear(npc)
-        npc.job.replaced = replaced
+        job.replaced = replaced
 
     def resume(self, npc: Actor) -> None:
         replaced, npc.job.replaced = npc.job.replaced, None

@@ -90,3 +90,23 @@ def test_a_buddy_crouches_with_its_player_until_it_leaves():
     assert world.actor("B")["stance"] == "crouch"
     world.do("band", actor="B")
     assert world.actor("B")["stance"] == "stand"
+
+
+@pytest.mark.parametrize(
+    ("verb", "fields"),
+    [("buddy", {"leader": "p"}), ("lead", {"player": "p", "to": [27.5, 2.5]})],
+)
+def test_an_archer_leaves_its_post_for_a_player_until_its_job_is_resumed(verb, fields):
+    actors = [
+        {"name": "p", "type": "player", "side": "us", "at": [25.5, 2.5]},
+        {"name": "B", "type": "archer", "side": "us", "at": "slit", "archer_post": "slit"},
+    ]
+    ground = {"nodes": {"slit": {"at": [2.5, 2.5], "tags": ["archer"]}}}
+    world = scene(open_ground(30, 5), actors=actors, ground=ground)
+    world.run(1)
+    world.do(verb, actor="B", **fields)
+    world.run(30)
+    assert world.off("B", "p") < 4
+    world.do("job", actor="B", resume=True)
+    world.run(30)
+    assert world.off("B", (2.5, 2.5)) < 1 and world.doing("B") == "use_fixed_archer_node"
