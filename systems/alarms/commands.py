@@ -5,11 +5,11 @@ from pydantic import Field
 from ...components.jobs import AlarmReport
 from ...components.map import Area, Node
 from ...components.perception import Disturbance
-from ...config.loading.faults import quote, unknown
+from ...config.loading.faults import quote
 from ...config.schema.map import CONSOLE_TAGS, AlarmLevel, ConsoleState
 from ...config.schema.values import MAX_HEIGHT, ActorRef, Place
 from ...native import is_within
-from ..core import Command, CommandError, Game, Is, command, names
+from ..core import Command, CommandError, Game, Is, command, look_up, names
 from ..planner import Planning
 from .alarms import LEVELS, Alarms
 
@@ -19,16 +19,12 @@ CONSOLE_REACH = 1.5
 
 def _console(game: Game, name: str) -> Node:
     consoles = {node.name: node for tag in CONSOLE_TAGS for node in game.places.tagged.get(tag, ())}
-    if name not in consoles:
-        raise CommandError(f"console: {unknown('console', name, consoles)}", "not_found")
-    return consoles[name]
+    return look_up(consoles, name, "console")
 
 
 def _area(alarms: Alarms, name: str) -> Area:
-    game, specs = alarms.game, alarms.specs
-    if name not in specs:
-        raise CommandError(f"area: {unknown('area with an alarm', name, specs)}", "not_found")
-    return game.places.areas[name]
+    look_up(alarms.specs, name, "area", "area with an alarm")
+    return alarms.game.places.areas[name]
 
 
 @command("console")

@@ -9,7 +9,7 @@ from pydantic import Field
 from ...components.armies import Army, Draft
 from ...config.checks.armies import check_army, role_conflict, why_not_a_figure
 from ...config.loading.faults import key_text, quote
-from ...config.schema.armies import ArmySpec, FormationName
+from ...config.schema.armies import DEFAULT_BATTLE, ArmySpec, FormationName
 from ...config.schema.values import ActorRef, Gait, GroupRef, Heading, Integer, Name, Place
 from ...native import Point, heading_of, xyz, z_of
 from ..core import COMMANDS, Actor, Command, CommandError, Game, command, names
@@ -294,7 +294,7 @@ class Regroup(GradualCommand):
         if old or own_armies:
             army = old.owner if old else own_armies[-1]
         else:
-            army = battles.enter(Army(first.side, "battle", None, "ai", heading))
+            army = battles.enter(Army(first.side, DEFAULT_BATTLE, None, "ai", heading))
         at = centroid(figure.position for figure in figures)
         at = game.core.navigation.nearest_free(*xyz(at), first.type.body.radius) or first.position
         group = table.form(army, first.archetype, at, heading, self.name)

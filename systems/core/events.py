@@ -82,8 +82,7 @@ event(
     damage_kind=(
         str,
         "`melee`, `shot`, `blast`, `beam`, `fall`, `ground`, `execution` or `other`; or"
-        " what"
-        " the weapon's `damage_kind` or the command `damage` gives.",
+        " what the weapon's `damage_kind` or the command `damage` gives.",
     ),
 )
 event(

@@ -184,6 +184,10 @@ class Game:
         ticks = int(seconds * self.rate + 0.5)
         return ticks if ticks > 0 else 1
 
+    def is_within_hours(self, hours: tuple[float, float] | None) -> bool:
+        """A span may cross midnight. None, or two equal hours, means all day."""
+        return hours is None or (self.hour - hours[0]) % 24 < ((hours[1] - hours[0]) % 24 or 24)
+
     @property
     def budget(self) -> Budget:
         return self.scenario.budgets.get(self.census.budget or "", self.scenario.budget)

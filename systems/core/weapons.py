@@ -10,6 +10,7 @@ from ...config.schema.melee import Move, Technique
 from ...config.schema.weapons import Accuracy, FireMode, Weapon
 from ...config.sharing import once_for_each
 from ...native import Limit, enumeration, unit_vector
+from .actor import Actor
 from .archetypes import Archetype
 from .tuning import RANKS, bits, by_enum, half_arc_cosine, same_names
 
@@ -56,6 +57,11 @@ class WeaponTable:
     def skill(self, archetype: Archetype, weapon: Weapon | None) -> int:
         """The index of a type's skill with a weapon. All were numbered when the world was made."""
         return self._skill(archetype.spec.skill.with_weapon(weapon.name if weapon else ""))
+
+    def give(self, actor: Actor, index: int) -> None:
+        """Arms the actor with the weapon of this index, fully loaded. 0 disarms it."""
+        skill = self.skill(actor.archetype, self.weapons[index])
+        self.game.core.combat.give_weapon(actor.handle, index, skill)
 
     def _skill(self, skill: Accuracy) -> int:
         key, ticks = skill.model_dump_json(include=set(Accuracy.model_fields)), self.game.ticks

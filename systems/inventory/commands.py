@@ -1,14 +1,13 @@
 """The commands for weapons, items, buffs and traits."""
 
-from collections.abc import Collection
 from typing import Self
 
 from pydantic import Field
 
-from ...config.loading.faults import quote, unknown
+from ...config.loading.faults import quote
 from ...config.schema.values import ActorRef, Integer, Seconds
 from ...native import is_within, xyz
-from ..core import Actor, Command, CommandError, Game, Is, command, names
+from ..core import Actor, Command, CommandError, Game, Is, command, look_up, names
 from ..core.players import check_not_a_player
 from ..targeting import Targeting
 from .inventory import Inventories
@@ -17,13 +16,8 @@ from .inventory import Inventories
 REACH = 2.0
 
 
-def _check_known(what: str, name: str, table: Collection[str]) -> None:
-    if name not in table:
-        raise CommandError(f"{what}: {unknown(what, name, table)}", "not_found")
-
-
 def _check_carried(game: Game, actor: Actor, item: str, field: str) -> None:
-    _check_known("item", item, game.scenario.items)
+    look_up(game.scenario.items, item, "item")
     if not (actor.own_inventory and item in actor.own_inventory.items):
         raise CommandError(f"{field}: does not have {quote(item)}", "refused")
 
@@ -49,14 +43,10 @@ class Arm(Command):
 
     def apply(self, game: Game) -> None:
         actor = game.actors.find(self.actor, alive=True)
-        weapon_table = game.weapon_table
-        if self.weapon is not None:
-            _check_known("weapon", self.weapon, weapon_table.named)
-        index = weapon_table.named.get(self.weapon or "", 0)
+        named = game.weapon_table.named
+        index = 0 if self.weapon is None else look_up(named, self.weapon, "weapon")
         _check_usable(actor, index)
-        game.core.combat.give_weapon(
-            actor.handle, index, weapon_table.skill(actor.archetype, weapon_table.weapons[index])
-        )
+        game.weapon_table.give(actor, index)
 
 
 @command("give")
@@ -74,7 +64,7 @@ class Give(Command):
     def apply(self, game: Game, inventories: Inventories) -> None:
         taker = game.actors.find(self.actor, alive=True)
         giver = None if self.by is None else game.actors.find(self.by, "by")
-        _check_known("item", self.item, game.scenario.items)
+        look_up(game.scenario.items, self.item, "item")
         if giver:
             _check_carried(game, giver, self.item, "by")
         inventories.transfer_item(self.item, giver, taker, "given")
@@ -194,7 +184,7 @@ class AddBuff(Command):
 
     def apply(self, game: Game, inventories: Inventories) -> dict[str, object]:
         actor = game.actors.find(self.actor, alive=True)
-        _check_known("buff", self.buff, game.scenario.buffs)
+        look_up(game.scenario.buffs, self.buff, "buff")
         if self.seconds == 0:
             inventories.end_buff(actor, self.buff)
             return {"stacks": 0}
@@ -214,7 +204,7 @@ class SetTrait(Command):
 
     def apply(self, game: Game, inventories: Inventories) -> None:
         actor = game.actors.find(self.actor, alive=True)
-        _check_known("trait", self.trait, game.scenario.traits)
+        look_up(game.scenario.traits, self.trait, "trait")
         inventories.set_trait(actor, self.trait, self.on)
 
 

@@ -6,11 +6,10 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from ...config.loading.faults import unknown
 from ...config.schema.values import ActorRef, Box, DoorState, Height, Point
 from ...native import enumeration, separation, xyz
 from ...native.geometry import STOREY
-from ..core import Actor, CommandError, Game, SweepCommand, command, names
+from ..core import Actor, CommandError, Game, SweepCommand, command, look_up, names
 from ..planner import Planning
 from .doors import set_door
 from .painting import Cells, check_ground_left, find_patches, paint
@@ -50,8 +49,8 @@ class SetDoor(SweepCommand):
     def _find(self, game: Game) -> tuple[int, Actor | None]:
         """The door's index, and the actor that works it."""
         spec = game.scenario.map
-        if self.door is not None and self.door not in spec.doors:
-            raise CommandError(f"door: {unknown('door', self.door, spec.doors)}", "not_found")
+        if self.door is not None:
+            look_up(spec.doors, self.door, "door")
         by = None if self.by is None else game.actors.find(self.by, "by")
         at = game.places.locate(self.at, near=by) if self.at else spec.doors[self.door or ""].at
         index = game.core.map.door_at(*xyz(at))
@@ -153,11 +152,10 @@ class SetCells(SweepCommand):
     def apply(self, game: Game, planning: Planning) -> dict[str, object]:
         legend, cells = game.scenario.map.legend, self._cells(game)
         if self.glyph is not None:
-            if self.glyph not in legend:
-                raise CommandError(f"glyph: {unknown('glyph', self.glyph, legend)}", "not_found")
-            if legend[self.glyph].door:
+            terrain = look_up(legend, self.glyph, "glyph")
+            if terrain.door:
                 raise CommandError("glyph: doors cannot be added while the world runs", "refused")
-            if legend[self.glyph].gap:
+            if terrain.gap:
                 raise CommandError("glyph: gaps cannot be added while the world runs", "refused")
         patches = find_patches(game, cells, self.z, self.height)
         if self._blocks(game):

@@ -5,11 +5,10 @@ from typing import Any
 
 from pydantic import Field
 
-from ...config.loading.faults import unknown
 from ...config.schema.perception import SoundClass
 from ...config.schema.values import ActorRef, Gait, Metres, Name, Place, Seconds
 from ...native import Point, as_list, enumeration
-from ..core import NOWHERE, Command, CommandError, Game, command, event, names
+from ..core import NOWHERE, Command, CommandError, Game, command, event, look_up, names
 from .broadcasts import broadcast_work
 from .senses import Senses
 from .talk import say_now
@@ -72,10 +71,7 @@ class Weather(Command):
     weather: str = names("weather", "The name of the new weather, from `[weathers]`.")
 
     def apply(self, game: Game, senses: Senses) -> None:
-        if self.weather not in game.scenario.weathers:
-            raise CommandError(
-                f"weather: {unknown('weather', self.weather, game.scenario.weathers)}", "not_found"
-            )
+        look_up(game.scenario.weathers, self.weather, "weather")
         if self.weather != game.environment.weather:
             senses.set_weather(self.weather)
             game.events.emit(WEATHER, NOWHERE, {"weather": self.weather})

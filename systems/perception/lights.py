@@ -20,10 +20,6 @@ HOURS_INTERVAL = 0.25
 SHAPE = ("at", "height", "radius", "brightness")
 
 
-def _is_within(hours: tuple[float, float] | None, now: float) -> bool:
-    return hours is None or (now - hours[0]) % 24 < ((hours[1] - hours[0]) % 24 or 24)
-
-
 def _keys(spec: Light) -> dict[str, Any]:
     return spec.model_dump(mode="json")
 
@@ -77,7 +73,7 @@ class Lights(System):
 
     def add(self, name: str, spec: Light, from_scenario: bool) -> None:
         """The caller has checked that there is room."""
-        in_hours = _is_within(spec.hours, self.game.hour)
+        in_hours = self.game.is_within_hours(spec.hours)
         lamp = Lamp(spec.on and in_hours, _keys(spec) if from_scenario else None, in_hours)
         if removed := self._lamps.by_name.get(name):
             # A command makes a lamp of the scenario again: see `remove`.
@@ -154,16 +150,15 @@ class Lights(System):
 
     def _keep_hours(self, name: str) -> None:
         spec, lamp = self._specs[name], self._lamps.by_name[name]
-        lamp.in_hours = _is_within(spec.hours, self.game.hour)
+        lamp.in_hours = self.game.is_within_hours(spec.hours)
         if name in self.rows:
             self.switch(name, spec.on and lamp.in_hours, lasting=True)
 
     def process(self) -> None:
         game = self.game
         if self._by_hours and game.tick % game.ticks(HOURS_INTERVAL) == 0:
-            hour = game.hour
             for hours, names in self._by_hours.items():
-                if _is_within(hours, hour) != self._lamps.by_name[names[0]].in_hours:
+                if game.is_within_hours(hours) != self._lamps.by_name[names[0]].in_hours:
                     for name in names:
                         self._keep_hours(name)
         if self._ambient != 1 or self._lit[0]:

@@ -96,11 +96,8 @@ class SetRules:
         )
 
     def _check_world(self, spec: SetSpec) -> Reason | None:
-        now = self.game.hour
-        if spec.hours and (now - spec.hours[0]) % 24 >= (
-            (spec.hours[1] - spec.hours[0]) % 24 or 24
-        ):
-            return "hour", f"the hour is {now:.1f}"
+        if not self.game.is_within_hours(spec.hours):
+            return "hour", f"the hour is {self.game.hour:.1f}"
         if variable := unmet_variable(self.game, spec.when):
             return "variable", f"the variable {variable} has another value"
         if spec.alarm is not None:

@@ -221,13 +221,9 @@ class SpawnManager(System):
     def _equip(self, npc: Actor, template: Template, request: Request) -> None:
         """Gives a new NPC its template's model and weapon, and its channel's level and items."""
         game = self.game
-        weapon_table = game.weapon_table
         self._models[npc.slot] = game.words["model"].index(model_of(game, template))
         if template.weapon:
-            index = weapon_table.named[template.weapon]
-            game.core.combat.give_weapon(
-                npc.handle, index, weapon_table.skill(npc.archetype, weapon_table.weapons[index])
-            )
+            game.weapon_table.give(npc, game.weapon_table.named[template.weapon])
         if channel := game.scenario.channels.get(request.channel or ""):
             if channel.tables:
                 lowest, highest = game.census.difficulty

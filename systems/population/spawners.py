@@ -28,9 +28,9 @@ VERDICTS = dict(
 assert len(VERDICTS) == len(enumeration("VERDICT"))
 # With this many spawners or fewer, all are checked in every tick, so their delays are exact.
 MIN_CHECKS_PER_TICK = 32
-# How many random points are tried for a spawner that is placed `within` an area.
 # Metres. A spawner may make any type, so its ground is judged for a body of the usual size.
 WALKER_RADIUS = 0.35
+# How many random points are tried for a spawner that is placed `within` an area.
 MAX_SCATTER_TRIES = 200
 
 

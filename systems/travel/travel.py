@@ -189,7 +189,7 @@ class Travel:
         number = weapon_number(game, actor.archetype, one.weapon) or 0
         weapon = table.weapons[number]
         if number != game.tables.weapon[actor.slot]:
-            game.core.combat.give_weapon(actor.handle, number, table.skill(actor.archetype, weapon))
+            table.give(actor, number)
         if weapon and weapon.clip:
             game.tables.rounds[actor.slot] = min(one.rounds, weapon.clip)
             if weapon.clips is not None:
