@@ -1,5 +1,7 @@
 """A creature's own event: it shifts to a better quarter, or picks a target and a spell."""
 
+import math
+
 from ...components.dungeon import Member, Pack
 from ...native import Wake, level_with, separation
 from ..core import HIT_REACTION, Actor
@@ -137,7 +139,7 @@ def _pick_spell(dungeon: Dungeon, pack: Pack, npc: Actor) -> str | None:
     names = [name for name in spells if spell_range(dungeon, name) >= away]
     if not names:
         return None
-    drawn = dungeon.random() * sum(spells[name] for name in names)
+    drawn = dungeon.random() * math.fsum(spells[name] for name in names)
     for name in names:
         if (drawn := drawn - spells[name]) < 0:
             break

@@ -251,7 +251,7 @@ class Damage(Command):
         """The fields of `hit` that the game knows better."""
         told: dict[str, object] = {"damage_kind": self.kind, "weapon": self.weapon}
         if self.direction is not None:
-            size = math.sqrt(sum(along * along for along in self.direction))
+            size = math.sqrt(math.fsum(along * along for along in self.direction))
             told["direction"] = [round(along / size, 3) for along in self.direction]
         return {key: value for key, value in told.items() if value is not None}
 

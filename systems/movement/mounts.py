@@ -102,7 +102,8 @@ class Mounts(System):
         return True
 
     def share_side(self, actor: Actor) -> None:
-        """If the actor is a rider or a mount, gives its side to its partner."""
+        """If the actor is a rider or a mount, gives its side to its partner. It skips the hooks,
+        which would take an ambient mount from its spawner for good."""
         game, other = self.game, actor.partner
         if other and (actor.has(Is.RIDING) or other.has(Is.RIDING)) and other.side != actor.side:
             self._bands.leave(other)

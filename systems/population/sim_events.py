@@ -1,5 +1,6 @@
 """Sim events: fought out while a player watches, and otherwise decided by chance."""
 
+import math
 from functools import partial
 
 from ...components.population import FromSimEvent, Request, SimEventHistory, SimEventRun
@@ -154,7 +155,7 @@ class SimEvents(System):
                 )
                 for role in ("henchman", "supporter")
             )
-            trait_bonus = sum(
+            trait_bonus = math.fsum(
                 rule.traits.get(mine, {}).get(theirs, 0)
                 for mine in self._traits(name, own)
                 for theirs in self._traits(name, other)
