@@ -149,6 +149,8 @@ class Replay:
 
 def verify(store: Store, progress: Callable[[int, int], None]) -> dict[str, Any]:
     """Replays a recording. `differs` names the first snapshot that does not match, and where."""
+    if not store.snapshots():
+        raise StorageError(f"{store.path}: has no snapshot, so it is damaged")
     first, *rest = store.snapshots()
     replay, differs, checked = Replay(store, first), None, 0
     for info in rest:

@@ -148,6 +148,15 @@ def test_a_recording_verifies_and_can_be_wound_to_any_tick(tmp_path):
     assert run.returncode == 1 and "at tick 40, differs in" in run.stdout + run.stderr
 
 
+def test_verify_says_that_a_recording_has_no_snapshot(tmp_path):
+    with replay.recorder(file := tmp_path / "run.rec", World.load("outpost")):
+        pass
+    with contextlib.closing(sqlite3.connect(file)) as db, db:
+        db.execute("DELETE FROM snapshots")
+    run = garrison("verify", file)
+    assert run.returncode == 2 and "has no snapshot" in run.stderr
+
+
 def test_a_change_to_the_c_library_makes_another_build(tmp_path, monkeypatch):
     monkeypatch.setattr(replay, "files", lambda package: tmp_path / package)
     (source := tmp_path / "garrison.native/src/sight.c").parent.mkdir(parents=True)
