@@ -7,9 +7,8 @@ import aiohttp
 from aiohttp import WSMsgType, web
 from yarl import URL
 
-from ...protocol import messages
 from ...protocol.address import split_address
-from ...protocol.framing import pack
+from ...protocol.framing import VERSION, pack
 from ...systems.core import CommandError
 from ..net.past_relay import DATA, PastClient
 from ..net.tasks import first_to_end
@@ -24,13 +23,14 @@ async def _copy(source: Socket, to: Socket) -> None:
         await (to.send_str if message.type == WSMsgType.TEXT else to.send_bytes)(message.data)
 
 
-async def relay_past(hub: Any, client: PastClient, hello: messages.Hello) -> None:
-    """`hub` is a GatewayHub. Raises CommandError."""
+async def relay_past(hub: Any, client: PastClient, role: str) -> None:
+    """`hub` is a GatewayHub, and `role` is that of the client's token. Raises CommandError."""
     world = hub.world
     scheme, host = "wss" if world.tls else "ws", split_address(world.address)[0]
     url = URL.build(scheme=scheme, host=host, port=hub.upstream.http_port, path="/past")
-    first = {"op": "hello", "version": hello.version, "ref": client.ref, "world": hub.name}
-    first["token"] = world.token or hello.token
+    first = {"op": "hello", "version": VERSION, "ref": client.ref, "world": hub.name}
+    # The server may not know the client's token. It grants the lower of these two roles.
+    first |= {"token": hub.upstream.token, "relayed_role": role}
     try:
         async with (
             aiohttp.ClientSession() as session,

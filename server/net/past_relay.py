@@ -31,9 +31,10 @@ class PastClient:
     room: Room
     stream: web.WebSocketResponse
     transport: asyncio.Transport | None
-    # Both are of its hello.
+    # These are of its hello. A gateway gives `relayed_role`, the role of its own client.
     as_text: bool = False
     ref: object = None
+    relayed_role: str | None = None
 
     async def refuse(self, code: str, text: str) -> None:
         self.room.counters.refusals[code] += 1

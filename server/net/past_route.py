@@ -10,7 +10,7 @@ from ...protocol import messages
 from ...protocol.framing import BrokenFrameError, unpack_either
 from ...systems.core import CommandError
 from ...systems.core.commands import validate_fields
-from .access import HELLO_FIRST, PLAYER, identify
+from .access import HELLO_FIRST, PLAYER, ROLES, at_most, identify
 from .hub import Front, Hub, Room
 from .local_hub import LocalHub
 from .past_relay import DATA, PastClient, PastRelay
@@ -54,20 +54,34 @@ class PastRoute:
         client.ref = ref
         if message.pop("op", None) != "hello":
             raise CommandError(HELLO_FIRST, "hello_first")
+        if message.get("relayed_role") in ROLES:
+            client.relayed_role = message["relayed_role"]
         return validate_fields(messages.Hello, message, "hello")
+
+    async def _find_hub(self, world: str | None) -> Hub:
+        """With no world named, it tries again if the search has chosen a new default."""
+        front = self._front
+        while True:
+            name = world or front.default_world
+            try:
+                return front.hub_now(name) or await front.hub_for(name, here_only=False)
+            except CommandError:
+                if world or name == front.default_world:
+                    raise
 
     async def _serve(self, client: PastClient) -> None:
         front, audience = self._front, client.room.audience
         if self._open + len(audience.members) > audience.limits.connections:
             raise no_room(audience.limits)
         hello = await self._await_hello(client)
-        name = hello.world or front.default_world
-        if (role := identify(hello, front.tokens, name).role) == PLAYER:
+        role = identify(hello, front.tokens, hello.world or front.default_world).role
+        if role == PLAYER:
             raise CommandError("the past is not for the role player", "forbidden")
-        hub = client.room = front.hub_now(name) or await front.hub_for(name, here_only=False)
+        role = at_most(role, client.relayed_role or role)
+        hub = client.room = await self._find_hub(hello.world)
         if isinstance(hub, LocalHub):
             await PastRelay(hub, client).serve(role, self._replaying)
         else:
             from ..gateway.past import relay_past
 
-            await relay_past(hub, client, hello)
+            await relay_past(hub, client, role)

@@ -17,6 +17,7 @@ import nats
 import pytest
 from cluster_chaos import ACTORS, run_chaos
 from clusters import Cluster, free_ports, listed
+from past_wire import Past
 
 from garrison.protocol import BlockingClient
 from garrison.server.cluster.broker import as_token, from_token
@@ -109,7 +110,10 @@ def test_worlds_are_found_made_and_destroyed_from_anywhere(tmp_path):
         assert twin.returncode == 2 and 'another server of the cluster is named "a"' in twin.stderr
 
 
-def test_a_hello_that_names_no_world_gets_another_as_soon_as_the_default_is_destroyed(tmp_path):
+@pytest.mark.parametrize("route", [Wire, Past])
+def test_a_hello_that_names_no_world_gets_another_as_soon_as_the_default_is_destroyed(
+    tmp_path, route
+):
     with Cluster(tmp_path) as cluster:
         a, _, c = (cluster.server(name, room(tmp_path, name)) for name in "abc")
         admin, gateway = Wire(c), cluster.gateway()
@@ -120,7 +124,7 @@ def test_a_hello_that_names_no_world_gets_another_as_soon_as_the_default_is_dest
         assert "result" in admin.ask(op="destroy_world", name="a")
         assert [watcher.read() for watcher in watchers] == [None, None]
         for front in (a, gateway):
-            assert Wire(front).welcome.get("world_name") == "b"
+            assert route(front).welcome.get("world_name") == "b"
             assert Wire(front, world="a").welcome["code"] == "not_found"
 
 

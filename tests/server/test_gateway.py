@@ -7,6 +7,7 @@ import signal
 import aiohttp
 import pytest
 from gateway_chaos import run_chaos
+from past_wire import Past
 
 from garrison.native.published import RELAY_VERSION
 from garrison.protocol import BlockingClient
@@ -70,6 +71,26 @@ def test_it_grants_no_more_than_its_own_token_has_and_says_when_that_is_refused(
         remove = ["command", {"command": {"do": "remove", "actor": "p"}}]
         link.send(op="relayed", items=[[1, 2, None, ["admin", None, None]], [1, 1, 5, remove]])
         assert b"forbidden" in until(lambda: link.read().get("items"))[0][2]
+
+
+@pytest.mark.parametrize(
+    ("link", "roles"),
+    [
+        (TOKENS["GARRISON_TOKEN"], ["viewer", "game"]),
+        (TOKENS["GARRISON_VIEWER_TOKEN"], ["viewer", "viewer"]),
+        (None, ["viewer", "game"]),
+    ],
+)
+def test_a_client_has_the_same_role_in_the_past_as_in_the_present(tmp_path, link, roles):
+    own = {"GARRISON_VIEWER_TOKEN": "the-gateways-viewer", "GARRISON_ADMIN_TOKEN": "not-the-worlds"}
+    env = os.environ | TOKENS
+    with (
+        serving(field(tmp_path), env=env) as server,
+        gateway(server, env=env | own | ({"GARRISON_WORLD_TOKEN": link} if link else {})) as front,
+    ):
+        for route in (Wire, Past):
+            welcomes = [route(front, token=token).welcome for token in own.values()]
+            assert [welcome.get("role") for welcome in welcomes] == roles
 
 
 def test_a_stalled_gateway_delays_nobody_and_then_catches_up():
