@@ -83,6 +83,8 @@ class Session:
         self._reading = asyncio.Lock()
         self._subscription: Message | None = None
         self._owned: dict[int, Message] = {}
+        # The actors that it has asked to own again after a reconnection, by the request's ref.
+        self._owning_again: dict[object, int] = {}
         self._seq = 0
         self._map: MapMirror | None = None
         # The query that fetches or mends the map, while it has no answer.
@@ -130,9 +132,10 @@ class Session:
         if self.welcome["world"] != world:
             await self._disconnect()
             raise ConnectionError("the server now has another world")
-        for actor, terms in self._owned.items():
-            again = {"op": "own", "actor": actor, "again": True, "ref": next(self._refs)}
-            self._send(terms | again)
+        self._owning_again = {next(self._refs): actor for actor in self._owned}
+        for own_ref, actor in self._owning_again.items():
+            again = {"op": "own", "actor": actor, "again": True, "ref": own_ref}
+            self._send(self._owned[actor] | again)
         if self._subscription:
             self._send(self._subscription | {"since": self._seq, "ref": "again"})
         if self._map_request:
@@ -158,6 +161,7 @@ class Session:
         self.welcome, self._world, self._seq = welcome, move.to_world, welcome["seq"]
         self._token, self._moved_at = welcome.get("token") or self._token, next(self._refs)
         self._owned = {move.ids[id]: terms for id, terms in self._owned.items() if id in move.ids}
+        self._owning_again.clear()  # its ids are those of the old world
         for request in (self._subscription, *self._unanswered.values()):
             if request and request["op"] == "subscribe":
                 carry_subscription(request, move.ids)
@@ -317,6 +321,8 @@ class Session:
         """Deals with an error that no call is waiting for."""
         if request or ref == "report":
             self._refusals.append(error)
+        elif ref in self._owning_again and error.code == "not_found":
+            self._owned.pop(self._owning_again[ref], None)
         elif ref is None:
             if error.code in UNREADABLE:  # resending that request would never end
                 self._unanswered.pop(min(self._unanswered, default=0), None)

@@ -370,7 +370,7 @@ export interface Listeners {
   /** `welcome` is now the new world's. `mirror` is the same object, and is empty until the next frame. Report only new ids and places from here on. */
   moved(move: Move): void;
   disconnected(): void;
-  /** An error that answers none of your requests, such as a refused report. It stops reconnecting if its token is refused ("unauthorized") or its world is gone ("not_found"). */
+  /** An error that answers none of your requests, such as a refused report. It stops reconnecting if its token is refused ("unauthorized"), the server speaks another version ("unsupported_version") or its world is gone ("not_found"). */
   error(error: ServerError): void;
 }
 

@@ -21,7 +21,7 @@ const WELCOME_SECONDS = 30;
 const UNREADABLE = ["bad_frame", "too_large", "too_deep"];
 const KEYED = ["command", "batch", "load", "create_world"];
 // Refusals of a hello that another try would only repeat.
-const FINAL = ["unauthorized", "not_found"];
+const FINAL = ["unauthorized", "unsupported_version", "not_found"];
 // Some ticks of a step may already have run, and a hello belongs to one connection.
 const NEVER_RESENT = ["step", "hello"];
 

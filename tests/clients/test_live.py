@@ -241,6 +241,20 @@ def test_a_wrong_token_is_refused_once(driver, server):
     assert answers(printed) == ["unauthorized"] and len(relay.asked) == 1
 
 
+def test_a_server_that_comes_back_with_another_version_is_not_tried_again(driver, server, hero):
+    def meddle(relay, message):
+        if len(relay.asked) > 1:
+            refusal = {"op": "error", "code": "unsupported_version", "message": "speaks 2"}
+            raise Cut(framed(refusal | {"ref": message.get("ref")}))
+        if relay.request_of(message) == "damage":
+            raise Cut(framed(message))
+
+    with closing(Relay(server.port, meddle)) as relay:
+        script = *joining(relay.port, hero), ("damage", hero, 7), ("wait", 2 * RECONNECTED)
+        printed = driver.run(script)
+    assert problems(printed).count("unsupported_version") == 1 and len(relay.asked) == 2
+
+
 def test_a_command_whose_answer_is_lost_is_applied_once_and_no_event_is_lost(driver, server, hero):
     def meddle(relay, message):
         if len(relay.asked) == 1 and relay.request_of(message) == "damage":

@@ -71,6 +71,23 @@ def test_what_is_sent_is_applied_in_order_through_a_reconnection_and_refusals_re
         assert amounts == [*range(1, 9), 1]
 
 
+def test_an_owned_actor_that_has_gone_is_asked_for_only_once():
+    def meddle(relay, message):
+        if relay.request_of(message) == "query" and message["ref"] not in cut:
+            cut.add(message["ref"])
+            raise Cut
+
+    cut, spawn = set(), {"do": "spawn", "type": "player", "side": "players", "at": [30, 20]}
+    with serving("--paused") as server, closing(Relay(server.port, meddle)) as relay:
+        with BlockingClient(str(relay.port)) as client:
+            kept, gone = (client.command(spawn, own={"grace": 60})["id"] for _ in range(2))
+            client.command({"do": "remove", "actor": gone})
+            for _ in range(2):
+                client.query("digest")
+        owned = [[one["actor"] for one in asked if one["op"] == "own"] for asked in relay.asked]
+        assert owned == [[], [kept, gone], [kept]]
+
+
 def test_polling_says_when_the_server_has_gone_for_good():
     async def play(server):
         async with Client(server.address, reconnect=0) as client:
