@@ -19,6 +19,8 @@ MAX_LISTED = 12
 MAX_QUOTED_LENGTH = 80
 # Pydantic builds all its errors at once, at 1 or 2 microseconds each, so more are only counted.
 MAX_ERRORS_READ = 1000
+# Parts of an error's location that no user wrote: Pydantic's mark for a key, and tags of unions.
+NOT_KEYS = "[key]", "[list]", "[number]"
 
 
 @dataclass(frozen=True)
@@ -128,9 +130,8 @@ def _error_message(model: type[BaseModel], error: Any) -> str:
 
 
 def _issue(model: type[BaseModel], error: Any, under: Key = ()) -> ValidationIssue:
-    return (*under, *(part for part in error["loc"] if part != "[key]")), _error_message(
-        model, error
-    )
+    key = (part for part in error["loc"] if part not in NOT_KEYS)
+    return (*under, *key), _error_message(model, error)
 
 
 def explain(

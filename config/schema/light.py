@@ -27,13 +27,17 @@ def _in_order(day: list[Daylight]) -> list[Daylight]:
 
 
 def _shape(value: Any) -> str:
-    return "hours" if isinstance(value, list) else "number"
+    return "[list]" if isinstance(value, list) else "[number]"
 
 
+# The tags are in `faults.NOT_KEYS`, so that a fault's key leaves them out.
 Ambient = Annotated[
-    Annotated[Share, Tag("number")]
+    Annotated[Share, Tag("[number]")]
     | Annotated[
-        list[Daylight], Field(min_length=1, max_length=256), AfterValidator(_in_order), Tag("hours")
+        list[Daylight],
+        Field(min_length=1, max_length=256),
+        AfterValidator(_in_order),
+        Tag("[list]"),
     ],
     Discriminator(_shape),
 ]

@@ -224,8 +224,9 @@ def test_a_guard_shuts_such_a_door_behind_it_and_thinks_nothing_of_it():
 @pytest.mark.parametrize(
     ("ground", "message"),
     [
-        ({"light": 2}, "map.light"),
-        ({"light": [{"hour": 9, "light": 1}, {"hour": 3, "light": 0}]}, "map.light.*in order"),
+        ({"light": 2}, "map.light: "),
+        ({"light": [{"hour": 9, "light": 1}, {"hour": 3, "light": 0}]}, "map.light: .*in order"),
+        ({"light": [{"hour": 9, "light": 2}]}, r"map.light\[0\].light: "),
         ({"lights": {"a": {"at": [99, 0]}}}, "map.lights.a.at.*off the map"),
         ({"lights": {"a": {"at": [1, 0], "radius": 0}}}, "map.lights.a.radius"),
     ],
