@@ -13,12 +13,12 @@ from ..schema.map import Area, MapSpec
 from ..schema.population import SpawnerSpec
 from ..schema.scenario import ActorSpec, Scenario
 from ..schema.sets import SetSpec
-from ..schema.sim_events import Pit
+from ..schema.sim_events import Pit, SimEvent
 from .faults import ValidationIssue
 
 S = TypeVar("S", ActorSpec, SpawnerSpec)
 P = TypeVar("P")
-R = TypeVar("R", ActorSpec, SpawnerSpec, SetSpec, Pit)
+R = TypeVar("R", ActorSpec, SpawnerSpec, SetSpec, SimEvent, Pit)
 
 
 def _split_total(counts: list[int], total: int) -> list[int]:
@@ -101,6 +101,7 @@ def _spread_places(scenario: Scenario, spread: float) -> Scenario:
             "actors": list(map(moved, scenario.actors)),
             "spawners": list(map(moved, scenario.spawners)),
             "sets": {name: moved(one) for name, one in scenario.sets.items()},
+            "sim_events": {name: moved(one) for name, one in scenario.sim_events.items()},
             "pits": {name: moved(pit) for name, pit in scenario.pits.items()},
         }
     )

@@ -199,7 +199,7 @@ class Scale(Record):
             description="What `--npcs` resizes. `actors`, `armies`, `packs` and `players` scale"
             " each `count` of that kind. `spawners` scales their `count` and the budget. `map`"
             " scales the map's `size` and `blocks`, and with `armies` moves the armies, cities and"
-            " nodes. `places` moves the areas, pits, sets, actors and spawners.",
+            " nodes. `places` moves the areas, pits, sim events, sets, actors and spawners.",
         )
     )
     engaged: Share = Field(

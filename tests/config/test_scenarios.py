@@ -369,3 +369,18 @@ def test_a_table_that_was_valid_does_not_let_an_equal_one_of_another_type_pass()
     for _ in range(2):
         with pytest.raises(ScenarioError, match=r"scene\.toml:2: types\.soldier\.health"):
             load_text(text.format("true"))
+
+
+def test_a_sim_event_moves_with_the_other_places_when_the_map_shrinks():
+    text = """
+        scale.grows = ["actors", "map", "places"]
+        map.size = [100, 100]
+        actors = [{ type = "soldier", side = "watch", at = [20, 20], count = 16 }]
+        [sim_events.duel]
+        at = [90, 80]
+        participants = [
+          { party = "subject", type = "soldier" },
+          { party = "other", type = "soldier" },
+        ]
+    """
+    assert load_text(text, npcs=4)._game.scenario.sim_events["duel"].at == (45, 40)
