@@ -137,7 +137,8 @@ class Combat(Handle):
 
     @c_function("gar_apply_effect")
     def apply_effect(self, actor: int, effect: int, /) -> bool:
-        """Staggers, stuns or knocks down the actor, unless it is in a worse state already."""
+        """Staggers, stuns, knocks down or knocks out the actor, unless it is in a worse state
+        already. Only an execution is worse than a knockout."""
 
     @c_function("gar_execute")
     def execute(self, victim: int, by: int, ticks: int, /) -> bool:

@@ -268,6 +268,16 @@ def test_an_execution_fails_if_the_player_dies_meanwhile():
     assert world.actor("S")["alive"] and world.doing("S") != "perform_sync_action"
 
 
+def test_a_knockout_does_not_save_the_victim_of_an_execution():
+    world = scene("S.p")
+    world.run(1)
+    world.do("damage", target="S", amount=80)
+    world.do("context_action", actor="p", target="S", action="execute")
+    world.do("damage", target="S", amount=1, effect="knockout")
+    world.run(2)
+    assert not world.actor("S")["alive"] and not world.events("knocked_out")
+
+
 def test_a_friend_who_is_spoken_to_turns_round():
     world = scene("pS.", p={"side": "watch"})
     world.do("context_action", actor="p", target="S", action="talk")

@@ -75,7 +75,9 @@ bool gar_apply_effect(World *w, Handle actor, u8 effect) {
     u32 slot = slot_of(actor);
     const TypeTuning *is = &type_of(w, slot)->is;
     if (effect == EFFECT_KNOCKOUT && is->unconscious_ticks) {
-        if (w->identities[slot].mode == MODE_LINK) return false;
+        if (w->identities[slot].mode == MODE_LINK ||
+            w->targeting[slot].hit_reaction == HIT_REACTION_EXECUTED)
+            return false;
         hit_reaction_start(w, slot, HIT_REACTION_UNCONSCIOUS, is->unconscious_ticks);
         return true;
     }

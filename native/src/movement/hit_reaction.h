@@ -5,7 +5,8 @@
 
 // [python]
 // Starts the hit reaction for an Effect, for the time that the actor's type gives. False if the
-// actor is not alive, is on a link, or is already in that state or a worse one.
+// actor is not alive, is on a link, or is already in that state or a worse one. A knockout
+// replaces any reaction but an execution, and starts again if the actor is unconscious already.
 bool gar_apply_effect(World *w, Handle actor, u8 effect);
 // Holds the victim for `ticks`, and then kills it, unless the actor `by` is dead or stunned or
 // worse by then. False if either is not alive, or the victim is not on the ground.
