@@ -105,7 +105,8 @@ class Groups(Handle):
         """For each `Deployment`: x, y and z in turn, of as many places as were found for it."""
         rows = ffi.new("Deployment[]", [dict(deployment) for deployment in deployments])
         places = ffi.new("f64[]", 3 * sum(row.count for row in rows))
-        lib.gar_find_deployment_places(self._world, rows, len(rows), tries, places)
+        if not lib.gar_find_deployment_places(self._world, rows, len(rows), tries, places):
+            raise MemoryError
         found, first = [], 0
         for row in rows:
             found.append(ffi.unpack(places + first, 3 * row.found))

@@ -1,6 +1,7 @@
 """Large armies come on over several ticks, and those that have gone leave nothing behind."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 from battles import army, field, figures, group, groups
@@ -188,3 +189,16 @@ def test_a_gradual_regroup_leaves_out_an_npc_whose_type_has_changed():
     scene.step(2)
     assert [actor["id"] for actor in figures(scene, new)] == ids[:-1]
     assert scene.actor(ids[-1])["weapon"] == weapon
+
+
+def test_running_out_of_memory_is_not_taken_for_a_lack_of_room(monkeypatch):
+    core = field(army("blue", group(count=2, at=[5, 5]))).world._game.core
+    failing = SimpleNamespace(gar_find_deployment_places=lambda *arguments: False)
+    monkeypatch.setattr("garrison.native.groups.lib", failing)
+    with pytest.raises(MemoryError):
+        core.groups.muster([{"count": 1}], 1)
+
+
+def test_more_members_than_any_world_holds_find_no_room():
+    core = field(army("blue", group(count=2, at=[5, 5]))).world._game.core
+    assert core.groups.muster([{"count": 2**20 + 1}], 1) == [[]]

@@ -179,7 +179,7 @@ bool gar_find_deployment_places(World *w, Deployment *deployments, u32 count, u6
         members += deployments[i].count;
         placer.bucket = max(2 * deployments[i].radius, placer.bucket);
     }
-    if (members > 1u << SLOT_BITS) return false;
+    if (members > 1u << SLOT_BITS) return true;
     while (placer.mask < 4 * members) placer.mask = 2 * placer.mask + 1;
     placer.claims = malloc((members + 1) * sizeof *placer.claims);
     placer.chains = calloc(placer.mask + 1, sizeof *placer.chains);

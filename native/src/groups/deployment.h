@@ -14,8 +14,8 @@ typedef struct {
 
 // Gives each of `count` groups the places of its formation that are free, level and connected to
 // its centre. For the other members, it tries at most `tries` nearby points in all. `places` gets
-// x, y and z for each position found, and must have room for every member. Spawns no actor. False
-// if memory runs out.
+// x, y and z for each position found, and must have room for every member. Spawns no actor. It
+// finds none if there are more members than any world can hold. False if memory runs out.
 bool gar_find_deployment_places(World *w, Deployment *deployments, u32 count, u64 tries,
                                 f64 *places);
 // [/python]
