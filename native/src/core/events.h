@@ -27,7 +27,8 @@ const EventPlaces *gar_event_places(const World *w);
 void gar_event_from_spawner(World *w, u32 row);
 // [/python]
 
-// Queues an event. Either handle may be stale or 0, but not both.
+// Queues an event, at the position of `actor`, or else of `other`. Either handle may be stale or 0.
+// If both are, give the event a position with event_place_last or event_describe_last.
 void event_emit(World *w, enum EventKind kind, Handle actor, Handle other, f64 amount);
 // Gives the latest event a position other than its actor's.
 void event_place_last(World *w, Vec at);

@@ -11,7 +11,7 @@ void neighbours_add_newcomer(World *w, u32 slot);
 bool neighbours_any_touching(World *w, Spot place, f64 radius);
 
 // Fills w->gathered with the living actors within a radius, in slot order. It is exact at any point
-// of a tick.
+// of a tick. It finds nobody if `at` is off the map, however large the radius.
 void neighbours_gather(World *w, Vec at, f64 radius);
 
 // Whether any living actor within a radius passes a test.

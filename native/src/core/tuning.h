@@ -237,7 +237,7 @@ typedef struct {
 } DistanceBand;
 
 typedef struct {
-    DistanceBand bands[8];
+    DistanceBand bands[MAX_BANDS];
     u8 count;
 } Predicate;
 // [/python]

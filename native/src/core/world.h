@@ -1,4 +1,5 @@
-// One world: every table and all scratch memory. The library keeps nothing outside of it.
+// One world: every table and all scratch memory. Worlds share only what belongs to the process: the
+// thread pool, the choice of SIMD instructions and the watchdog.
 #pragma once
 
 #include "core/battle_rules.h"
