@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 import click
 
+from ..processes import own_environment
+
 Results = dict[str, Any]
 SCRIPTS = Path(__file__).parent / "scripts"
 GARRISON = (sys.executable, "-m", "garrison.server")
@@ -25,7 +27,7 @@ def _output(*command: object) -> str:
     words = list(map(str, command))
     try:
         done = subprocess.run(
-            words, stdout=subprocess.PIPE, text=True, env=_environment(), check=False
+            words, stdout=subprocess.PIPE, text=True, env=own_environment(), check=False
         )
     except FileNotFoundError:
         raise click.ClickException(f"this needs {words[0]}, which is not installed") from None
@@ -37,11 +39,6 @@ def _output(*command: object) -> str:
 def _results(*command: object) -> Results:
     results: Results = json.loads(_output(*command).splitlines()[-1])
     return results
-
-
-def _environment() -> dict[str, str]:
-    """Leaves out GARRISON_ variables, so that a benchmark never opens a real data folder."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("GARRISON_")}
 
 
 def garrison(*arguments: object) -> Results:
@@ -63,7 +60,7 @@ def listening(
 ) -> Iterator[Listener]:
     """Runs a server or a gateway on loopback. It is started within `around`."""
     command = [*GARRISON, *arguments, "--port=0", "--json"]
-    env = _environment() | {"GARRISON_TOKEN": token} | variables
+    env = own_environment() | {"GARRISON_TOKEN": token} | variables
     with around():
         server = subprocess.Popen(command, stdout=subprocess.PIPE, env=env)
     with server:
