@@ -6,7 +6,13 @@ on:
   push:
     tags: ["v*"]
   pull_request:
-    paths: ["native/**", "server/platforms.py", "setup.py", "pyproject.toml", ".github/**"]
+    paths:
+      - "native/**"
+      - "protocol/c/**"
+      - "server/platforms.py"
+      - "setup.py"
+      - "pyproject.toml"
+      - ".github/**"
 
 permissions:
   contents: read
