@@ -262,6 +262,27 @@ def test_corpses_past_the_limit_go_off_screen_ones_first_and_then_the_oldest():
     assert left == ["B", "AB", "BC", "CD"]
 
 
+# on_screen.c tests all of up to 256 players, and searches among more.
+@pytest.mark.parametrize(("players", "view_range"), [(5, 40), (256, 8), (257, 8), (403, 6)])
+def test_the_field_on_screen_agrees_with_a_direct_check(players, view_range):
+    chance = random.Random(players)
+    cells = chance.sample([(x, y) for x in range(1, 160, 2) for y in range(1, 100, 2)], 1000)
+    walls = set(cells[-250:])
+    drawing = "\n".join("".join(".#"[(x, y) in walls] for x in range(160)) for y in range(100))
+    cast = [{"type": "player", "side": "players"}] * players
+    cast += [{"type": "soldier", "side": "watch"}] * 300
+    actors = [
+        one | {"at": [x + 0.5, y + 0.5], "heading": chance.randrange(360)}
+        for one, (x, y) in zip(cast, cells, strict=False)
+    ]
+    toml = f"sides.players.neutral = ['watch']\npopulation.view_range = {view_range}"
+    world = scene(drawing, toml, actors=actors)
+    world.run(1.1)
+    cached = {npc["id"]: npc["on_screen"] for npc in ambient(world)}
+    assert cached == {id: world._game.actors.by_id[id].on_screen for id in cached}
+    assert 30 < sum(cached.values()) < 270
+
+
 def test_presentation_priority_goes_to_the_nearest_on_screen():
     toml = "budget = { high = 1, medium = 2, low = 1 }\nsides.players.neutral = ['watch']"
     world = scene("F....E.....p.A.B.C", toml, p={"heading": 0})
