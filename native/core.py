@@ -95,12 +95,18 @@ class Core(Handle):
             rows = lib.gar_table_used(other._world, column.table)
             if rows > lib.gar_table_capacity(self._world, column.table):
                 raise ValueError("too many rows")
-            own, given = (lib.gar_column_data(core._world, column) for core in (self, other))
-            size = rows * column.each * column.stride
-            for start in range(0, size, _RUN):
-                run = min(_RUN, size - start)
-                if ffi.buffer(own + start, run) != ffi.buffer(given + start, run):
-                    yield own + start, given + start, run
+            planes = column.each if column.in_planes else 1
+            size = rows * column.each * column.stride // planes
+            for plane in range(planes):
+                own, given = self._plane(column, plane), other._plane(column, plane)
+                for start in range(0, size, _RUN):
+                    run = min(_RUN, size - start)
+                    if ffi.buffer(own + start, run) != ffi.buffer(given + start, run):
+                        yield own + start, given + start, run
+
+    def _plane(self, column: Any, plane: int) -> Any:
+        capacity = lib.gar_table_capacity(self._world, column.table)
+        return lib.gar_column_data(self._world, column) + plane * capacity * column.stride
 
     def make_room_for(self, other: "Core", pause: Callable[[], None]) -> None:
         """Has the system map the pages that `copy_rows` will write, which is most of its cost.

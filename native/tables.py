@@ -122,6 +122,7 @@ class Tables:
 
     def _view(self, name: str, code: str, size: int, skip: int = 0) -> Any:
         column, world = COLUMNS[name], self._binding.pointer
+        assert not column.in_planes, "a view goes row by row"
         rows = lib.gar_table_capacity(world, column.table) * column.each
         start = lib.gar_column_data(world, column) + skip
         return view(start, (rows - 1) * column.stride + size, code)[:: column.stride // size]

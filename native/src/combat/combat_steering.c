@@ -77,7 +77,7 @@ static bool should_stop_short(const Mover *m) {
     u8 waypoints = w->path_states[m->slot].waypoints;
     if (!fact || !fact->out_of_reach || !waypoints) return false;
     if (m->order->last_leg && m->order->stalled * 4u > w->settings.blocked_ticks) return true;
-    Spot end = waypoint_spot(&w->waypoints[m->slot * WAYPOINTS_PER_ACTOR + waypoints - 1]);
+    Spot end = waypoint_spot(actor_waypoint(w, m->slot, waypoints - 1));
     f64 margin = SIGHT_MARGIN + STOPPING_TIME * length(m->body->velocity);
     Vec ahead = add(m->body->at, clamp_length(sub(m->order->next, m->body->at), margin));
     return !sees_target_from(w, m->slot, end) &&

@@ -24,7 +24,7 @@ static Technique *techniques_of(const World *w, u32 slot) {
 }
 
 static u32 *cooldown_of(World *w, u32 slot, u32 index) {
-    return &w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR + index].until;
+    return &w->cooldowns[in_plane(w, slot, index)].until;
 }
 
 static bool is_blow(const Move *move) {

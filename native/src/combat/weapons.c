@@ -63,10 +63,11 @@ void weapons_give_starting(World *w, u32 slot) {
     memory_clear(&w->covers[slot], sizeof *w->covers);
     memory_clear(&w->under_fire[slot], sizeof *w->under_fire);
     memory_clear(&w->claims[slot], sizeof *w->claims);
-    memory_clear(&w->looks[(size_t)slot * LOOKS_PER_ACTOR], LOOKS_PER_ACTOR * sizeof(Look));
+    for (u32 i = 0; i < LOOKS_PER_ACTOR; i++)
+        memory_clear(&w->looks[in_plane(w, slot, i)], sizeof *w->looks);
     set_condition(w, slot, IS_PINNED | IS_HAS_COVER, false);
-    memory_clear(&w->cooldowns[(size_t)slot * TECHNIQUES_PER_ACTOR],
-                 TECHNIQUES_PER_ACTOR * sizeof(Cooldown));
+    for (u32 i = 0; i < TECHNIQUES_PER_ACTOR; i++)
+        memory_clear(&w->cooldowns[in_plane(w, slot, i)], sizeof *w->cooldowns);
     gar_give_weapon(w, w->identities[slot].handle, is->weapon, is->skill);
 }
 

@@ -388,6 +388,7 @@
     X(u64, open, 0)
 
 // X(row type, member of World, columns, rows for each actor)
+// Few actors use all their waypoints, cooldowns or looks, so those are in planes: see in_plane.
 #define ACTOR_ARRAYS(X)                                                                            \
     X(Identity, identities, IDENTITY_COLUMNS, 1)                                                   \
     X(Body, bodies, BODY_COLUMNS, 1)                                                               \

@@ -7,9 +7,11 @@
 // clang-format off
 #define FORMAT(type) _Generic(*(type *)0, u8: 'B', i8: 'b', u16: 'H', u32: 'I', u64: 'Q', \
                               f32: 'f', Vec: 'V', Name: 'S')
-#define DESCRIBE(Row, member, table, each, type, name, bound) \
-    {#member, #name, FORMAT(type), table, sizeof(type), sizeof(Row), each, bound, \
+#define LAID_OUT(in_planes, Row, member, table, each, type, name, bound) \
+    {#member, #name, FORMAT(type), table, sizeof(type), sizeof(Row), each, in_planes, bound, \
      offsetof(World, member), offsetof(Row, name)},
+#define DESCRIBE(...) LAID_OUT(false, __VA_ARGS__)
+#define PLANES(...) LAID_OUT(true, __VA_ARGS__)
 
 #define CLOCK(...) DESCRIBE(Clock, clock, TABLE_CLOCK, 1, __VA_ARGS__)
 #define IDENTITY(...) DESCRIBE(Identity, identities, TABLE_ACTORS, 1, __VA_ARGS__)
@@ -18,7 +20,7 @@
 #define PATH_STATE(...) DESCRIBE(PathState, path_states, TABLE_ACTORS, 1, __VA_ARGS__)
 #define BLOCKER(...) DESCRIBE(Blocker, blockers, TABLE_ACTORS, BLOCKERS_PER_ACTOR, __VA_ARGS__)
 #define TURNING(...) DESCRIBE(Turning, turnings, TABLE_ACTORS, 1, __VA_ARGS__)
-#define WAYPOINT(...) DESCRIBE(Waypoint, waypoints, TABLE_ACTORS, WAYPOINTS_PER_ACTOR, __VA_ARGS__)
+#define WAYPOINT(...) PLANES(Waypoint, waypoints, TABLE_ACTORS, WAYPOINTS_PER_ACTOR, __VA_ARGS__)
 #define TARGETING(...) DESCRIBE(Targeting, targeting, TABLE_ACTORS, 1, __VA_ARGS__)
 #define ACT(...) DESCRIBE(Act, acts, TABLE_ACTORS, 1, __VA_ARGS__)
 #define SIGNAL(...) DESCRIBE(Signal, signals, TABLE_ACTORS, 1, __VA_ARGS__)
@@ -30,7 +32,7 @@
 #define SCENT(...) DESCRIBE(Scent, scents, TABLE_SCENTS, 1, __VA_ARGS__)
 #define ZONE(...) DESCRIBE(Zone, zones, TABLE_ZONES, 1, __VA_ARGS__)
 #define FIGHTER(...) DESCRIBE(Fighter, fighters, TABLE_ACTORS, 1, __VA_ARGS__)
-#define COOLDOWN(...) DESCRIBE(Cooldown, cooldowns, TABLE_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
+#define COOLDOWN(...) PLANES(Cooldown, cooldowns, TABLE_ACTORS, TECHNIQUES_PER_ACTOR, __VA_ARGS__)
 #define COMBAT_STATS(...) DESCRIBE(CombatStats, combat_stats, TABLE_ACTORS, 1, __VA_ARGS__)
 #define DROP(...) DESCRIBE(Drop, drops, TABLE_DROPS, 1, __VA_ARGS__)
 #define ATTACHMENT(...) DESCRIBE(Attachment, attachments, TABLE_ACTORS, 1, __VA_ARGS__)
@@ -51,11 +53,11 @@
 #define COVER(...) DESCRIBE(Cover, covers, TABLE_ACTORS, 1, __VA_ARGS__)
 #define UNDER_FIRE(...) DESCRIBE(UnderFire, under_fire, TABLE_ACTORS, 1, __VA_ARGS__)
 #define CLAIM(...) DESCRIBE(PositionClaim, claims, TABLE_ACTORS, 1, __VA_ARGS__)
-#define LOOK(...) DESCRIBE(Look, looks, TABLE_ACTORS, LOOKS_PER_ACTOR, __VA_ARGS__)
+#define LOOK(...) PLANES(Look, looks, TABLE_ACTORS, LOOKS_PER_ACTOR, __VA_ARGS__)
 #define LABEL(...) DESCRIBE(Label, labels, TABLE_ACTORS, 1, __VA_ARGS__)
 #define NAME(type, name, bound) \
-    {"labels", #name, FORMAT(type), TABLE_ACTORS, sizeof(type), sizeof(ActorName), 1, bound, \
-     offsetof(World, names), 0},
+    {"labels", #name, FORMAT(type), TABLE_ACTORS, sizeof(type), sizeof(ActorName), 1, false, \
+     bound, offsetof(World, names), 0},
 #define FACT(...) DESCRIBE(Fact, facts, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define FACT_HEIGHT(...) DESCRIBE(FactHeight, fact_heights, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
 #define FACT_SOURCE(...) DESCRIBE(FactSource, fact_sources, TABLE_ACTORS, FACTS_PER_ACTOR, __VA_ARGS__)
@@ -116,10 +118,23 @@ static size_t values_in(const World *w, const Column *column) {
     return (size_t)w->used[column->table] * column->each;
 }
 
+// The bytes from one row's values to the next row's, and from one value of a row to its next.
+typedef struct {
+    size_t row, value;
+} Strides;
+
+static Strides strides_of(const World *w, const Column *column) {
+    size_t stride = column->stride;
+    return column->in_planes ? (Strides){stride, stride * gar_table_capacity(w, column->table)}
+                             : (Strides){stride * column->each, stride};
+}
+
 void gar_column_read(World *w, const Column *column, char *out) {
     const char *data = gar_column_data(w, column);
-    for (size_t i = 0, count = values_in(w, column); i < count; i++) {
-        memcpy(out + i * column->size, data + i * column->stride, column->size);
+    Strides strides = strides_of(w, column);
+    for (size_t row = 0, rows = w->used[column->table]; row < rows; row++) {
+        for (size_t i = 0; i < column->each; i++, out += column->size)
+            memcpy(out, data + row * strides.row + i * strides.value, column->size);
     }
 }
 
@@ -146,14 +161,16 @@ static bool is_allowed(const Column *column, const char *bytes) {
 }
 
 bool gar_column_write(World *w, const Column *column, const char *values, size_t bytes) {
-    size_t count = values_in(w, column);
-    if (bytes != count * column->size) return false;
+    if (bytes != values_in(w, column) * column->size) return false;
     char *data = gar_column_data(w, column);
-    for (size_t i = 0; i < count; i++) {
-        if (!is_allowed(column, values + i * column->size)) return false;
-        // Writing only what differs leaves the pages of an unused column untouched.
-        if (memcmp(data + i * column->stride, values + i * column->size, column->size))
-            memcpy(data + i * column->stride, values + i * column->size, column->size);
+    Strides strides = strides_of(w, column);
+    for (size_t row = 0, rows = w->used[column->table]; row < rows; row++) {
+        for (size_t i = 0; i < column->each; i++, values += column->size) {
+            if (!is_allowed(column, values)) return false;
+            // Writing only what differs leaves the pages of an unused column untouched.
+            char *own = data + row * strides.row + i * strides.value;
+            if (memcmp(own, values, column->size)) memcpy(own, values, column->size);
+        }
     }
     return true;
 }

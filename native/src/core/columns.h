@@ -9,6 +9,9 @@ typedef struct {
     char format; // a code of Python's struct module, or V for two doubles, or S for a name
     u8 table;
     u32 size, stride, each; // `each` is the values for one row of the table
+    // Whether the array is in planes: every row's first value, for the table's whole capacity, then
+    // every row's second, and so on. A plane that no row uses takes no memory.
+    bool in_planes;
     u64 bound;
     size_t array_offset, offset;
 } Column;

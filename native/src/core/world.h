@@ -274,6 +274,15 @@ static inline Spot spot_for(const World *w, u32 slot, f64 x, f64 y, f64 z) {
     return spot_meant(&w->map, vec(x, y), z, w->bodies[slot].z);
 }
 
+// Where an actor's value at `index` is, in an array that is in planes. See Column.
+static inline size_t in_plane(const World *w, u32 slot, u32 index) {
+    return (size_t)index * w->capacity + slot;
+}
+
+static inline Waypoint *actor_waypoint(const World *w, u32 slot, u32 index) {
+    return &w->waypoints[in_plane(w, slot, index)];
+}
+
 static inline Spot goal_of(const Order *order) { return spot(order->goal, order->goal_z); }
 static inline Spot waypoint_spot(const Waypoint *w) { return spot(w->point, w->z); }
 static inline Waypoint waypoint_at(Spot s, u16 link) { return (Waypoint){s.at, (f32)s.z, link}; }

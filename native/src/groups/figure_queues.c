@@ -30,7 +30,7 @@ static u16 link_ahead(const World *w, u32 slot) {
     if (w->group_members[slot].way < WAY_LINK || order->order != ORDER_RANK || !order->at_link ||
         order->route != ROUTE_PATH || w->identities[slot].mode != MODE_GROUND)
         return 0;
-    u16 link = w->waypoints[slot * WAYPOINTS_PER_ACTOR + w->path_states[slot].waypoint].link;
+    u16 link = actor_waypoint(w, slot, w->path_states[slot].waypoint)->link;
     if (!link || link > w->used[TABLE_LINKS]) return 0;
     u8 kind = w->links[link - 1].kind;
     return kind == LINK_LADDER || kind == LINK_TOWER ? link : 0;

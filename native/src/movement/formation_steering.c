@@ -114,7 +114,7 @@ static u16 choose_link(World *w, u32 slot, Spot foot) {
 static void queue_at_link(const Mover *m, u16 link) {
     World *w = m->w;
     Spot foot = link_entry(&w->links[link - 1]);
-    w->waypoints[m->slot * WAYPOINTS_PER_ACTOR] = waypoint_at(foot, link);
+    *actor_waypoint(w, m->slot, 0) = waypoint_at(foot, link);
     w->path_states[m->slot].waypoint = w->path_states[m->slot].partial = 0;
     w->path_states[m->slot].waypoints = 1;
     set_goal(m->order, foot);

@@ -13,7 +13,7 @@ Spot leap_start(const World *w, u32 slot) {
 
 Spot leap_end(const World *w, u32 slot) {
     int next = min_int(w->path_states[slot].waypoint + 1, WAYPOINTS_PER_ACTOR - 1);
-    return waypoint_spot(&w->waypoints[slot * WAYPOINTS_PER_ACTOR + next]);
+    return waypoint_spot(actor_waypoint(w, slot, next));
 }
 
 // A parabola, as the square roots of the heights that it climbs and falls. Each is in proportion to

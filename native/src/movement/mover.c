@@ -123,8 +123,8 @@ static bool handle_blockage(const Mover *m, Progress *progress) {
 
 // A leap is clear only from its very start.
 static f64 link_reach(const Mover *m) {
-    const Waypoint *waypoints = &m->w->waypoints[m->slot * WAYPOINTS_PER_ACTOR];
-    bool leap = waypoints[m->w->path_states[m->slot].waypoint].link == LEAP_LINK;
+    bool leap =
+        actor_waypoint(m->w, m->slot, m->w->path_states[m->slot].waypoint)->link == LEAP_LINK;
     return leap ? LEAP_REACH : LINK_REACH + m->type->is.radius;
 }
 

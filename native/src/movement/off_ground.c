@@ -46,7 +46,7 @@ void take_link(World *w, u32 slot) {
     static const u16 ACTION_OF[LINK_KINDS] = {ACTION_CLIMB, ACTION_JUMP, ACTION_TELEPORT,
                                               ACTION_CLIMB};
     PathState *path_state = &w->path_states[slot];
-    u16 number = w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint].link;
+    u16 number = actor_waypoint(w, slot, path_state->waypoint)->link;
     if (number == LEAP_LINK) leap_begin(w, slot);
     if (!number || number > w->used[TABLE_LINKS]) return;
     Link *link = &w->links[number - 1];

@@ -27,7 +27,7 @@ Collider route_thin_collider(const World *w, u32 slot) {
 
 Spot route_next(const World *w, u32 slot) {
     const Order *order = &w->orders[slot];
-    const Waypoint *own = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + w->path_states[slot].waypoint];
+    const Waypoint *own = actor_waypoint(w, slot, w->path_states[slot].waypoint);
     return spot(order->next, order->route == ROUTE_PATH     ? own->z
                              : order->route == ROUTE_DIRECT ? order->goal_z
                                                             : NAN);
@@ -36,7 +36,7 @@ Spot route_next(const World *w, u32 slot) {
 static void head_for_waypoint(World *w, u32 slot, u8 index) {
     Order *order = &w->orders[slot];
     PathState *path_state = &w->path_states[slot];
-    const Waypoint *waypoint = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + index];
+    const Waypoint *waypoint = actor_waypoint(w, slot, index);
     path_state->waypoint = index;
     order->next = waypoint->point;
     order->at_link = waypoint->link != 0;
@@ -44,7 +44,7 @@ static void head_for_waypoint(World *w, u32 slot, u8 index) {
     order->corner = 0;
     if (order->last_leg || order->at_link) return;
     Vec in = normalize_or(sub(waypoint->point, w->bodies[slot].at), w->bodies[slot].heading);
-    Vec out = normalize_or(sub(waypoint[1].point, waypoint->point), in);
+    Vec out = normalize_or(sub(actor_waypoint(w, slot, index + 1)->point, waypoint->point), in);
     order->corner = (f32)clamp((1 + dot(in, out)) / 2, 0.25, 1);
 }
 
@@ -52,7 +52,7 @@ static bool can_skip_waypoint(const World *w, u32 slot, const Collider *collider
     const Order *order = &w->orders[slot];
     const PathState *path_state = &w->path_states[slot];
     if (order->at_link || path_state->waypoint + 1 >= path_state->waypoints) return false;
-    const Waypoint *beyond = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + 1];
+    const Waypoint *beyond = actor_waypoint(w, slot, path_state->waypoint + 1);
     return collision_plain_walk(&w->map, spot_of(w, slot), waypoint_spot(beyond), collider) &&
            !blockers_in_the_way(w, slot, waypoint_spot(beyond));
 }
@@ -66,8 +66,8 @@ void route_adopt(World *w, const Paths *paths, u32 slot, bool partial) {
     path_state->planned_for = w->orders[slot].goal;
     path_state->partial = partial || count > WAYPOINTS_PER_ACTOR;
     path_state->waypoints = (u8)(count > WAYPOINTS_PER_ACTOR ? WAYPOINTS_PER_ACTOR : count);
-    for (size_t i = 0; i < path_state->waypoints; i++) {
-        w->waypoints[slot * WAYPOINTS_PER_ACTOR + i] = paths->points.items[first + i];
+    for (u32 i = 0; i < path_state->waypoints; i++) {
+        *actor_waypoint(w, slot, i) = paths->points.items[first + i];
     }
     // A leap is of no use without its landing.
     if (paths->points.items[first + path_state->waypoints - 1].link == LEAP_LINK)
@@ -165,7 +165,7 @@ f64 route_length(const World *w, u32 slot) {
     f64 metres = 0;
     for (int i = path_state->waypoint; order->route == ROUTE_PATH && i < path_state->waypoints;
          i++) {
-        Vec next = w->waypoints[slot * WAYPOINTS_PER_ACTOR + i].point;
+        Vec next = actor_waypoint(w, slot, i)->point;
         metres += distance(at, next);
         at = next;
     }
@@ -220,7 +220,6 @@ OptionalPoint gar_way_point(World *w, Handle actor, u32 index) {
         return index == 0 ? some_point(&w->map, route_next(w, slot)) : no_point();
     if (order->route != ROUTE_PATH || (u64)path_state->waypoint + index >= path_state->waypoints)
         return no_point();
-    return some_point(
-        &w->map,
-        waypoint_spot(&w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint + index]));
+    return some_point(&w->map,
+                      waypoint_spot(actor_waypoint(w, slot, path_state->waypoint + index)));
 }

@@ -32,13 +32,15 @@ typedef struct {
 static f64 distance_to_gate(const World *w, u32 slot, const Bottleneck *gate) {
     const Order *order = &w->orders[slot];
     const PathState *path_state = &w->path_states[slot];
-    const Waypoint *own = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + path_state->waypoint];
     Waypoint only = {.point = order->next};
     int legs = min_int(path_state->waypoints - path_state->waypoint, MAX_LEGS);
-    if (order->route != ROUTE_PATH) own = &only, legs = 1;
+    if (order->route != ROUTE_PATH) legs = 1;
     Vec from = w->bodies[slot].at;
     f64 metres = 0;
-    for (const Waypoint *to = own; to < own + legs; from = to++->point) {
+    for (int leg = 0; leg < legs; leg++) {
+        const Waypoint *to = order->route == ROUTE_PATH
+                                 ? actor_waypoint(w, slot, path_state->waypoint + leg)
+                                 : &only;
         if (gate->door) {
             Box box = {
                 .at = gate->place.at, .facing = vec(1, 0), .half = scale(gate->door->size, 0.5)};
@@ -47,6 +49,7 @@ static f64 distance_to_gate(const World *w, u32 slot, const Bottleneck *gate) {
         }
         metres += distance(from, to->point);
         if (to->link) return to->link == gate->link ? metres : -1;
+        from = to->point;
     }
     return -1;
 }

@@ -84,9 +84,12 @@ static bool affects_actor(const World *w, const Edit *edit, u32 slot) {
                         false,
                         is->radius,
                         path_barriers(w, is->stops_at_doors)};
+    Waypoint ahead[WAYPOINTS_PER_ACTOR];
     if (order->route == ROUTE_PATH) {
         const PathState *state = &w->path_states[slot];
-        route.points = &w->waypoints[slot * WAYPOINTS_PER_ACTOR + state->waypoint];
+        for (u32 i = state->waypoint; i < state->waypoints; i++)
+            ahead[i - state->waypoint] = *actor_waypoint(w, slot, i);
+        route.points = ahead;
         route.count = state->waypoints - state->waypoint;
         route.falls_short = order->falls_short;
     }

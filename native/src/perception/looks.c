@@ -4,10 +4,11 @@
 static const f64 LOOK_SPACING = 3;
 
 void looks_note(World *w, u32 slot) {
-    Look *looks = looks_of(w, slot), *oldest = looks;
+    Look *oldest = look_of(w, slot, 0);
     Spot own = spot_of(w, slot);
     u32 until = w->clock.tick + type_of(w, slot)->is.searched_ticks;
-    for (Look *look = looks; look < looks + LOOKS_PER_ACTOR; look++) {
+    for (u32 i = 0; i < LOOKS_PER_ACTOR; i++) {
+        Look *look = look_of(w, slot, i);
         if (look->until > w->clock.tick &&
             spots_within(&w->map, look_spot(w, look), own,
                          w->bodies[slot].travelling ? LOOK_SPACING : LOOK_SPACING / 3)) {

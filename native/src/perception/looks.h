@@ -3,8 +3,8 @@
 
 #include "core/world.h"
 
-static inline Look *looks_of(const World *w, u32 slot) {
-    return &w->looks[(size_t)slot * LOOKS_PER_ACTOR];
+static inline Look *look_of(const World *w, u32 slot, u32 index) {
+    return &w->looks[in_plane(w, slot, index)];
 }
 
 static inline Spot look_spot(const World *w, const Look *look) {

@@ -59,7 +59,8 @@ static bool has_looked_at(QueryContext *c, u32 slot, Spot place, f64 within) {
     const World *w = c->w;
     f64 eye = type_of(w, slot)->is.eye;
     c->work += ITEM_WORK * LOOKS_PER_ACTOR;
-    for (const Look *look = looks_of(w, slot), *end = look + LOOKS_PER_ACTOR; look < end; look++) {
+    for (u32 i = 0; i < LOOKS_PER_ACTOR; i++) {
+        const Look *look = look_of(w, slot, i);
         Spot from = look_spot(w, look);
         if (look->until > w->clock.tick && spots_within(&w->map, from, place, within) &&
             context_line_clear(c, spot(from.at, from.z + eye), spot(place.at, place.z + eye / 2),
