@@ -7,6 +7,9 @@ from typing import Any
 from ..native import NEVER
 from .declaring import component
 
+# The tick, the old leaf, the new one and the reason.
+Transition = tuple[int, str | None, str | None, str]
+
 
 @dataclass(slots=True)
 class Frame:
@@ -30,11 +33,10 @@ class Planner:
     """The running steps of an actor's tree, and why the entries above them do not run."""
 
     stack: list[Frame] = field(default_factory=list)
-    # For each of the last few transitions, four items in a row: the tick, the old leaf, the new
-    # one and the reason. A tuple for each would take more than twice the memory.
-    history: list[Any] = field(default_factory=list)
+    # The last few transitions. NPCs that made the same one in the same tick share its tuple.
+    history: tuple[Transition, ...] = ()
     # The `StoredCause` of each of the last few of those. It is None until one has had a cause.
-    causes: list[Any] | None = None
+    causes: tuple[Any, ...] | None = None
     entry: str | None = None
     # The tick at which that entry started.
     started_at: int = 0

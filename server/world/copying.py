@@ -13,7 +13,7 @@ from .entities import make_component, restored_fields, restored_state
 
 Copier = Callable[[Any], Any]
 UNCHANGING = (int, float, str, bytes, NoneType, Spot)
-# Lists whose items are never changed, though their annotations cannot say so.
+# Tuples whose items are never changed, though their annotations cannot say so.
 LOGS = {(Planner, "history"), (Planner, "causes")}
 
 
@@ -40,10 +40,10 @@ def _record_copier(cls: type[Any]) -> Copier:
     """Compiles a function for the class, since a loop over its fields is several times slower."""
     hints, lines = get_type_hints(cls), ["def copy(old):", "made = new(cls)"]
     for name in (field.name for field in dataclasses.fields(cls)):
-        if _is_unchanging(hints[name]):
+        if _is_unchanging(hints[name]) or (cls, name) in LOGS:
             lines.append(f"made.{name} = old.{name}")
             continue
-        if _is_flat(hints[name]) or (cls, name) in LOGS:
+        if _is_flat(hints[name]):
             copied = "value.copy() if type(value) is list else value"
         else:
             copied = "value if value is None or value is empty else copiers[type(value)](value)"

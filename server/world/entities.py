@@ -1,6 +1,8 @@
 """Writes every entity in esper's store as plain data, and makes them again from that."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -9,7 +11,7 @@ import structlog
 
 from ...components.declaring import COMPONENTS, DECLARED
 from ...components.plain_data import UNSAVEABLE, fields_of, make_record, pack_plain, unpack_plain
-from ...components.planner import Frame, Planner
+from ...components.planner import Frame, Planner, Transition
 from ...components.records import as_map, field_readers, read_record
 from ...config.pacing import pause_point
 from ...systems.core import Game
@@ -55,9 +57,18 @@ def _values(cls: type[Any], components: list[Any]) -> Any:
     if declared.by_plugin:
         return [_plugin_data(fields_of(one), component=declared.name) for one in components]
     columns = {name: list(map(attrgetter(name), components)) for name in declared.saved}
-    if cls is Planner and STEPS.plugins:
-        columns["stack"] = list(map(_stack, columns["stack"]))
+    if cls is Planner:
+        columns["history"] = list(map(list, map(chain.from_iterable, columns["history"])))
+        if STEPS.plugins:
+            columns["stack"] = list(map(_stack, columns["stack"]))
     return columns
+
+
+def _history(shared: dict[Transition, Transition], saved: list[Any]) -> tuple[Transition, ...]:
+    """A snapshot has the items of all the transitions in one flat list."""
+    items = iter(saved)
+    transitions = zip(items, items, items, items, strict=True)
+    return tuple([shared.setdefault(one, one) if type(one[3]) is str else one for one in transitions])
 
 
 def write_entities(game: Game) -> dict[str, Any]:
@@ -93,6 +104,8 @@ def _rows(cls: Any, saved: Columns) -> Iterator[dict[str, Any]]:
     if DECLARED[cls].by_plugin:
         return map(unpack_plain, saved["values"])
     readers = field_readers(cls)
+    if cls is Planner:
+        readers = readers | {"history": partial(_history, {})}
     columns = [
         map(readers[name], values) if name in readers else values
         for name, values in saved["values"].items()

@@ -10,7 +10,7 @@ from .cause_words import describe_cause
 from .composites import refusal_of
 from .entry import Entry, blocked_reason
 from .planning import Planning
-from .stack import TRANSITION, WIDTH
+from .stack import TRANSITION
 from .tree import nested_in
 
 
@@ -88,11 +88,9 @@ def _with_nested(npc: Actor, top: Entry, row: dict[str, Any]) -> Iterator[dict[s
 
 
 def _transitions(planner: Planner) -> list[tuple[dict[str, Any], StoredCause]]:
-    history, causes = planner.history, planner.causes or []
-    rows = [
-        dict(zip(TRANSITION, history[at:], strict=False)) for at in range(0, len(history), WIDTH)
-    ]
-    return list(zip(rows, [None] * (len(rows) - len(causes)) + causes, strict=True))
+    history, causes = planner.history, planner.causes or ()
+    rows = [dict(zip(TRANSITION, transition, strict=True)) for transition in history]
+    return list(zip(rows, (None,) * (len(rows) - len(causes)) + causes, strict=True))
 
 
 def _present_cause(planning: Planning, npc: Actor) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ from typing import Any
 import structlog
 
 from ...components.causes import Cause, StoredCause, packed
-from ...components.planner import Frame
+from ...components.planner import Frame, Transition
 from ...native import NEVER, Wake
 from ..core import Actor, Game, event
 from ..core.conditions import IN_C
@@ -21,7 +21,7 @@ from .tree import build_trees, make_step
 # What can be waited for by name. Time is waited for in seconds.
 WAKES = 0xFFFFFF & ~Wake.TIME
 TRANSITION = ("tick", "from", "to", "reason")
-WIDTH = len(TRANSITION)
+MAX_SHARED_TRANSITIONS = 1024
 MAX_DEPTH = 16
 MAX_ANSWERS_IN_A_TICK = 64
 STEP_FAILED = event(
@@ -57,7 +57,8 @@ class Stacks:
         self._most_answers = MAX_ANSWERS_IN_A_TICK + 2 * nested
         self._logged: set[str] = set()
         self._step_words = game.words["step"].indexes
-        self._history = game.scenario.world.history * WIDTH
+        self._history = game.scenario.world.history
+        self._transitions: dict[Transition, Transition] = {}
         self._steady_until, self._shown = game.tables.steady_until, game.tables.step
         self._ignores_beyond = game.tables.ignores_beyond
         self._posed, self._posture = game.tables.posed, game.tables.posture
@@ -85,19 +86,22 @@ class Stacks:
     def note(
         self, npc: Actor, old: str | None, new: str | None, reason: str, cause: StoredCause = None
     ) -> None:
-        planner = npc.planner
+        planner, shared = npc.planner, self._transitions
         history, causes = planner.history, planner.causes
-        history += self.game.tick, old, new, reason
-        if len(history) > self._history:
-            del history[:WIDTH]
+        if len(shared) > MAX_SHARED_TRANSITIONS:
+            shared.clear()
+        if len(history) >= self._history:
+            history = history[1:]
+        transition = self.game.tick, old, new, reason
+        if type(reason) is str:  # a plugin's step may give any plain value
+            transition = shared.setdefault(transition, transition)
+        planner.history = history + (transition,)  # noqa: RUF005
         if type(cause) is Cause:
             cause = packed(cause, self.game.tick)
         if causes is not None:
-            if len(causes) * WIDTH >= len(history):
-                del causes[0]
-            causes.append(cause)
+            planner.causes = (causes[1:] if len(causes) > len(history) else causes) + (cause,)
         elif cause is not None:
-            planner.causes = [cause]
+            planner.causes = (cause,)
 
     def _cause_of_recall(
         self, npc: Actor, step: Step[Any], frame: Frame, reason: str
