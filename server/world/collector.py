@@ -4,10 +4,15 @@ import gc
 import sys
 from functools import cache
 
+from .world import actors_in_process
+
 # The young generations are collected once they have this many objects.
 YOUNG_OBJECTS = 20_000
 # A full collection takes longer than a tick in a large world, so it waits for this much growth.
 GROWTH = 1.5
+# And for this many more blocks for each actor, which is more than an NPC takes. So a world never
+# causes one by spawning NPCs, or as they gain histories and steps.
+BLOCKS_PER_ACTOR = 40
 
 
 class Collector:
@@ -25,7 +30,8 @@ class Collector:
         if gc.get_count()[0] < YOUNG_OBJECTS:
             return
         gc.collect(1)
-        if sys.getallocatedblocks() > self._blocks * GROWTH:
+        allowed = self._blocks * GROWTH + BLOCKS_PER_ACTOR * actors_in_process()
+        if sys.getallocatedblocks() > allowed:
             self.collect_all()
 
     def allow_for(self, blocks: int) -> None:

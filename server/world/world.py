@@ -35,11 +35,17 @@ from .warnings import scenario_warnings
 
 NameOrId = str | int
 _numbers = itertools.count(1)
+# By esper's name for each world that has been made, and is still in use.
+_games: dict[str, Game] = {}
 
 
-def _dispose(context: str, games: list[Game]) -> None:
+def actors_in_process() -> int:
+    return sum([len(game.actors) for game in list(_games.values())])
+
+
+def _dispose(context: str) -> None:
     esper.delete_world(context)
-    for game in games:
+    if game := _games.pop(context, None):
         # Actors and their game refer to each other, and hold a great deal of memory.
         del game.actors, game.systems, game.hooks
 
@@ -54,13 +60,12 @@ class World:
 
     def __init__(self, scenario: Scenario, grid: Grid, audit: bool) -> None:
         self._context = f"garrison-{next(_numbers)}"
-        games: list[Game] = []
         with self._entered():
-            self._dispose = weakref.finalize(self, _dispose, self._context, games)
+            self._dispose = weakref.finalize(self, _dispose, self._context)
             self._dispose.atexit = False
             self._game = assemble(scenario, grid)
             self._stopwatch = Stopwatch(self._game.systems)
-        games.append(self._game)
+        _games[self._context] = self._game
         self._audit = Audit(self._game) if audit else None
         self._shared_drawn: SharedBytes | None = None
         self._blocked_by: dict[str, int] | None = None

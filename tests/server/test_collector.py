@@ -1,0 +1,60 @@
+"""When the collector makes a full collection, which holds up a large world for many ticks."""
+
+import subprocess
+import sys
+
+# In a process of its own, since a collector takes over the whole process.
+START = """
+import gc, weakref
+from garrison.server import World
+from garrison.server.world import collector
+
+collector.YOUNG_OBJECTS = 0
+collector.GROWTH = 1.02  # as if the world were far larger than the code that runs it
+World.load("skirmish", npcs=4).step(1)
+world, own, full = World.load("skirmish", npcs=3000), collector.Collector(), []
+gc.callbacks.append(lambda phase, facts: facts["generation"] == 2 and full.append(phase))
+"""
+
+
+def run(code):
+    subprocess.run([sys.executable, "-c", START + code], check=True)
+
+
+def test_a_world_that_grows_causes_no_full_collection():
+    run("""
+for _ in range(150):
+    world.step()
+    own.between_ticks()
+crowd = World.load("skirmish", npcs=3000)
+own.between_ticks()
+assert not full
+""")
+
+
+def test_old_cycles_are_freed_beside_a_large_world():
+    run("""
+class Connection:
+    def __init__(self):
+        self.cycle, self.buffers = self, [[] for _ in range(1000)]
+
+ended = []
+for _ in range(300):
+    connection = Connection()
+    ended.append(weakref.ref(connection))
+    own.between_ticks()  # while it is open, so that only a full collection can free it
+assert ended[0]() is None
+""")
+
+
+def test_a_world_that_has_gone_leaves_no_allowance_for_garbage():
+    run("""
+from garrison.server.world.world import actors_in_process
+
+assert actors_in_process() == 3000
+other = World.load("skirmish", npcs=100)
+assert actors_in_process() == 3100
+world._dismantle()
+del other
+assert actors_in_process() == 0
+""")
