@@ -13,6 +13,7 @@ from ...native import SLOT_BITS, SLOT_MASK
 from .actor import REFERENCES, Actor
 from .archetypes import Archetype
 from .commands import CommandError
+from .store import MANY_ENTITIES, compact_store
 
 if TYPE_CHECKING:
     from .game import Game
@@ -71,6 +72,8 @@ class Actors:
             self._by_entity[actor.entity] = actor
         if name:
             self.by_name[name] = actor
+        if not len(self.by_id) % MANY_ENTITIES:
+            compact_store(REFERENCES)
         return actor
 
     def despawn(self, actor: Actor) -> None:

@@ -1,10 +1,12 @@
-"""Keeps esper's store sound after a plugin has deleted entities from it.
+"""Keeps esper's store small, and sound after a plugin has deleted entities from it.
 
-esper has no public way to read its deferred deletes, or to count a component's entities without
-building a list. So this module, and no other, reads two of its private tables.
+esper has no public way to read its deferred deletes, to count a component's entities without
+building a list, or to choose how it holds them. So this module, and no other, uses two of its
+private tables.
 """
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, MutableSet
+from typing import TYPE_CHECKING, Any
 
 import esper
 
@@ -12,6 +14,58 @@ from ...components.planner import Planner
 
 if TYPE_CHECKING:
     from .game import Game
+
+# A type of component that has this many entities is worth an `EntitySet`.
+MANY_ENTITIES = 1024
+
+
+class EntitySet(MutableSet[int]):
+    """A bit for each entity. A `set` whose members come and go takes up to 100 bytes for each."""
+
+    __slots__ = ("_count", "_runs")
+
+    def __init__(self, entities: Iterable[int] = ()) -> None:
+        # By the high bits of an entity: a bit for each value of its low 8 bits.
+        self._runs: dict[int, int] = {}
+        self._count = 0
+        for entity in entities:
+            self.add(entity)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __contains__(self, entity: Any) -> bool:
+        return bool(self._runs.get(entity >> 8, 0) >> (entity & 255) & 1)
+
+    def __iter__(self) -> Iterator[int]:
+        for run, bits in self._runs.items():
+            digits = enumerate(reversed(f"{bits:b}"), run << 8)
+            yield from [entity for entity, digit in digits if digit == "1"]
+
+    def add(self, entity: int) -> None:
+        run = entity >> 8
+        old = self._runs.get(run, 0)
+        if (new := old | 1 << (entity & 255)) != old:
+            self._runs[run] = new
+            self._count += 1
+
+    def discard(self, entity: int) -> None:
+        run, bit = entity >> 8, 1 << (entity & 255)
+        old = self._runs.get(run, 0)
+        if old & bit:
+            self._count -= 1
+            if old == bit:
+                del self._runs[run]
+            else:
+                self._runs[run] = old ^ bit
+
+
+def compact_store(kinds: Iterable[type[Any]]) -> None:
+    """Has esper hold the entities of these types of component as bits, where there are many."""
+    holders: dict[type[Any], Any] = esper._components
+    for kind in kinds:
+        if type(held := holders.get(kind)) is set and len(held) >= MANY_ENTITIES:
+            holders[kind] = EntitySet(held)
 
 
 def settle_deletes(game: "Game") -> None:
