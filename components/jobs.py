@@ -10,6 +10,7 @@ from .declaring import component
 from .perception import Disturbance
 from .population import Source
 from .records import Variant
+from .sparse import sparse
 
 
 class Waypoint(NamedTuple):
@@ -124,7 +125,8 @@ class AlarmReport:
 
 
 @component("job")
-@dataclass(slots=True)
+@sparse("post", "heading", "spot", "wander", "source", "origin", "respawns")
+@dataclass
 class Job:
     """What an actor does when nothing disturbs it, and the orders that it has yet to carry out."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..native import SLOT_BITS, Point
 from .causes import Cause
 from .declaring import component
+from .sparse import sparse
 
 
 @dataclass(slots=True)
@@ -42,7 +43,8 @@ class Disturbance:
 
 
 @component("alertness")
-@dataclass(slots=True)
+@sparse("disturbance", "area", "alarm")
+@dataclass
 class Alertness:
     """What has alerted an NPC. A player has no such component."""
 

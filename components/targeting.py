@@ -6,10 +6,12 @@ from ..native import Point
 from .declaring import component
 from .perception import Broadcast, Disturbance
 from .positions import PositionRequest
+from .sparse import sparse
 
 
 @component("target_tracker")
-@dataclass(slots=True)
+@sparse("select", "pending", "position")
+@dataclass
 class TargetTracker:
     """Which select is in force, and what the other selects have waiting."""
 
