@@ -36,6 +36,8 @@ event(
 )
 MAX_PLACEMENT_TRIES = 400
 RETRY_SECONDS = 1.0
+# C's queue of events never shrinks, so a crowd's `spawned` events must not all wait in it.
+SPAWNS_BETWEEN_GATHERS = 256
 
 
 @system("spawning")
@@ -143,6 +145,8 @@ class Spawning(System):
                 if spec.band_size > 1 and spec.respawn is not None and not spec.leader:
                     self._crews.enrol(actor, crew_of(leader) if leader else 0)
                 leader = leader or actor
+                if not actor.id % SPAWNS_BETWEEN_GATHERS and not game.events.watches_native:
+                    game.events.gather()
         for index, actor in sorted(followers, key=lambda follower: follower[0]):
             self._join_leader(actor, game.scenario.actors[index])
         return issues
