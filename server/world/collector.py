@@ -4,10 +4,13 @@ import gc
 import sys
 from functools import cache
 
-from .world import actors_in_process
+from .tally import TALLY
 
 # The young generations are collected once they have this many objects.
 YOUNG_OBJECTS = 20_000
+# That count is of objects made less objects freed. A running world replaces its own without raising
+# it, until the young are the whole world. So they are also collected after this much running.
+YOUNG_ACTOR_TICKS = 40_000
 # A full collection takes longer than a tick in a large world, so it waits for this much growth.
 GROWTH = 1.5
 # And for this many more blocks for each actor, which is more than an NPC takes. So a world never
@@ -25,12 +28,18 @@ class Collector:
     def collect_all(self) -> None:
         gc.collect()
         self._blocks = sys.getallocatedblocks()
+        self._collected_at, self._aged = TALLY.actor_ticks, 0
 
     def between_ticks(self) -> None:
-        if gc.get_count()[0] < YOUNG_OBJECTS:
+        # Counting the blocks is slow too, so it waits until there are enough new objects in all.
+        made = self._aged + gc.get_count()[0]
+        if made < YOUNG_OBJECTS and TALLY.actor_ticks < self._collected_at + YOUNG_ACTOR_TICKS:
             return
         gc.collect(1)
-        allowed = self._blocks * GROWTH + BLOCKS_PER_ACTOR * actors_in_process()
+        self._collected_at, self._aged = TALLY.actor_ticks, made if made < YOUNG_OBJECTS else 0
+        if made < YOUNG_OBJECTS:
+            return
+        allowed = self._blocks * GROWTH + BLOCKS_PER_ACTOR * TALLY.actors()
         if sys.getallocatedblocks() > allowed:
             self.collect_all()
 

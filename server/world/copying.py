@@ -7,7 +7,6 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ...components.declaring import DECLARED
 from ...components.planner import Frame, Planner
-from ...components.records import field_names
 from ...components.sparse import BLANK_RESTS
 from ...native import Spot
 from ...systems.planner import STEPS
@@ -42,7 +41,7 @@ def _record_copier(cls: type[Any]) -> Copier:
     """Compiles a function for the class, since a loop over its fields is several times slower."""
     hints, lines = get_type_hints(cls), ["def copy(old):", "made = new(cls)"]
     blank = BLANK_RESTS.get(cls)
-    for name in cls.__slots__ if blank else field_names(cls):
+    for name in cls.__slots__ if blank else [field.name for field in dataclasses.fields(cls)]:
         if name == "_rest":
             lines.append("made._rest = blank if old._rest is blank else copy_rest(old._rest)")
             continue

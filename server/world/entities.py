@@ -68,7 +68,9 @@ def _history(shared: dict[Transition, Transition], saved: list[Any]) -> tuple[Tr
     """A snapshot has the items of all the transitions in one flat list."""
     items = iter(saved)
     transitions = zip(items, items, items, items, strict=True)
-    return tuple([shared.setdefault(one, one) if type(one[3]) is str else one for one in transitions])
+    return tuple(
+        [shared.setdefault(one, one) if type(one[3]) is str else one for one in transitions]
+    )
 
 
 def write_entities(game: Game) -> dict[str, Any]:

@@ -30,22 +30,17 @@ from . import events, queries, snapshot  # noqa: F401 (they declare an event and
 from .audit import Audit
 from .drawn import pack_cells
 from .stopwatch import Stopwatch
+from .tally import TALLY
 from .vocabulary import vocabulary
 from .warnings import scenario_warnings
 
 NameOrId = str | int
 _numbers = itertools.count(1)
-# By esper's name for each world that has been made, and is still in use.
-_games: dict[str, Game] = {}
-
-
-def actors_in_process() -> int:
-    return sum([len(game.actors) for game in list(_games.values())])
 
 
 def _dispose(context: str) -> None:
     esper.delete_world(context)
-    if game := _games.pop(context, None):
+    if game := TALLY.games.pop(context, None):
         # Actors and their game refer to each other, and hold a great deal of memory.
         del game.actors, game.systems, game.hooks
 
@@ -65,7 +60,7 @@ class World:
             self._dispose.atexit = False
             self._game = assemble(scenario, grid)
             self._stopwatch = Stopwatch(self._game.systems)
-        _games[self._context] = self._game
+        TALLY.games[self._context] = self._game
         self._audit = Audit(self._game) if audit else None
         self._shared_drawn: SharedBytes | None = None
         self._blocked_by: dict[str, int] | None = None
@@ -265,6 +260,7 @@ class World:
         if self._audit:
             self._audit.before_tick()
         game.advance()
+        TALLY.actor_ticks += len(game.actors)
         self._stopwatch.start()
         game.core.simulation.set_ticking(True)
         esper.process()

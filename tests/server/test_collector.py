@@ -1,4 +1,4 @@
-"""When the collector makes a full collection, which holds up a large world for many ticks."""
+"""No collection walks a large world for nothing, which would hold it up for many ticks."""
 
 import subprocess
 import sys
@@ -32,6 +32,16 @@ assert not full
 """)
 
 
+def test_the_young_generation_stays_small_as_a_world_replaces_its_objects():
+    run("""
+collector.YOUNG_OBJECTS = 10**9
+for _ in range(300):
+    world.step()
+    own.between_ticks()
+assert len(gc.get_objects(0)) < 10_000
+""")
+
+
 def test_old_cycles_are_freed_beside_a_large_world():
     run("""
 class Connection:
@@ -49,12 +59,12 @@ assert ended[0]() is None
 
 def test_a_world_that_has_gone_leaves_no_allowance_for_garbage():
     run("""
-from garrison.server.world.world import actors_in_process
+from garrison.server.world.tally import TALLY
 
-assert actors_in_process() == 3000
+assert TALLY.actors() == 3000
 other = World.load("skirmish", npcs=100)
-assert actors_in_process() == 3100
+assert TALLY.actors() == 3100
 world._dismantle()
 del other
-assert actors_in_process() == 0
+assert TALLY.actors() == 0
 """)

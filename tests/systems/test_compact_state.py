@@ -48,7 +48,8 @@ def test_a_field_of_a_sparse_record_changes_for_no_other_record(make):
         record = make()
         setattr(record, name, 7)
         assert dataclasses.asdict(record) == blank | {name: 7}
-        assert record == dataclasses.replace(make(), **{name: 7}) == (twin := copied(record))
+        twin = copied(record)
+        assert record == dataclasses.replace(make(), **{name: 7}) == twin
         setattr(twin, name, 8)
         assert getattr(record, name) == 7 and dataclasses.asdict(make()) == blank
 
