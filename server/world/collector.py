@@ -9,8 +9,11 @@ from .tally import TALLY
 # The young generations are collected once they have this many objects.
 YOUNG_OBJECTS = 20_000
 # That count is of objects made less objects freed. A running world replaces its own without raising
-# it, until the young are the whole world. So they are also collected after this much running.
-YOUNG_ACTOR_TICKS = 40_000
+# it, until the young are the whole world. So with many actors, they are also emptied this often.
+YOUNG_ACTOR_TICKS, MANY_ACTORS = 40_000, 2000
+# Searching them every time would take 3% of a tick. After a search that finds no garbage, they are
+# frozen this many times, which takes no time, and leaves them to the next full collection.
+SKIPS_WHILE_CLEAN = 15
 # A full collection takes longer than a tick in a large world, so it waits for this much growth.
 GROWTH = 1.5
 # And for this many more blocks for each actor, which is more than an NPC takes. So a world never
@@ -23,25 +26,38 @@ class Collector:
 
     def __init__(self) -> None:
         gc.disable()
+        self._has_frozen = False
         self.collect_all()
 
     def collect_all(self) -> None:
+        if self._has_frozen:
+            gc.unfreeze()
         gc.collect()
         self._blocks = sys.getallocatedblocks()
-        self._collected_at, self._aged = TALLY.actor_ticks, 0
+        self._emptied_at, self._aged, self._skips = TALLY.actor_ticks, 0, 0
 
     def between_ticks(self) -> None:
-        # Counting the blocks is slow too, so it waits until there are enough new objects in all.
-        made = self._aged + gc.get_count()[0]
-        if made < YOUNG_OBJECTS and TALLY.actor_ticks < self._collected_at + YOUNG_ACTOR_TICKS:
-            return
-        gc.collect(1)
-        self._collected_at, self._aged = TALLY.actor_ticks, made if made < YOUNG_OBJECTS else 0
-        if made < YOUNG_OBJECTS:
-            return
-        allowed = self._blocks * GROWTH + BLOCKS_PER_ACTOR * TALLY.actors()
-        if sys.getallocatedblocks() > allowed:
-            self.collect_all()
+        if self._aged + gc.get_count()[0] >= YOUNG_OBJECTS:
+            self._collect_young()
+            self._aged = 0
+            if sys.getallocatedblocks() > self._blocks * GROWTH + BLOCKS_PER_ACTOR * TALLY.actors():
+                self.collect_all()
+        elif TALLY.actor_ticks >= self._emptied_at + YOUNG_ACTOR_TICKS:
+            self._emptied_at = TALLY.actor_ticks
+            if TALLY.actors() >= MANY_ACTORS:
+                self._empty_young()
+
+    def _collect_young(self) -> None:
+        self._skips = 0 if gc.collect(1) else SKIPS_WHILE_CLEAN
+
+    def _empty_young(self) -> None:
+        self._aged += gc.get_count()[0]
+        if self._skips:
+            self._skips -= 1
+            self._has_frozen = True
+            gc.freeze()
+        else:
+            self._collect_young()
 
     def allow_for(self, blocks: int) -> None:
         """Takes so much growth, or shrinking, to be a world's own and no garbage."""

@@ -57,6 +57,24 @@ assert ended[0]() is None
 """)
 
 
+def test_a_cycle_that_was_frozen_with_the_young_is_freed_by_a_full_collection():
+    run("""
+class Connection:
+    pass
+
+collector.YOUNG_OBJECTS = 10**9
+connection = Connection()
+connection.cycle, ended = connection, weakref.ref(connection)
+for _ in range(40):
+    world.step()
+    own.between_ticks()
+del connection
+assert gc.get_freeze_count() and ended()
+own.collect_all()
+assert ended() is None
+""")
+
+
 def test_a_world_that_has_gone_leaves_no_allowance_for_garbage():
     run("""
 from garrison.server.world.tally import TALLY
