@@ -10,7 +10,6 @@ from .declaring import component
 from .perception import Disturbance
 from .population import Source
 from .records import Variant
-from .sparse import sparse
 
 
 class Waypoint(NamedTuple):
@@ -125,8 +124,7 @@ class AlarmReport:
 
 
 @component("job")
-@sparse("post", "heading", "spot", "wander", "source", "origin", "respawns")
-@dataclass
+@dataclass(slots=True)
 class Job:
     """What an actor does when nothing disturbs it, and the orders that it has yet to carry out."""
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from ..native import SLOT_BITS, Point
 from .causes import Cause
 from .declaring import component
-from .sparse import sparse
 
 
 @dataclass(slots=True)
@@ -43,8 +42,7 @@ class Disturbance:
 
 
 @component("alertness")
-@sparse("disturbance", "area", "alarm")
-@dataclass
+@dataclass(slots=True)
 class Alertness:
     """What has alerted an NPC. A player has no such component."""
 

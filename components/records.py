@@ -107,8 +107,6 @@ def _reader(hint: Any) -> Reader | None:
     if origin is tuple:
         return _as_tuple
     if origin in (list, Sequence) and (item := _reader(parts[0])):
-        if origin is Sequence:  # whose default is the empty tuple
-            return lambda values: [item(value) for value in values] or ()
         return lambda values: [item(value) for value in values]
     if origin is dict and (entry := _reader(parts[1])):
         return lambda values: {key: entry(value) for key, value in values.items()}

@@ -6,12 +6,10 @@ from ..native import Point
 from .declaring import component
 from .perception import Broadcast, Disturbance
 from .positions import PositionRequest
-from .sparse import sparse
 
 
 @component("target_tracker")
-@sparse("select", "pending", "position")
-@dataclass
+@dataclass(slots=True)
 class TargetTracker:
     """Which select is in force, and what the other selects have waiting."""
 

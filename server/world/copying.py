@@ -7,7 +7,6 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ...components.declaring import DECLARED
 from ...components.planner import Frame, Planner
-from ...components.sparse import BLANK_RESTS
 from ...native import Spot
 from ...systems.planner import STEPS
 from .entities import make_component, restored_fields, restored_state
@@ -40,11 +39,7 @@ def _is_flat(hint: Any) -> bool:
 def _record_copier(cls: type[Any]) -> Copier:
     """Compiles a function for the class, since a loop over its fields is several times slower."""
     hints, lines = get_type_hints(cls), ["def copy(old):", "made = new(cls)"]
-    blank = BLANK_RESTS.get(cls)
-    for name in cls.__slots__ if blank else [field.name for field in dataclasses.fields(cls)]:
-        if name == "_rest":
-            lines.append("made._rest = blank if old._rest is blank else copy_rest(old._rest)")
-            continue
+    for name in (field.name for field in dataclasses.fields(cls)):
         if _is_unchanging(hints[name]) or (cls, name) in LOGS:
             lines.append(f"made.{name} = old.{name}")
             continue
@@ -54,8 +49,6 @@ def _record_copier(cls: type[Any]) -> Copier:
             copied = "value if value is None or value is empty else copiers[type(value)](value)"
         lines += f"value = old.{name}", f"made.{name} = {copied}"
     names: dict[str, Any] = {"new": object.__new__, "cls": cls, "copiers": _COPIERS, "empty": ()}
-    if blank:
-        names |= {"blank": blank, "copy_rest": _COPIERS[type(blank)]}
     exec("\n    ".join([*lines, "return made"]), names)
     copier: Copier = names["copy"]
     return copier

@@ -226,7 +226,8 @@ class Refit:
                     break
             else:  # nothing but the planner will change
                 stopped.extend((planner, planner.entry, stack, history, causes))
-                planner.stack = stack[:]
+                planner.stack, planner.history = stack[:], history[:]
+                planner.causes = None if causes is None else causes[:]
             note(actor, planner.entry, None, RELOADED)
             unwind(actor, stand_in(actor.archetype.tree, stack[0].step), 0, RELOADED)
 
