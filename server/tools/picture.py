@@ -35,6 +35,8 @@ FAINT = 0.15
 MAX_POINTS = 400_000
 SAMPLES_A_SECOND = 10
 MAX_LABELS = 60
+# Keeps a label readable over a wall.
+HALO = f'stroke="{FLOOR}" stroke-width="3" paint-order="stroke"'
 # Metres a second. A faster move between two samples is a teleport, and is not drawn.
 TELEPORT_SPEED = 25
 
@@ -310,4 +312,5 @@ def _dashed(points: list[Any], colour: str, unit: float) -> str:
 
 def _text(x: float, y: float, unit: float, markup: str) -> str:
     # Scaled with a transform, because renderers draw very small font sizes badly.
-    return f'<text transform="translate({x:.3f} {y:.3f}) scale({unit:g})">{markup}</text>'
+    place = f"translate({x:.3f} {y:.3f}) scale({unit:g})"
+    return f'<text transform="{place}" {HALO}>{markup}</text>'

@@ -39,10 +39,19 @@ _numbers = itertools.count(1)
 
 
 def _dispose(context: str) -> None:
+    """Breaks a world's cycles. A full collection may be far off, and they hold all of its C."""
     esper.delete_world(context)
-    if game := TALLY.games.pop(context, None):
-        # Actors and their game refer to each other, and hold a great deal of memory.
-        del game.actors, game.systems, game.hooks
+    game = TALLY.games.pop(context, None)
+    if game is None:
+        return
+    # Each part that holds the game is emptied, since some are in cycles of their own.
+    parts = [*game.systems.parts(), game]
+    del game.actors, game.systems, game.hooks
+    for part in parts:
+        members = getattr(part, "__dict__", {})
+        held = gc.get_referents(members, *members.values())
+        members.clear()
+        parts += [one for one in held if _holds(one, game)]
 
 
 def _holds(part: object, game: Game) -> bool:
@@ -70,16 +79,8 @@ class World:
         self._seconds_spent = self._stopwatch.seconds
 
     def _dismantle(self) -> None:
-        """Frees it now, with no help from the garbage collector. Nothing may use it afterwards."""
-        game = self._game
-        parts = [*game.systems.parts(), game]
+        """Frees it now, whatever still refers to it. Nothing may use it afterwards."""
         self._dispose()
-        # Each part that holds the game is emptied, since some are in cycles of their own.
-        for part in parts:
-            members = getattr(part, "__dict__", {})
-            held = gc.get_referents(members, *members.values())
-            members.clear()
-            parts += [one for one in held if _holds(one, game)]
 
     @property
     def _drawn(self) -> bytes | None:

@@ -91,7 +91,7 @@ class Stacks:
         if len(shared) > MAX_SHARED_TRANSITIONS:
             shared.clear()
         if len(history) >= self._history:
-            history = history[1:]
+            history = history[len(history) - self._history + 1 :]
         transition = self.game.tick, old, new, reason
         if type(reason) is str:  # a plugin's step may give any plain value
             transition = shared.setdefault(transition, transition)
@@ -99,7 +99,8 @@ class Stacks:
         if type(cause) is Cause:
             cause = packed(cause, self.game.tick)
         if causes is not None:
-            planner.causes = (causes[1:] if len(causes) > len(history) else causes) + (cause,)
+            spare = len(causes) - len(history)
+            planner.causes = (causes[spare:] if spare > 0 else causes) + (cause,)
         elif cause is not None:
             planner.causes = (cause,)
 

@@ -237,6 +237,18 @@ def test_a_world_that_has_ended_frees_its_c_world_with_no_collection(scenario):
         gc.enable()
 
 
+def test_a_world_that_nothing_refers_to_frees_its_c_world_with_no_collection():
+    world = World.load("outpost")
+    world.step(30)
+    pointer = weakref.ref(world._game.core._world)
+    gc.disable()
+    try:
+        del world
+        assert pointer() is None
+    finally:
+        gc.enable()
+
+
 def test_a_kill_and_a_backup_keep_every_tick_of_a_further_world(scenes, tmp_path):
     arguments = field(tmp_path), scenes.option, f"--data={tmp_path / 'data'}"
     with serving(*arguments, killed=True) as server:

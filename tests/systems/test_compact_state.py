@@ -7,6 +7,7 @@ import esper
 from garrison.components.jobs import Job
 from garrison.components.planner import Planner
 from garrison.server import World
+from garrison.server.world.reloading import reloaded
 from garrison.systems.core.store import MANY_ENTITIES, EntitySet
 
 
@@ -40,3 +41,17 @@ def test_npcs_share_their_transitions_before_and_after_a_restore():
         actors = list(one._game.actors)
         transitions = [each for actor in actors for each in actor.planner.history]
         assert len(set(map(id, transitions))) == len(set(transitions)) < len(transitions)
+
+
+def test_a_reload_that_lowers_the_length_of_histories_shortens_them():
+    world = World.load("brawl")
+    world.step(600)
+    planners = [npc.planner for npc in world._game.actors]
+    assert max(len(planner.history) for planner in planners) > 3
+    scenario = world._game.scenario
+    shorter = scenario.world.model_copy(update={"history": 1})
+    world = reloaded(world, scenario.model_copy(update={"world": shorter}))
+    world.step(300)
+    histories = [world.why(npc["id"])["history"] for npc in world.actors() if npc["alive"]]
+    changed = [history for history in histories if history and history[-1]["tick"] > 600]
+    assert changed and {len(history) for history in changed} == {1}
