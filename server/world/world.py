@@ -46,12 +46,14 @@ def _dispose(context: str) -> None:
         return
     # Each part that holds the game is emptied, since some are in cycles of their own.
     parts = [*game.systems.parts(), game]
+    kept = game.scenario, game.core  # which a caller may still want, and which are in no cycle
     del game.actors, game.systems, game.hooks
     for part in parts:
         members = getattr(part, "__dict__", {})
         held = gc.get_referents(members, *members.values())
         members.clear()
         parts += [one for one in held if _holds(one, game)]
+    game.scenario, game.core = kept
 
 
 def _holds(part: object, game: Game) -> bool:
@@ -81,6 +83,7 @@ class World:
     def _dismantle(self) -> None:
         """Frees it now, whatever still refers to it. Nothing may use it afterwards."""
         self._dispose()
+        vars(self._game).clear()
 
     @property
     def _drawn(self) -> bytes | None:
