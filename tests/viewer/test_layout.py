@@ -115,3 +115,16 @@ def test_only_the_overlays_that_a_world_has_are_offered_and_choices_are_kept(pag
         assert "Senses" in groups and not {"Sieges", "Battles", "Packs"} & set(groups)
         page.reload()
         expect(page.get_by_label("Everyone's sight")).to_be_checked()
+
+
+def test_the_timeline_narrows_with_its_lanes_before_it_is_drawn_again(page, siege):
+    wire = open_viewer(page, siege)
+    find(page, f"#{next(one for one in wire.query('actors') if one['alive'])['id']}")
+    expect(page.locator(".track > span").first).to_be_attached()
+    beyond = """() => {
+        const lanes = document.querySelector("#lanes");
+        lanes.style.width = "100px";
+        const lefts = [...lanes.querySelectorAll(".track > span, #marks > *")];
+        return Math.max(...lefts.map((one) => one.offsetLeft + one.offsetWidth)) - 100;
+    }"""
+    assert page.evaluate(beyond) < 15

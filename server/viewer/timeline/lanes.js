@@ -14,6 +14,9 @@ const MIN_PIXELS = 2;
 // A step has the same colour wherever it is shown.
 const stepColour = (step) => `hsl(${[...step].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 360, 7)} 32% 36%)`;
 
+// Pixels would leave the page when it narrows, until the lanes were next drawn.
+const percent = (x, pixels) => `${(100 * x) / (pixels || 1)}%`;
+
 export function showMarks({ navigation }, marks, { share, min, max, rate, pixels }) {
   const rank = (mark) => Object.keys(GLYPHS).indexOf(mark.class);
   const drawn = [];
@@ -23,11 +26,11 @@ export function showMarks({ navigation }, marks, { share, min, max, rate, pixels
     if (over) over.count += mark.count;
     else drawn.push({ ...mark, x });
   }
-  render(byId("marks"), drawn.map(({ x, count, event }) => [x, count, event.seq]), () =>
+  render(byId("marks"), drawn.map(({ x, count, event }) => [x, pixels, count, event.seq]), () =>
     drawn.map(({ class: className, clock, count, event, x }) => {
       const title = `${seconds(clock, rate)}: ${wordsFor(event)}${count > 1 ? `, and ${count - 1} more` : ""}`;
       const mark = make("button", { className, title, ariaLabel: title, onclick: () => navigation.toEvent(event, true) }, GLYPHS[className]);
-      mark.style.left = `${x}px`;
+      mark.style.left = percent(x, pixels);
       return mark;
     }),
   );
@@ -40,7 +43,7 @@ function spansOf(changes, end, { share, pixels }) {
     const [left, right] = [clock, changes[at + 1]?.[0] ?? end].map((edge) => Math.round(share(edge) * pixels));
     const last = spans.at(-1);
     if (last && last.right - last.left < MIN_PIXELS && right - left < MIN_PIXELS) last.right = right;
-    else spans.push({ clock, value, left, right });
+    else spans.push({ clock, value, left, right, pixels });
   });
   return spans.filter(({ value }) => value !== null);
 }
@@ -48,10 +51,10 @@ function spansOf(changes, end, { share, pixels }) {
 function showTrack({ timeline }, id, spans, colourOf, rate, empty) {
   render(byId(id), [spans, empty], () => {
     if (!spans.length) return [make("p", {}, empty)];
-    return spans.map(({ clock, value, left, right }) => {
+    return spans.map(({ clock, value, left, right, pixels }) => {
       const fits = value.length * LETTER_PIXELS + 4 < right - left;
       const span = make("span", { title: `${value}, from ${seconds(clock, rate)}`, onclick: () => timeline.wind(clock) }, fits ? humanize(value) : "");
-      Object.assign(span.style, { left: `${left}px`, width: `${right - left}px`, background: colourOf(value) });
+      Object.assign(span.style, { left: percent(left, pixels), width: percent(right - left, pixels), background: colourOf(value) });
       return span;
     });
   });
