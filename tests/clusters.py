@@ -105,3 +105,7 @@ def listed(front):
     """By name: each world's entry of `worlds`."""
     with contextlib.closing(Wire(front)) as wire:
         return {one["name"]: one for one in wire.ask(op="worlds")["result"]}
+
+
+def names(front, world):
+    return sorted(actor["name"] for actor in Wire(front, world=world).query("actors"))

@@ -1,13 +1,9 @@
 """Servers and gateways on a real NATS."""
 
 import asyncio
-import base64
-import hashlib
 import json
-import os
 import shutil
 import signal
-import subprocess
 import time
 from contextlib import closing
 from pathlib import Path
@@ -16,15 +12,13 @@ import msgpack
 import nats
 import pytest
 from cluster_chaos import ACTORS, run_chaos
-from clusters import Cluster, free_ports, listed
+from clusters import Cluster, free_ports, listed, names
 from past_wire import Past
 
 from garrison.protocol import BlockingClient
-from garrison.server.cluster.broker import as_token, from_token
 from garrison.server.cluster.identity import folder_id
 from garrison.server.storage.store import StorageError, Store
 from scenes import open_ground, scene_text
-from tools import need
 from wire import Wire, garrison, http_get, metric, serving, until
 
 PURSES = """
@@ -55,10 +49,6 @@ def room(folder, name, toml="", top=""):
     path = folder / f"{name}.toml"
     path.write_text(scene_text(top + open_ground(20, 5)[len(top) :], toml))
     return path
-
-
-def names(front, world):
-    return sorted(actor["name"] for actor in Wire(front, world=world).query("actors"))
 
 
 def await_event(wire, kind):
@@ -406,105 +396,3 @@ def test_a_message_from_another_version_is_refused_and_loses_nobody(tmp_path):
         assert await_event(wire, "transfer_failed")["code"] == "unsupported_version"
         until(lambda: "cannot be read" in cluster.log_of("a"))
         assert "from another version" in cluster.log_of("a")
-
-
-def _refused(cluster, *arguments):
-    done = garrison("serve", "--port=0", "--name=x", f"--nats={cluster.url}", *arguments)
-    assert done.returncode == 2 and "hunter2" not in done.stderr
-    return done.stderr
-
-
-def test_it_joins_with_a_password_and_certificates_on_both_sides(tmp_path):
-    need("openssl")
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    make = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
-    )
-    more = "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert
-    subprocess.run([*make.split(), *more], check=True, capture_output=True)
-    guarded = "--user=garrison", "--pass=hunter2@/", "--tlsverify", f"--tlscacert={cert}"
-    with Cluster(tmp_path, arguments=(*guarded, f"--tlscert={cert}", f"--tlskey={key}")) as cluster:
-        tls = f"--nats-ca={cert}", f"--nats-cert={cert}", f"--nats-key={key}"
-        address = f"127.0.0.1:{cluster.nodes[0].port}"
-        cluster.url = f"tls://garrison:hunter2@{address}"
-        assert "refused the credentials" in _refused(cluster, *tls)
-        assert "cannot be trusted" in _refused(cluster)
-        cluster.url = f"tls://garrison:hunter2%40%2F@{address}"
-        cluster.server("a", "outpost", *tls, f"--tls-cert={cert}", f"--tls-key={key}")
-        assert "sentry" in names(cluster.gateway(*tls, f"--ca={cert}"), "a")
-        assert "hunter2" not in cluster.log_of("a") + cluster.log_of("gateway")
-
-
-class _Keys:
-    """An NKEY pair, and the JWTs that it signs, as NATS's tool `nsc` makes them."""
-
-    def __init__(self, prefix):
-        import nkeys
-
-        self.seed = nkeys.encode_seed(os.urandom(32), prefix).decode()
-        self._pair = nkeys.from_seed(bytearray(self.seed.encode()))
-        self.public = self._pair.public_key.decode()
-
-    def issue(self, subject, kind, **more):
-        def encoded(data):
-            return base64.urlsafe_b64encode(data).rstrip(b"=")
-
-        claims = {"iss": self.public, "sub": subject.public, "iat": 1, "name": kind}
-        claims |= {"jti": hashlib.sha1(subject.seed.encode()).hexdigest()}
-        parts = (
-            {"typ": "JWT", "alg": "ed25519-nkey"},
-            claims | {"nats": {"type": kind, "version": 2} | more},
-        )
-        signed = b".".join(encoded(json.dumps(part).encode()) for part in parts)
-        return f"{signed.decode()}.{encoded(self._pair.sign(signed)).decode()}"
-
-
-def test_it_joins_with_a_credentials_file(tmp_path):
-    nkeys = pytest.importorskip("nkeys")
-    operator, user = _Keys(nkeys.PREFIX_BYTE_OPERATOR), _Keys(nkeys.PREFIX_BYTE_USER)
-    system, account = (_Keys(nkeys.PREFIX_BYTE_ACCOUNT) for _ in range(2))
-    free = dict.fromkeys(("subs", "data", "payload"), -1)
-    limits = free | dict.fromkeys(
-        ("conn", "disk_storage", "mem_storage", "streams", "consumer"), -1
-    )
-    accounts = {
-        system.public: operator.issue(system, "account", limits=free),
-        account.public: operator.issue(account, "account", limits=limits),
-    }
-    settings = {"operator": operator.issue(operator, "operator"), "system_account": system.public}
-    settings |= {"resolver": "MEMORY", "resolver_preload": accounts}
-    (tmp_path / "nats.conf").write_text(json.dumps(settings, indent=1))
-    (creds := tmp_path / "user.creds").write_text(
-        f"-----BEGIN NATS USER JWT-----\n{account.issue(user, 'user', **free)}\n"
-        "------END NATS USER JWT------\n\n"
-        f"-----BEGIN USER NKEY SEED-----\n{user.seed}\n------END USER NKEY SEED------\n"
-    )
-    with Cluster(tmp_path, arguments=("-c", tmp_path / "nats.conf")) as cluster:
-        assert "refused the credentials" in _refused(cluster)
-        assert "no user's JWT" in _refused(cluster, f"--nats-creds={tmp_path / 'nats.conf'}")
-        cluster.server("a", "outpost", f"--nats-creds={creds}")
-        assert "sentry" in names(cluster.gateway(f"--nats-creds={creds}"), "a")
-
-
-def test_a_nats_without_jetstream_is_refused(tmp_path):
-    with Cluster(tmp_path, arguments=("--jetstream=false",)) as cluster:
-        assert "--jetstream" in _refused(cluster)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        (("serve", "--nats=127.0.0.1:1"), "--nats needs --name"),
-        (("serve", "--nats=http://x", "--name=a"), "should be nats://host:port"),
-        (("serve", "--name=../a"), "should be a name and not a path"),
-        (("gateway", "127.0.0.1:1", "--nats=127.0.0.1:1"), "either ADDRESS or --nats"),
-    ],
-)
-def test_bad_options_are_refused(arguments, words):
-    done = garrison(*arguments, "--port=0")
-    assert done.returncode == 2 and words in done.stderr
-
-
-@pytest.mark.parametrize("name", ["main", "a.b", "é *>=41", "=", "A_b-9"])
-def test_any_name_is_one_word_of_a_subject(name):
-    assert from_token(as_token(name)) == name and not set(as_token(name)) & set(" .*>")
