@@ -3,7 +3,6 @@
 import asyncio
 import json
 import shutil
-import signal
 import time
 from contextlib import closing
 from pathlib import Path
@@ -42,6 +41,17 @@ async def begin(member, begin=Member.begin):
     await begin(member)
 
 Member.begin = begin
+"""
+# Loses all of a server's letters, once there is a file named "mute".
+MUTED = """
+import pathlib
+from garrison.server.cluster.mail import Mail
+
+def send(mail, *letter, send=Mail.send):
+    if not pathlib.Path("mute").exists():
+        send(mail, *letter)
+
+Mail.send = send
 """
 
 
@@ -166,6 +176,10 @@ def _stop(*processes):
         process.wait()
 
 
+def _has_settled_all(server, world):
+    return f'departures{{world="{world}"}} 0.0' in http_get(server, "/metrics")[1]
+
+
 def _lose_the_directory(cluster):
     (node,) = cluster.nodes
     node.kill()
@@ -176,15 +190,15 @@ def _lose_the_directory(cluster):
 @pytest.mark.parametrize("comes_back", [True, False])
 def test_an_actor_that_was_sent_waits_for_a_world_that_is_merely_not_found(tmp_path, comes_back):
     scenes = room(tmp_path, "a", top="pq"), room(tmp_path, "b")
+    (muted := tmp_path / "muted.py").write_text(MUTED)
     with Cluster(tmp_path) as cluster:
-        a, b = cluster.server("a", scenes[0]), cluster.server("b", scenes[1])
+        a = cluster.server("a", scenes[0])
+        b = cluster.server("b", scenes[1], f"--plugin={muted}", cwd=tmp_path)
+        # Both arrive, but only the verdict on q gets back.
         Wire(a).do("transfer", actor="q", world="b")
-        until(lambda: names(b, "b") == ["q"])
-        b.send_signal(signal.SIGSTOP)
+        until(lambda: _has_settled_all(a, "a"))
+        (tmp_path / "mute").touch()
         Wire(a).do("transfer", actor="p", world="b")
-        time.sleep(0.3)
-        a.send_signal(signal.SIGSTOP)
-        b.send_signal(signal.SIGCONT)
         until(lambda: names(b, "b") == ["p", "q"])
         _stop(a, b)
         _lose_the_directory(cluster)
@@ -200,7 +214,7 @@ def test_an_actor_that_was_sent_waits_for_a_world_that_is_merely_not_found(tmp_p
             assert names(cluster.server("b", scenes[1]), "b") == ["p", "q"]
         else:
             assert "result" in Wire(a).ask(op="destroy_world", name="b", force=True)
-        until(lambda: 'departures{world="a"} 0.0' in http_get(a, "/metrics")[1])
+        until(lambda: _has_settled_all(a, "a"))
         assert names(a, "a") == ([] if comes_back else ["p"])
 
 
