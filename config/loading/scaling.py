@@ -112,6 +112,10 @@ def _npcs_per_count(spec: ActorSpec | PlacedPacks) -> int:
     return len(spec.creatures) if isinstance(spec, PlacedPacks) else 1 + bool(spec.mount)
 
 
+def _npcs_of(spec: ActorSpec | PlacedPacks) -> int:
+    return spec.count * _npcs_per_count(spec)
+
+
 def resize(scenario: Scenario, npcs: int, issues: list[ValidationIssue]) -> Scenario:
     if scenario.scale is None:
         issues.append((("scale",), 'is needed by --npcs (add [scale] with grows = ["actors"])'))
@@ -129,12 +133,12 @@ def resize(scenario: Scenario, npcs: int, issues: list[ValidationIssue]) -> Scen
     figures = [group.count for army in scenario.armies for group in army.groups]
     if "actors" not in grows and {"spawners", "armies"} & set(grows):
         growing = []
-    fixed = sum(actors[index].count for index in set(npc_entries) - set(growing))
-    fixed += sum(figures) * ("armies" not in grows)
     packs = list(scenario.packs)
     growing_packs = [at for at, pack in enumerate(packs) if "packs" in grows and pack.within]
-    counts = [actors[index].count * _npcs_per_count(actors[index]) for index in growing]
-    counts += [packs[index].count * _npcs_per_count(packs[index]) for index in growing_packs]
+    counts = [_npcs_of(actors[index]) for index in growing]
+    counts += [_npcs_of(packs[index]) for index in growing_packs]
+    placed = sum(_npcs_of(actors[index]) for index in npc_entries) + sum(map(_npcs_of, packs))
+    fixed = placed - sum(counts) + sum(figures) * ("armies" not in grows)
     reserved = min(scenario.budget.reserved, scenario.budget.ambient)
     counts += figures * ("armies" in grows) + [scenario.budget.ambient - reserved] * (
         "spawners" in grows

@@ -384,3 +384,17 @@ def test_a_sim_event_moves_with_the_other_places_when_the_map_shrinks():
         ]
     """
     assert load_text(text, npcs=4)._game.scenario.sim_events["duel"].at == (45, 40)
+
+
+@pytest.mark.parametrize("grows", ['"actors"', '"actors", "packs"'])
+def test_npcs_counts_the_mounts_and_packs_that_do_not_grow(grows):
+    text = f"""
+        scale.grows = [{grows}]
+        map.size = [100, 100]
+        actors = [
+          {{ type = "soldier", side = "watch", at = [10, 10], mount = "horse" }},
+          {{ type = "soldier", side = "watch", within = "map", count = 5 }},
+        ]
+        packs = [{{ creatures = ["gnawer", "gnawer", "gnawer"], side = "crypt", at = [50, 50] }}]
+    """
+    assert len(load_text(text, npcs=20).actors()) == 20
