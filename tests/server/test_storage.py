@@ -148,9 +148,13 @@ def test_a_recording_verifies_and_can_be_wound_to_any_tick(tmp_path):
     assert run.returncode == 1 and "at tick 40, differs in" in run.stdout + run.stderr
 
 
-def test_verify_says_that_a_recording_has_no_snapshot(tmp_path):
+def test_verify_says_that_a_recording_has_too_few_snapshots(tmp_path):
     with replay.recorder(file := tmp_path / "run.rec", World.load("outpost")):
         pass
+    with contextlib.closing(sqlite3.connect(file)) as db, db:
+        db.execute("DELETE FROM snapshots WHERE id > (SELECT min(id) FROM snapshots)")
+    run = garrison("verify", file)
+    assert run.returncode == 0 and run.stdout.startswith("Nothing was checked")
     with contextlib.closing(sqlite3.connect(file)) as db, db:
         db.execute("DELETE FROM snapshots")
     run = garrison("verify", file)
