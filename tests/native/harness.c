@@ -364,6 +364,8 @@ int main(void) {
         test_groups_under_wild_orders_keep_their_counts,
         test_the_layer_that_holds_a_surface_makes_no_difference,
         test_a_walker_s_height_never_jumps,
+        test_a_long_slide_ends_where_its_short_parts_do,
+        test_a_slide_along_a_wall_ends_when_its_pushes_are_spent,
         test_obstacles_leave_a_flat_map_as_it_was,
         test_obstacles_leave_floors_as_they_were,
         test_wild_calls_break_nothing,

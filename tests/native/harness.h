@@ -49,6 +49,8 @@ void test_group_slots_are_freed_and_taken_blank(void);
 void test_groups_under_wild_orders_keep_their_counts(void);
 void test_the_layer_that_holds_a_surface_makes_no_difference(void);
 void test_a_walker_s_height_never_jumps(void);
+void test_a_long_slide_ends_where_its_short_parts_do(void);
+void test_a_slide_along_a_wall_ends_when_its_pushes_are_spent(void);
 void test_obstacles_leave_a_flat_map_as_it_was(void);
 void test_obstacles_leave_floors_as_they_were(void);
 void test_wild_calls_break_nothing(void);

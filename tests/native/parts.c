@@ -127,3 +127,43 @@ void test_a_terrain_flag_past_the_stored_byte_is_read_and_stops_bodies(void) {
     CHECK(collision_walk_cost(&w->map, spot(west, 0), spot(east, 0), &walker) > 0);
     gar_world_free(w);
 }
+
+void test_a_long_slide_ends_where_its_short_parts_do(void) {
+    enum { SIDE = 300, PARTS = 5, SUBSTEPS_IN_A_PART = 200 };
+    u64 stream = 6;
+    World *w = test_world(1, SIDE, SIDE, 0.004, &stream);
+    Collider collider = {.radius = 0.4 / w->map.per_metre, .barriers = CELL_SOLID};
+    // A little under whole numbers of substeps, so that both ways take the very same ones.
+    f64 part = SUBSTEPS_IN_A_PART * collider.radius / 2 * 0.9995;
+    int deflected = 0, differences = 0;
+    for (int round = 0; round < 300; round++) {
+        Vec at = map_metres(&w->map, vec(SIDE * random_next(&stream), SIDE * random_next(&stream)));
+        Vec way = normalize_or(sub(map_metres(&w->map, vec(SIDE / 2, SIDE / 2)), at), vec(1, 0));
+        if (!spot_is_open(&w->map, spot(at, 0))) continue;
+        Spot from = collision_push_out(&w->map, spot(at, 0), &collider), parts = from;
+        Spot whole = collision_slide(&w->map, from, scale(way, PARTS * part), &collider);
+        for (int i = 0; i < PARTS; i++)
+            parts = collision_slide(&w->map, parts, scale(way, part), &collider);
+        CHECK(spot_is_open(&w->map, whole));
+        deflected += distance(whole.at, along(from.at, way, PARTS * part)) > 0.1;
+        differences += distance(whole.at, parts.at) > 0.05;
+    }
+    // Rounding can decide on which side a body passes a corner.
+    CHECK(deflected > 100 && differences < 5);
+    gar_world_free(w);
+}
+
+void test_a_slide_along_a_wall_ends_when_its_pushes_are_spent(void) {
+    u64 stream = 1;
+    World *w = test_world(1, 300, 10, 0, &stream);
+    Collider collider = {.radius = 0.4 / w->map.per_metre, .barriers = CELL_SOLID};
+    Spot from = spot(map_metres(&w->map, vec(5, 0.4)), 0);
+    Vec along_wall = scale(vec(200, -20), 1 / w->map.per_metre), in_the_open = along_wall;
+    in_the_open.y /= -5;
+    CHECK(map_local(&w->map, collision_slide(&w->map, from, along_wall, &collider).at).x > 204);
+    collider.max_pushes = 100;
+    f64 reached = map_local(&w->map, collision_slide(&w->map, from, along_wall, &collider).at).x;
+    CHECK(reached > 24 && reached < 26);
+    CHECK(map_local(&w->map, collision_slide(&w->map, from, in_the_open, &collider).at).x > 204);
+    gar_world_free(w);
+}

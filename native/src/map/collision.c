@@ -11,6 +11,8 @@ static const f64 SLACK_CELLS = 1e-6;
 // A walk is not halved below either of these.
 static const f64 SHORT_WALK_CELLS = 6, LEAST_WALK_SHARE = 1e-3;
 enum { PUSH_ROUNDS = 3, MAX_SUBSTEPS = 4096 };
+// A slide of more substeps than this strides over open ground.
+enum { LONG_SLIDE = 256 };
 
 // The cell that a body's centre is in.
 typedef struct {
@@ -164,16 +166,26 @@ static Vec slide_in_steps(Footing *footing, Vec from, Vec step, const Collider *
                    !collider->through_obstacles &&
                        obstacles_near(map, from, from, length(step) + 2 * collider->radius)};
     bool on_foot_in_the_open = !collider->airborne && !slide.near_obstacles;
-    for (int i = 0; i < substeps; i++) {
-        Vec there = add(here, substep), out;
+    int growth = substeps > LONG_SLIDE ? 2 : 1;
+    int pushes_left = collider->max_pushes ? collider->max_pushes : MAX_SUBSTEPS;
+    for (int to_go = substeps, stride = 1; to_go && pushes_left;) {
+        Vec there = along(here, substep, stride), out;
         if (on_foot_in_the_open &&
             !bit_plane_any_near(&footing->layer->hinders_feet, here, there, radius + SLACK_CELLS)) {
             at = map_metres(map, there);
             here = map_local(map, at);
             footing->cell = cell_of(here);
+            to_go -= stride;
+            stride = min_int(stride * growth, to_go);
             continue;
         }
+        if (stride > 1) {
+            stride = 1;
+            continue;
+        }
+        Vec wanted = there;
         f64 left = push_out(*footing, &there, radius, &slide);
+        pushes_left -= !is_zero(sub(there, wanted));
         if (left > radius * (1 - FIT_SHARE) &&
             left > overlap_any(*footing, here, radius, &slide, &out) + SLACK_CELLS) {
             break;
@@ -186,6 +198,7 @@ static Vec slide_in_steps(Footing *footing, Vec from, Vec step, const Collider *
         *footing = footing_at(*footing, cell_of(there), collider);
         here = there;
         at = moved;
+        to_go--;
     }
     return at;
 }

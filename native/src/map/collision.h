@@ -20,6 +20,8 @@ typedef struct {
     // For a body that is being pushed out: these are ignored when it slides.
     bool through_obstacles;
     const Obstacle *leaving;
+    // A slide ends once barriers have pushed the body aside in so many substeps. 0 for no limit.
+    int max_pushes;
 } Collider;
 
 // A quick test: whether the box round a and b, widened by `radius`, has only plain ground and no

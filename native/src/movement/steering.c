@@ -13,6 +13,8 @@ static const f64 FOLLOW_LEAD = 0.6;
 static const f64 CATCH_UP_RATE = 1.2;
 // How fast a formation turns to its leader's course, in radians a second.
 static const f64 FORMATION_TURN_RATE = 1.2;
+// Bounds the cost of a place far down a long column. It is some 40 m of sliding along walls.
+enum { MAX_PLACE_PUSHES = 256 };
 
 static bool finish(const Mover *m, u32 signal) {
     order_stand(m->w, m->slot);
@@ -74,6 +76,7 @@ static Spot formation_place(const Mover *m, const Body *leader, f64 leader_speed
             angle_turn(path_state->facing, course, vec(sqrt(1 - turn * turn), turn));
     }
     Collider collider = path_collider(m->type->is.radius);
+    collider.max_pushes = MAX_PLACE_PUSHES;
     Vec offset =
         rotate(add(path_state->offset, vec(leader_speed * FOLLOW_LEAD, 0)), path_state->facing);
     return collision_slide(&w->map, spot(leader->at, leader->z), offset, &collider);
