@@ -24,8 +24,9 @@ from .writing import framed
 NUMBERS = count()
 SERVE = sys.executable, "-m", "garrison.server", "serve"
 WAYS = "direct", "gateway"
-# Seconds: for a change to be sent and drawn at a rate of 10, and for a client to reconnect too.
-DRAWN, RECONNECTED = 0.7, 1
+SETTLE = ("settle",)
+# Long enough for a client to reconnect. It is only for showing that something does not happen.
+LINGER = "wait", 1
 EXPIRED = framed({"op": "error", "ref": None, "code": "unauthorized", "message": "has expired"})
 # An exit along the east edge, to a world that is not there.
 DEAD_END = {
@@ -72,8 +73,9 @@ def at(hero, x):
     return hero, x, 1.25 + 2 * (int(hero.split()[-1]) % 119)
 
 
-def joining(port, hero, patience=20):
-    return ("connect", port, patience, TOKEN), ("spawn", *at(hero, 5)), ("subscribe", hero, 10)
+def joining(port, hero, patience=20, grace=20):
+    spawn = "spawn", *at(hero, 5), grace
+    return ("connect", port, patience, TOKEN), spawn, ("subscribe", hero, 10)
 
 
 @pytest.fixture
@@ -124,8 +126,8 @@ def shown(printed, hero):
 
 def test_a_player_joins_moves_is_hurt_and_is_removed_after_it_has_gone(driver, server, hero):
     printed = driver.run([
-        *joining(server.port, hero), ("place", *at(hero, 6.5)), ("damage", hero, 7),
-        ("damage", "nobody", 1), ("health", hero), ("wait", DRAWN), ("show",), ("stop",),
+        *joining(server.port, hero, grace=0.5), ("place", *at(hero, 6.5)), ("damage", hero, 7),
+        ("damage", "nobody", 1), ("health", hero), SETTLE, ("show",), ("stop",),
     ])  # fmt: skip
     rate, id, *rest = answers(printed)
     assert [rate, *rest] == [30, True, True, True, "not_found", 93, True]
@@ -139,7 +141,7 @@ def test_a_player_joins_moves_is_hurt_and_is_removed_after_it_has_gone(driver, s
 def test_a_load_puts_the_player_back(driver, server, hero):
     printed = driver.run([
         *joining(server.port, hero), ("save", hero), ("place", *at(hero, 30)), ("damage", hero, 7),
-        ("load", hero), ("wait", 0.5), ("show",), ("load", "never saved"),
+        ("load", hero), SETTLE, ("show",), ("load", "never saved"),
     ])  # fmt: skip
     assert answers(printed)[2:] == [True] * 5 + ["not_found"]
     (actor,) = shown(printed, hero)
@@ -157,7 +159,8 @@ def test_reports_move_a_player_in_the_best_encoding_that_there_is(driver, server
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
             *joining(relay.port, hero), ("report", *at(hero, 9)), ("report", *at(hero, 6.5)),
-            ("health", hero), ("report", "nobody", 1, 1), ("wait", DRAWN), ("show",),
+            ("health", hero), ("report", "nobody", 1, 1), ("problem", "not_found"), SETTLE,
+            ("show",),
         ])  # fmt: skip
     assert answers(printed)[2:] == [True, 100] and problems(printed) == ["not_found"]
     assert shown(printed, hero)[0]["pose"][:2] == [*at(hero, 6.5)[1:]]
@@ -172,7 +175,7 @@ def test_a_players_token_may_report_but_not_too_fast(driver, server, players_her
     printed = driver.run([
         ("connect", server.port, 20, players_token(hero)), ("subscribe", hero, 10),
         ("report", *at(hero, 5.25)), ("health", hero), ("report", *at(hero, 35)),
-        ("wait", DRAWN), ("show",), ("damage", hero, 1),
+        ("problem", "refused"), SETTLE, ("show",), ("damage", hero, 1),
     ])  # fmt: skip
     assert answers(printed) == [30, True, 100, "forbidden"] and problems(printed) == ["refused"]
     assert shown(printed, hero)[0]["pose"][0] == 5.25
@@ -209,7 +212,7 @@ def test_a_token_that_has_expired_is_not_tried_again(driver, server, players_her
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
             ("connect", relay.port, 20, players_token(hero)), ("subscribe", hero, 10),
-            ("wait", 0.5), ("report", *at(hero, 5)), ("health", hero),
+            ("problem", "unauthorized"), ("wait", 0.5), ("report", *at(hero, 5)), ("health", hero),
         ])  # fmt: skip
     assert problems(printed).count("unauthorized") == 1 and len(relay.asked) == 1
     assert answers(printed)[-1] == "disconnected"
@@ -228,11 +231,14 @@ def test_a_token_that_was_renewed_too_late_is_used_to_reconnect(driver, server, 
 
 
 def test_only_the_latest_of_a_burst_of_reports_is_sent(driver, server, hero):
+    def reported():
+        return [row[1] for one in sent(relay, "report") for row in one["places"]]
+
     burst = [("report", *at(hero, 6 + step / 64)) for step in range(65)]
     with closing(Relay(server.port)) as relay:
-        driver.run([*joining(relay.port, hero), ("wait", 0.01), *burst, ("wait", 0.2)])
-    rows = [row for one in sent(relay, "report") for row in one["places"]]
-    assert len(rows) < 20 and rows[-1][1] == 7
+        driver.run([*joining(relay.port, hero), SETTLE, *burst, SETTLE])
+    until(lambda: 7 in reported())  # the relay may not have read all that the client sent
+    assert len(reported()) < 20 and reported()[-1] == 7
 
 
 def test_a_wrong_token_is_refused_once(driver, server):
@@ -250,8 +256,8 @@ def test_a_server_that_comes_back_with_another_version_is_not_tried_again(driver
             raise Cut(framed(message))
 
     with closing(Relay(server.port, meddle)) as relay:
-        script = *joining(relay.port, hero), ("damage", hero, 7), ("wait", 2 * RECONNECTED)
-        printed = driver.run(script)
+        refused = "problem", "unsupported_version"
+        printed = driver.run([*joining(relay.port, hero), ("damage", hero, 7), refused, LINGER])
     assert problems(printed).count("unsupported_version") == 1 and len(relay.asked) == 2
 
 
@@ -267,8 +273,8 @@ def test_a_command_whose_answer_is_lost_is_applied_once_and_no_event_is_lost(dri
 
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
-            *joining(relay.port, hero), ("damage", hero, 7), ("health", hero), ("step", 1),
-            ("wait", 2.5), ("health", hero),
+            *joining(relay.port, hero, grace=4), ("damage", hero, 7), ("health", hero), ("step", 1),
+            ("wait", 4.5), ("health", hero), SETTLE,
         ])  # fmt: skip
     _, id, *rest = answers(printed)
     # The last answer comes after the `grace`, so the player was owned again.
@@ -288,15 +294,10 @@ def test_it_reports_a_broken_frame_and_mends_itself(driver, server, hero, code):
         return None
 
     with closing(Relay(server.port, meddle)) as relay:
-        printed = driver.run(
-            [
-                *joining(relay.port, hero),
-                ("wait", RECONNECTED),
-                ("place", *at(hero, 6)),
-                ("wait", DRAWN),
-                ("show",),
-            ]
-        )
+        printed = driver.run([
+            *joining(relay.port, hero), ("problem", code), SETTLE, ("place", *at(hero, 6)), SETTLE,
+            ("show",),
+        ])  # fmt: skip
     assert problems(printed).count(code) == 1
     assert len(relay.asked) == 2 and shown(printed, hero)[0]["pose"][0] == 6
 
@@ -309,8 +310,10 @@ def test_nothing_stale_stays_in_view_if_the_followed_actor_has_gone(driver, serv
             raise Cut(framed(message))
 
     with closing(Relay(server.port, meddle)) as relay:
-        script = *joining(relay.port, hero), ("damage", hero, 7), ("wait", 1.5), ("show",)
-        printed = driver.run(script)
+        printed = driver.run([
+            *joining(relay.port, hero), ("damage", hero, 7), ("problem", "not_found"), SETTLE,
+            ("show",),
+        ])  # fmt: skip
     assert "not_found" in [line.get("problem") for line in printed]
     assert {"left": answers(printed)[1]} in printed and printed[-1]["actors"] == []
 
@@ -321,12 +324,7 @@ def test_a_request_that_the_server_cannot_read_fails_and_is_not_resent(driver, s
             raise Cut(framed({"op": "error", "ref": None, "code": "too_large", "message": "large"}))
 
     with closing(Relay(server.port, meddle)) as relay:
-        script = (
-            *joining(relay.port, hero),
-            ("damage", hero, 7),
-            ("wait", RECONNECTED),
-            ("health", hero),
-        )
+        script = *joining(relay.port, hero), ("damage", hero, 7), SETTLE, ("health", hero)
         assert answers(driver.run(script, seconds=30))[2:] == [True, "too_large", 93]
 
 
@@ -341,8 +339,9 @@ def test_a_request_fails_if_its_world_does_not_come_back(driver, server, hero, f
             return framed(message | {"world": "another"})
         return None
 
+    patience = 4 if fate == "gone" else 20
     with closing(Relay(server.port, meddle)) as relay:
-        printed = driver.run([*joining(relay.port, hero, 2), ("damage", hero, 7)])
+        printed = driver.run([*joining(relay.port, hero, patience), ("damage", hero, 7)])
     assert answers(printed)[2:] == [True, "disconnected"]
     assert not any(one["op"] == "command" for asked in relay.asked[1:] for one in asked)
 
@@ -352,7 +351,7 @@ def test_it_joins_a_world_by_name_and_gives_up_once_that_is_destroyed(driver, se
         printed = driver.run([
             ("connect", server.port, 20, ADMIN), ("create", hero, "cave"), ("stop",),
             ("world", hero), ("connect", relay.port, 20, ADMIN), ("worlds",), ("destroy", hero),
-            ("wait", RECONNECTED), ("stop",), ("connect", relay.port, 20, TOKEN),
+            ("problem", "not_found"), ("wait", 0.5), ("stop",), ("connect", relay.port, 20, TOKEN),
         ])  # fmt: skip
     *first, names, destroyed, _, again = answers(printed)
     assert first == [30, True, True, 30] and {MAIN_WORLD, "cave", hero} <= {*names}
@@ -368,8 +367,8 @@ def test_an_owner_is_carried_and_comes_back_to_the_new_world(driver, server, her
 
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
-            *joining(relay.port, hero), to_cave(hero), ("wait", RECONNECTED), ("damage", hero, 7),
-            ("wait", DRAWN), ("show",),
+            *joining(relay.port, hero), to_cave(hero), SETTLE, ("damage", hero, 7), SETTLE,
+            ("show",),
         ])  # fmt: skip
     (_, old, *rest), (actor,) = answers(printed), shown(printed, hero)
     assert rest == [True, "disconnected", True] and actor["pose"][0] == 20
@@ -402,7 +401,7 @@ def test_a_follower_is_carried_there_and_back_with_its_view(driver, server, play
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
             ("connect", relay.port, 20, TOKEN), ("follow", old), to_cave(hero), ("moves", 2),
-            ("health", hero), ("wait", 0.2), ("show",),
+            ("health", hero), SETTLE, ("show",),
         ])  # fmt: skip
     assert answers(printed) == [30, True, True, 100] and problems(printed) == []
     (actor,), (there, back) = shown(printed, hero), moves(printed)
@@ -430,7 +429,7 @@ def test_a_player_that_was_away_follows_its_actor_and_keeps_the_new_token(
     with closing(Relay(server.port, meddle)) as relay:
         printed = driver.run([
             ("connect", relay.port, 20, token), ("subscribe", hero, 10), ("moves", 1),
-            ("report", *at(hero, 20.25)), ("health", hero), ("wait", DRAWN), ("show",),
+            ("report", *at(hero, 20.25)), ("health", hero), SETTLE, ("show",),
         ])  # fmt: skip
     assert answers(printed) == [30, True, 100] and {*problems(printed)} <= {"unavailable"}
     assert len(moves(printed)) == 1 and shown(printed, hero)[0]["pose"][0] == 20.25
@@ -441,7 +440,7 @@ def test_a_player_that_was_away_follows_its_actor_and_keeps_the_new_token(
 def test_an_actor_that_cannot_be_delivered_comes_back_with_a_new_id(driver, server, hero):
     printed = driver.run([
         *joining(server.port, hero), ("place", *at(hero, 39)), ("moves", 1), ("damage", hero, 7),
-        ("wait", DRAWN), ("show",),
+        SETTLE, ("show",),
     ])  # fmt: skip
     (_, old, *rest), (actor,) = answers(printed), shown(printed, hero)
     assert moves(printed) == [{"moved": [MAIN_WORLD] * 2, "ids": [[old, actor["id"]]]}]
@@ -450,7 +449,7 @@ def test_an_actor_that_cannot_be_delivered_comes_back_with_a_new_id(driver, serv
 
 def test_a_client_that_stays_is_not_carried(driver, server, hero):
     printed = driver.run([
-        ("world", MAIN_WORLD, "stay"), *joining(server.port, hero), to_cave(hero), ("wait", 0.5),
+        ("world", MAIN_WORLD, "stay"), *joining(server.port, hero), to_cave(hero), SETTLE,
         ("health", hero),
     ])  # fmt: skip
     _, id, *rest = answers(printed)

@@ -2,17 +2,17 @@
 #define _POSIX_C_SOURCE 200809L
 #include <arpa/inet.h>
 #include <assert.h>
-#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "script.h"
 
-enum { WARM_UP = 30, MAX_TIMED = 1 << 16 };
+enum { WARM_UP = 30, MAX_TIMED = 1 << 16, PATIENCE = 20 };
 
 static GarrisonClient *client;
 static int port, connection = -1;
@@ -21,6 +21,8 @@ static size_t timed;
 static char world[256];
 static bool stays;
 static int moves;
+// The codes of the problems so far, with a space after each.
+static char problems[4096];
 
 static double clock_seconds(void) {
     struct timespec now;
@@ -148,7 +150,10 @@ static void print_item(GarrisonValue value, const char *key) {
 
 static void print_other(const GarrisonNotice *notice) {
     if (notice->kind == GARRISON_MOVED) print_move(notice->value);
-    if (!print_due(notice) && notice->kind == GARRISON_ERROR) print_error("problem", notice);
+    if (print_due(notice) || notice->kind != GARRISON_ERROR) return;
+    print_error("problem", notice);
+    size_t used = strlen(problems);
+    snprintf(problems + used, sizeof problems - used, "%s ", notice->code);
 }
 
 // Prints the item `key` of a request's result, or else true. Request 0 stands for the welcome.
@@ -170,12 +175,21 @@ static void await(GarrisonRequest request, const char *key) {
     }
 }
 
-static void wait_for(double seconds, double most_moves) {
-    GarrisonNotice notice;
-    for (double end = clock_seconds() + seconds; clock_seconds() < end && moves < most_moves;) {
-        pump();
-        while (garrison_poll(client, &notice)) print_other(&notice);
-    }
+// Prints what is due, unless the time `end` has come.
+static bool go_on(double end) {
+    if (clock_seconds() >= end) return false;
+    pump();
+    for (GarrisonNotice notice; garrison_poll(client, &notice);) print_other(&notice);
+    return true;
+}
+
+static void settle(void) {
+    int64_t tick = garrison_tick(client);
+    double end = clock_seconds() + PATIENCE;
+    while (garrison_tick(client) == tick && go_on(end)) continue;
+    tick = garrison_tick(client);
+    end = clock_seconds() + PATIENCE;
+    while (garrison_drawn_tick(client) <= (double)tick && go_on(end)) continue;
 }
 
 // The common requests take an id, which is known only for an actor in view.
@@ -254,6 +268,7 @@ static void report(const char *name, GarrisonVec at) {
 
 static void run(char **words) {
     const char *verb = *words++;
+    double now = clock_seconds();
     if (is(verb, "open")) {
         start((GarrisonConfig){.welcome_seconds = 1e9, .reconnect_seconds = 1e9});
         garrison_connected(client, 0);
@@ -280,9 +295,13 @@ static void run(char **words) {
         stop();
         puts("{\"result\": true}");
     } else if (is(verb, "wait")) {
-        wait_for(number(words[0]), INFINITY);
+        while (go_on(now + number(words[0]))) continue;
     } else if (is(verb, "moves")) {
-        wait_for(20, number(words[0]));
+        while (moves < number(words[0]) && go_on(now + PATIENCE)) continue;
+    } else if (is(verb, "problem")) {
+        while (!strstr(problems, words[0]) && go_on(now + PATIENCE)) continue;
+    } else if (is(verb, "settle")) {
+        settle();
     } else if (is(verb, "world")) {
         snprintf(world, sizeof world, "%s", words[0]);
         stays = words[1] != NULL;
@@ -292,7 +311,8 @@ static void run(char **words) {
     } else if (is(verb, "show")) {
         print_state(client);
     } else if (is(verb, "spawn")) {
-        await(garrison_spawn(client, "player", "players", words[0], point(words + 1), 0, 2), "id");
+        GarrisonVec at = {number(words[1]), number(words[2]), 0};
+        await(garrison_spawn(client, "player", "players", words[0], at, 0, number(words[3])), "id");
     } else if (is(verb, "report")) {
         report(words[0], point(words + 1));
     } else if (is(verb, "renew")) {

@@ -125,7 +125,7 @@ def test_an_answer_that_is_always_broken_is_given_up(driver, server):
         return framed(b"\xc1") if relay.request_of(message) == "query" else None
 
     with closing(Relay(server.port, meddle)) as relay:
-        printed = driver.run([("connect", relay.port, 1), ("health", "p")])
+        printed = driver.run([("connect", relay.port, 4), ("health", "p")])
     assert [line["error"] for line in printed if "error" in line] == ["disconnected"]
 
 
@@ -187,10 +187,14 @@ def test_a_local_server_gets_its_arguments_unchanged(driver):
 
 def test_a_local_server_that_never_gets_ready_is_ended(driver, tmp_path):
     hang = "import os, sys, time; open(sys.argv[1], 'w').write(str(os.getpid())); time.sleep(99)"
-    (seen,) = check(driver, "arguments", 0.2, sys.executable, "-c", hang, tmp_path / "pid")
-    assert seen["outcome"].startswith("start_failed") and "not ready" in seen["outcome"]
+    (note := tmp_path / "pid").touch()
+    for seconds in (0.2, 2, 20):  # on a busy machine, it may be ended before it has said who it is
+        (seen,) = check(driver, "arguments", seconds, sys.executable, "-c", hang, note)
+        assert seen["outcome"].startswith("start_failed") and "not ready" in seen["outcome"]
+        if note.read_text():
+            break
     with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
+        os.kill(int(note.read_text()), 0)
 
 
 def test_the_unity_steps_lead_to_a_chase_that_survives_a_domain_reload(driver):

@@ -19,7 +19,9 @@ var _until: int = 0
 var _result_key: String = ""
 var _choice: Array = [""]
 var _moves: int = 0
-var _moves_awaited: float = INF
+var _problems: Array = []
+## A wait for a time ends early once this expression is true.
+var _enough: Expression = Expression.new()
 
 
 func _initialize() -> void:
@@ -31,8 +33,7 @@ func _initialize() -> void:
 
 
 func _idle(_delta: float) -> bool:
-	if _awaited == "time" and (OS.get_ticks_msec() >= _until or _moves >= _moves_awaited):
-		_moves_awaited = INF
+	if _awaited == "time" and (OS.get_ticks_msec() >= _until or _enough.execute([], self)):
 		_awaited = ""
 	while _awaited == "" and _lines.size() > 0:
 		var words: Array = _lines.pop_back().split("\t")
@@ -165,8 +166,24 @@ func _do_world(words: Array) -> void:
 
 
 func _do_moves(words: Array) -> void:
-	_do_wait([20])
-	_moves_awaited = float(words[0])
+	_wait_for("_moves >= %s" % words[0])
+
+
+func _do_problem(words: Array) -> void:
+	_wait_for("'%s' in _problems" % words[0])
+
+
+func _do_settle(_words: Array) -> void:
+	_wait_for("_tick() != %d" % _tick())
+	_lines.append("pass_latest_tick")
+
+
+func _do_pass_latest_tick(_words: Array) -> void:
+	_wait_for("_connection.drawn_tick > %d" % _tick())
+
+
+func _tick() -> int:
+	return _connection._client.mirror.timeline.tick
 
 
 func _do_start(words: Array) -> void:
@@ -181,8 +198,13 @@ func _do_stop(_words: Array) -> void:
 
 
 func _do_wait(words: Array) -> void:
+	_wait_for("false", float(words[0]))
+
+
+func _wait_for(condition: String, seconds: float = 20.0) -> void:
 	_awaited = "time"
-	_until = OS.get_ticks_msec() + int(1000 * float(words[0]))
+	_until = OS.get_ticks_msec() + int(1000 * seconds)
+	_enough.parse(condition)
 
 
 func _do_show(_words: Array) -> void:
@@ -198,7 +220,7 @@ func _ask(request, result_key: String = "") -> void:
 func _do_spawn(words: Array) -> void:
 	var spawn: Dictionary = {"do": "spawn", "type": "player", "side": "players", "name": words[0]}
 	spawn["at"] = [float(words[1]), float(words[2])]
-	_ask(_connection.command(spawn, {"grace": 2}), "id")
+	_ask(_connection.command(spawn, {"grace": float(words[3])}), "id")
 
 
 func _do_subscribe(words: Array) -> void:
@@ -289,6 +311,7 @@ func _on_failed(code: String, reason: String) -> void:
 
 
 func _on_problem(code: String, reason: String) -> void:
+	_problems.append(code)
 	_say({"problem": code, "message": reason})
 
 

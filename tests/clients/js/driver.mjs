@@ -9,6 +9,7 @@ import { Incoming } from "./garrison/incoming.mjs";
 const say = (line) => console.log(JSON.stringify(line));
 let recorded, client, server;
 let [choice, moves] = [{}, 0];
+const problems = new Set();
 const mirror = () => (client ?? recorded).mirror;
 
 function deliver(now) {
@@ -26,8 +27,12 @@ function show(now) {
 async function connect(url, seconds, token) {
   client = new Client(url, { token, resend: seconds, patience: seconds, ...choice });
   client.on("moved", ({ from, to, ids }) => (deliver(), moves++, say({ moved: [from, to], ids: [...ids] })));
-  client.on("error", ({ code, message }) => say({ problem: code, message }));
+  client.on("error", ({ code, message }) => (problems.add(code), say({ problem: code, message })));
   return (await client.connect()).welcome.rate;
+}
+
+async function wait(seconds, isOver = () => false) {
+  for (const end = performance.now() + 1000 * seconds; !isOver() && performance.now() < end; deliver()) await sleep(10);
 }
 
 const unanswered = {
@@ -58,11 +63,15 @@ const unanswered = {
     const [point, yaw] = [axes.toEngine({ x, y, z }), axes.yaw(heading)];
     say({ point, yaw, back: axes.fromEngine(point), heading: axes.heading(yaw) });
   },
-  async wait(seconds) {
-    for (const end = performance.now() + 1000 * seconds; performance.now() < end; deliver()) await sleep(10);
-  },
-  async moves(count) {
-    for (const end = performance.now() + 20_000; moves < Number(count) && performance.now() < end; deliver()) await sleep(10);
+  wait,
+  moves: (count) => wait(20, () => moves >= Number(count)),
+  problem: (code) => wait(20, () => problems.has(code)),
+  async settle() {
+    const old = mirror().tick;
+    await wait(20, () => mirror().tick !== old);
+    const { tick } = mirror();
+    await wait(20, () => mirror().drawnTick() > tick);
+    deliver();
   },
   world: (world, stay) => (choice = { world, stay: stay === "stay" }),
   show: () => show(),
@@ -74,7 +83,7 @@ const answered = {
   connect: (port, patience, token) => connect(`tcp://127.0.0.1:${port}`, Number(patience), token),
   start: async (program, ...args) => connect((server = await LocalServer.start(program, args)).url, 10),
   stop: () => (client.close(), done(server?.stop())),
-  spawn: async (name, ...at) => (await client.command({ do: "spawn", type: "player", side: "players", name, at: at.map(Number) }, { grace: 2 })).id,
+  spawn: async (name, x, y, grace) => (await client.command({ do: "spawn", type: "player", side: "players", name, at: [x, y].map(Number) }, { grace: Number(grace) })).id,
   subscribe: (follow, rate) => done(client.subscribe({ follow, radius: 100, rate: Number(rate), encoding: client.welcome.shapes ? "compact" : "packed" })),
   follow: (id) => done(client.subscribe({ follow: Number(id), radius: 100, area: [0, 0, 1, 1], encoding: "compact" })),
   transfer: (actor, world, ...at) => done(client.command({ do: "transfer", actor, world, at: at.map(Number) })),

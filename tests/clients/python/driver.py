@@ -1,7 +1,6 @@
 """Carries out a script of the conformance suite with the Python client. See ../DRIVERS.md."""
 
 import json
-import math
 import statistics
 import sys
 import time
@@ -10,7 +9,8 @@ from pathlib import Path
 from garrison.protocol import Axes, BlockingClient, LocalServer, Mirror, ServerError
 from garrison.protocol.incoming import Incoming
 
-UNANSWERED = "open", "bytes", "draw", "bench", "axes", "wait", "moves", "world", "show", "report"
+UNANSWERED = "open", "bytes", "draw", "bench", "axes", "world", "show", "report"
+WAITS = "wait", "moves", "problem", "settle"
 
 
 def say(**line):
@@ -19,7 +19,7 @@ def say(**line):
 
 class Driver:
     mirror = incoming = client = server = None
-    choice, moved = (), 0
+    choice, moved, problems = (), 0, ()
 
     def deliver(self, now=None):
         for kind, item in self.mirror.due(now):
@@ -64,13 +64,14 @@ class Driver:
         point, yaw = axes.to_engine(point), axes.yaw(heading)
         say(point=point, yaw=yaw, back=axes.from_engine(point), heading=axes.heading(yaw))
 
-    def wait(self, seconds, moves=math.inf):
+    def wait(self, seconds, done=lambda: False):
         deadline = time.monotonic() + float(seconds)
-        while time.monotonic() < deadline and self.moved < moves:
+        while time.monotonic() < deadline and not done():
             try:
                 self.client.poll(0.01)
             except (ServerError, OSError) as error:
-                say(problem=getattr(error, "code", "disconnected"), message=str(error))
+                self.problems += (getattr(error, "code", "disconnected"),)
+                say(problem=self.problems[-1], message=str(error))
                 time.sleep(0.01)
             for move in self.client.moves():
                 self.moved += 1
@@ -78,7 +79,17 @@ class Driver:
             self.deliver()
 
     def moves(self, count):
-        self.wait(20, int(count))
+        self.wait(20, lambda: self.moved >= int(count))
+
+    def problem(self, code):
+        self.wait(20, lambda: code in self.problems)
+
+    def settle(self):
+        old = self.mirror.tick
+        self.wait(20, lambda: self.mirror.tick != old)
+        new = self.mirror.tick
+        self.wait(20, lambda: self.mirror.drawn_tick() > new)
+        self.deliver()
 
     def world(self, name, stay=None):
         self.choice = name, stay == "stay"
@@ -98,9 +109,9 @@ class Driver:
         if self.server:
             self.server.stop()
 
-    def spawn(self, name, *at):
-        player = {"type": "player", "side": "players", "name": name, "at": list(map(float, at))}
-        return self.client.command({"do": "spawn", **player}, own={"grace": 2})["id"]
+    def spawn(self, name, x, y, grace):
+        player = {"type": "player", "side": "players", "name": name, "at": [float(x), float(y)]}
+        return self.client.command({"do": "spawn", **player}, own={"grace": float(grace)})["id"]
 
     def subscribe(self, name, rate):
         encoding = "compact" if "shapes" in self.client.welcome else "packed"
@@ -151,7 +162,7 @@ def main():
     driver = Driver()
     for line in Path(sys.argv[-1]).read_text("utf-8").splitlines():
         verb, *words = line.split("\t")
-        if verb in UNANSWERED:
+        if verb in UNANSWERED + WAITS:
             getattr(driver, verb)(*words)
             continue
         try:

@@ -6,6 +6,7 @@ namespace Driver;
 
 internal sealed class Live
 {
+    private readonly HashSet<string> problems = [];
     private int moves;
 
     // One for the whole script, since a client that has closed may connect again.
@@ -14,8 +15,8 @@ internal sealed class Live
     public Live()
     {
         Watched(Client.Mirror);
-        Client.Problem += error => Print("problem", error);
-        Client.Disconnected += error => Print("problem", error);
+        Client.Problem += OnProblem;
+        Client.Disconnected += OnProblem;
         Client.Moved += move =>
         {
             moves++;
@@ -28,14 +29,24 @@ internal sealed class Live
     {
         try
         {
-            if (words[0] is "wait" or "moves")
+            if (words[0] == "wait")
             {
-                var (seconds, count) = words[0] == "wait" ? (Number(words[1]), 1e9) : (20.0, Number(words[1]));
-                for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < seconds && moves < count;)
-                {
-                    Client.Update();
-                    Thread.Sleep(10);
-                }
+                Wait(() => false, Number(words[1]));
+            }
+            else if (words[0] == "moves")
+            {
+                Wait(() => moves >= Number(words[1]));
+            }
+            else if (words[0] == "problem")
+            {
+                Wait(() => problems.Contains(words[1]));
+            }
+            else if (words[0] == "settle")
+            {
+                long tick = Client.Mirror.Tick;
+                Wait(() => Client.Mirror.Tick != tick);
+                tick = Client.Mirror.Tick;
+                Wait(() => Client.Mirror.DrawnTick > tick);
             }
             else if (words[0] == "world")
             {
@@ -60,6 +71,21 @@ internal sealed class Live
         }
     }
 
+    private void OnProblem(GarrisonException error)
+    {
+        problems.Add(error.Code);
+        Print("problem", error);
+    }
+
+    private void Wait(Func<bool> done, double seconds = 20)
+    {
+        for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < seconds && !done();)
+        {
+            Client.Update();
+            Thread.Sleep(10);
+        }
+    }
+
     private Value Ask(string[] words)
     {
         Point At() => new((float)Number(words[2]), (float)Number(words[3]));
@@ -73,7 +99,7 @@ internal sealed class Live
                 return Client.Wait(Client.StartAsync(words[1], words[2..]))["rate"];
             case "spawn":
                 var spawn = new SpawnCommand("player", "players", At()) { Name = words[1] };
-                return Client.Wait(Client.SpawnAsync(spawn, new Ownership { Grace = 2 }));
+                return Client.Wait(Client.SpawnAsync(spawn, new Ownership { Grace = Number(words[4]) }));
             case "worlds":
                 return Client.Wait(Client.WorldsAsync()).AsList().Select(world => world["name"]).ToArray();
             case "health":
