@@ -1,5 +1,6 @@
 """Real `nats-server` nodes on loopback, and servers and gateways that have joined them."""
 
+import atexit
 import contextlib
 import os
 import shutil
@@ -18,12 +19,22 @@ def need_nats():
 
 
 def free_ports(count):
-    """Below those that the system hands out, so that none is taken while its process is down."""
+    """Below those that the system hands out, so that none is taken while its process is down.
+
+    The UDP port of the same number is held for good, so that other test processes pass it by.
+    """
     ports, first = [], 10_000 + os.getpid() * 97 % 20_000
     while len(ports) < count:
         port = 10_000 + (first + free_ports.tried) % 20_000
         free_ports.tried += 1
-        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            claim.close()
+        else:
+            atexit.register(claim.close)
             ports.append(port)
     return ports
 

@@ -12,6 +12,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from clusters import free_ports
+
 from garrison.protocol import Client
 from garrison.server.net import player_tokens
 
@@ -83,14 +85,15 @@ async def play(client, name, encoding, over, report):
 
 
 async def _run(folder, start, rng, kills, clients, running):
-    def world(*more):
+    def world():
         arguments = "skirmish", "--npcs=60", "--data", folder / "data", "--snapshot-seconds=1000"
-        return start(*arguments, *more, env=ENV, stderr=log)
+        return start(*arguments, f"--port={port}", env=ENV, stderr=log)
 
     def gateway():
         return start(running[0].address, verb="gateway", env=ENV, stderr=log)
 
     log, report, over = (folder / "log").open("ab"), Counter(), asyncio.Event()
+    (port,) = free_ports(1)
     running.append(world())
     running += [gateway() for _ in range(GATEWAYS)]
     gateways, games = running[1:], []
@@ -111,8 +114,7 @@ async def _run(folder, start, rng, kills, clients, running):
         with running[victim] as dying:
             dying.kill()
         report["gateway kills" if victim else "world kills"] += 1
-        again = gateway if victim else lambda port=dying.port: world(f"--port={port}")
-        running[victim] = await asyncio.to_thread(again)
+        running[victim] = await asyncio.to_thread(gateway if victim else world)
         gateways[:] = running[1:]
     over.set()
     heard = [(is_player, await events) for is_player, events in games]

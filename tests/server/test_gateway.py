@@ -6,6 +6,7 @@ import signal
 
 import aiohttp
 import pytest
+from clusters import free_ports
 from gateway_chaos import run_chaos
 from past_wire import Past
 
@@ -101,7 +102,8 @@ def test_a_stalled_gateway_delays_nobody_and_then_catches_up():
             wire.subscribe(area=[0, 0, 60, 60], rate=1)
         stalled.send_signal(signal.SIGSTOP)
         try:
-            prompt.ask(op="step", ticks=600)
+            for _ in range(20):  # in parts, or the other gateway could fall as far behind
+                prompt.ask(op="step", ticks=30)
         finally:
             stalled.send_signal(signal.SIGCONT)
         late.query("digest", after_frame=True)
@@ -116,18 +118,21 @@ def test_an_owned_actor_outlasts_its_gateway_only_for_its_grace(tmp_path):
     with serving(field(tmp_path)) as server, gateway(server) as other:
         with gateway(server, killed=True) as doomed:
             wire = Wire(doomed)
-            wire.ask(op="command", command=HERO, own={"grace": 0})
-            wire.ask(op="command", command=HERO | {"name": "kept"}, own={"grace": 1})
+            for name, grace in (("hero", 0), ("brief", 0.5), ("kept", 600)):
+                spawned = wire.ask(
+                    op="command", command=HERO | {"name": name}, own={"grace": grace}
+                )
+                assert "result" in spawned
         back = Wire(other)
-        assert back.ask(op="own", actor="kept", again=True)["op"] == "result"
         until(lambda: [one["name"] for one in back.query("actors")] == ["p", "kept"])
+        assert back.ask(op="own", actor="kept", again=True)["op"] == "result"
         assert metric(server, "gateways") == 1
         back.close()
         until(lambda: len(Wire(server).query("actors")) == 1)
 
 
 def test_it_waits_for_its_world_and_serves_the_viewer_and_the_past(tmp_path):
-    with serving(field(tmp_path)) as gone:
+    with serving(field(tmp_path), f"--port={free_ports(1)[0]}") as gone:
         pass
     with gateway(gone) as front:
         assert http_get(front, "/readyz")[0] == 503 and http_get(front, "/healthz")[0] == 200

@@ -5,6 +5,7 @@ import urllib.request
 
 import pytest
 from chaos import TELLING, random_command
+from clusters import free_ports
 
 from garrison.protocol import BlockingClient
 from garrison.protocol.frames import Mirror
@@ -106,12 +107,13 @@ def test_an_owned_actor_goes_or_stays_with_its_connection_as_asked(server):
 
 def test_a_client_comes_through_a_kill_with_every_event_and_its_actor(tmp_path):
     arguments = field(tmp_path), "--paused", "--data", tmp_path / "data"
+    arguments += (f"--port={free_ports(1)[0]}",)
     with serving(*arguments, killed=True) as first:
         client = BlockingClient(first.address)
         client.subscribe(encoding="packed")
         mine = client.command(PLAYER, own={})["id"]
         client.step(3)
-    with serving(*arguments, f"--port={first.port}") as second:
+    with serving(*arguments) as second:
         Wire(second).ask(op="command", command=PLAYER | {"name": "meanwhile"})
         client.command(PLAYER | {"name": "after"})
         assert client.mirror.actors.keys() == by_id(client.query("actors")).keys()
