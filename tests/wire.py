@@ -17,6 +17,7 @@ from scenes import open_ground, scene_text
 
 GARRISON = warm_start.GARRISON
 MISBEHAVING = "--plugin", Path(__file__).with_name("misbehaving.py")
+HELD_BATCHES = "--plugin", Path(__file__).with_name("held_batches.py")
 
 
 def garrison(*arguments, timeout=120, **options):
@@ -134,6 +135,14 @@ class Wire:
     def close(self):
         self.stream.close()
         self.socket.close()
+
+
+def welcomed(wire):
+    """The wire, or else None. For `until`, where a stall may have made its hello too late."""
+    if wire.welcome["op"] == "welcome":
+        return wire
+    wire.close()
+    return None
 
 
 def by_id(records):

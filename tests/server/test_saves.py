@@ -25,7 +25,7 @@ from garrison.server.storage.store import Store
 from garrison.server.tools.bench_slots import bench_loads
 from scenes import open_ground, scene_text
 from tools import need
-from wire import Wire, by_id, garrison, serving, until
+from wire import HELD_BATCHES, Wire, by_id, garrison, serving, until
 
 HERE = Path(__file__).parent
 GUARD = {"name": "guard", "type": "soldier", "side": "players", "at": [9, 1], "wander": 3}
@@ -45,7 +45,8 @@ def arguments(folder, toml=""):
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("saves")
-    with serving(*arguments(folder, "[limits]\nslots = 8\nrequest_work = 300")) as server:
+    limits = "[limits]\nslots = 8\nrequest_work = 300"
+    with serving(*arguments(folder, limits), *HELD_BATCHES, cwd=folder) as server:
         server.folder = folder
         Wire(server).ask(op="save", slot="start")
         yield server
@@ -146,10 +147,12 @@ def test_no_request_from_before_a_load_is_applied_after_it(server):
     wire, busy, stepping = Wire(server), Wire(server), Wire(server)
     first = spawn(wire, "once", key="spawn")
     batch = {"op": "batch", "commands": [{"do": "place", "actor": "p", "at": [30, 1]}] * 4000}
+    (hold := server.folder / "hold").touch()
     busy.send(**batch, key="batch")
     stepping.send(op="step", ticks=100_000)
     until(lambda: wire.query("actor", actor="p")["x"] == 30)
     load = wire.ask(op="load", slot="start", key="load")
+    hold.unlink()
     assert "a saved game was loaded" in busy.answer()["message"] and stepping.answer()["tick"] == 0
     assert spawn(wire, "once", key="spawn") == first
     assert busy.ask(**batch, key="batch")["code"] == "refused"

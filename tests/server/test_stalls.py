@@ -10,7 +10,7 @@ import pytest
 
 from garrison.server.net import throttle
 from garrison.server.net.transcoding import PIECE, as_json
-from wire import Wire, by_id, field, serving, until
+from wire import HELD_BATCHES, Wire, by_id, field, serving, until
 
 SPAWN = {"do": "spawn", "type": "player", "side": "players"}
 
@@ -43,7 +43,8 @@ def test_a_batch_that_a_kill_cut_short_is_finished_by_its_resend(tmp_path):
     limits = "[limits]\nrequest_work = 1000\nkeys = 3\nanswer_bytes = 10"
     arguments = field(tmp_path, limits), "--data", tmp_path / "data"
     batch = {"op": "batch", "key": "k", "commands": spawns(800)}
-    with serving(*arguments, killed=True) as server:
+    (tmp_path / "hold").touch()
+    with serving(*arguments, *HELD_BATCHES, cwd=tmp_path, killed=True) as server:
         watcher = Wire(server)
         Wire(server).send(**batch)
         until(lambda: watcher.ask(op="status")["result"]["actors"] > 1)
