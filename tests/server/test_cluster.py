@@ -18,7 +18,7 @@ from garrison.protocol import BlockingClient
 from garrison.server.cluster.identity import folder_id
 from garrison.server.storage.store import StorageError, Store
 from scenes import open_ground, scene_text
-from wire import Wire, garrison, http_get, metric, serving, until
+from wire import Wire, garrison, http_get, metric, serving, until, welcomed
 
 PURSES = """
 from dataclasses import dataclass
@@ -153,6 +153,8 @@ def test_a_transfer_waits_for_nats_or_comes_back_and_each_world_replays_alone(tm
         node.start()
         until(lambda: "p" in names(a, "a") + names(b, "b") and len(listed(a)) == 2)
         until(lambda: not metric(a, "broker_away") and not metric(b, "broker_away"))
+        # A server is listed again a moment before its worlds are in the directory.
+        until(lambda: welcomed(Wire(a, world="b"))).close()
         wire.do("transfer", actor="r", world="b")
         until(lambda: "r" in names(b, "b"))
 
