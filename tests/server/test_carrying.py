@@ -11,16 +11,32 @@ from wire import Wire, field, reached, serving, until
 
 ADMIN, SECRET = "the-token-of-the-admin", "a secret of more than thirty-two letters"
 ENV = os.environ | {"GARRISON_ADMIN_TOKEN": ADMIN, "GARRISON_PLAYER_SECRET": SECRET}
+# Gives a client that has come back as long to say what it follows as there is a file "resuming".
+PATIENT = """
+import pathlib
+from garrison.server.net.escort import Escort
+
+def review(escort, settled, review=Escort.review):
+    if not settled and pathlib.Path("resuming").exists():
+        escort.review_soon()
+    else:
+        review(escort, settled)
+
+Escort.review = review
+"""
 
 
 @pytest.fixture(scope="module", params=["server", "gateway"])
 def front(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("carrying")
     (folder / "room.toml").write_text(scene_text(open_ground(20, 5)))
+    (folder / "patient.py").write_text(PATIENT)
+    arguments = field(folder), f"--scenarios={folder}", "--plugin=patient.py"
     with (
-        serving(field(folder), f"--scenarios={folder}", env=ENV) as server,
+        serving(*arguments, env=ENV, cwd=folder) as server,
         reached(server, request.param == "gateway", env=ENV) as front,
     ):
+        front.folder = folder
         yield front
 
 
@@ -78,12 +94,21 @@ def test_a_follower_gets_the_last_events_a_welcome_and_a_full_frame(rooms):
     assert welcome["moved"] == {"from": rooms.names[0], "ids": [[rooms.hero, 3]]}
     assert frame["full"] and [(one["name"], one["x"]) for one in frame["entered"]] == [("hero", 15)]
     assert "result" in wire.do("place", actor=3, at=[10, 2])
-    rooms.games[0].send(op="report", places=[["hero", 4, 4]])  # too late, which is no fault
-    assert rooms.games[0].ask(op="status")["op"] == "result"
 
     rooms.transfer(start=1)
     assert wire.answer()["world_name"] == rooms.names[0]
     assert [one["name"] for one in wire.read()["entered"]] == ["hero"]
+
+
+def test_a_report_of_an_actor_that_has_just_left_is_no_fault(rooms):
+    game = rooms.games[0]
+    game.ask(op="pause")  # since it is excused for only so many ticks
+    rooms.transfer()
+    assert rooms.has(1, "hero")
+    game.send(op="report", places=[["hero", 4, 4]])
+    assert game.ask(op="status")["op"] == "result"
+    game.ask(op="step", ticks=90)
+    assert game.ask(op="report", places=[["hero", 4, 4]])["code"] == "not_found"
 
 
 def test_an_owner_is_answered_after_its_move_and_goes_on_owning(rooms):
@@ -148,12 +173,15 @@ def test_one_that_was_away_is_led_after_its_actor_over_two_moves(rooms):
     first = rooms.join()
     first.ask(op="own", actor="hero", grace=60)
     first.close()
+    until(lambda: rooms.games[0].ask(op="status")["result"]["clients"] == 1)
     rooms.transfer()
     rooms.transfer(start=1)
     rooms.transfer()
     wire = rooms.join()
+    (resuming := rooms.front.folder / "resuming").touch()
     assert "result" in wire.ask(op="own", actor=rooms.hero, again=True, grace=60)
     assert wire.subscribe(follow=rooms.hero, radius=1, since=0)["entered"] == []
+    resuming.unlink()
     assert [wire.answer()["world_name"] for _ in range(3)] == [rooms.names[i] for i in (1, 0, 1)]
     assert [one["name"] for one in wire.read()["entered"]] == ["hero"]
     assert rooms.join().subscribe(follow="hero")["code"] == "not_found"

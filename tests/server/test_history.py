@@ -177,9 +177,8 @@ def test_the_past_has_the_guards_of_any_other_session(tmp_path):
         capture_output=True,
     )
     tls, env = ssl.create_default_context(cafile=cert), {"GARRISON_VIEWER_TOKEN": VIEWER}
-    scenario = field(tmp_path, "[limits]\nhello_seconds = 1\nmessage_bytes = 1000\n")
+    scenario = field(tmp_path, "[limits]\nmessage_bytes = 1000\n")
     with serving(scenario, "--tls-cert", cert, "--tls-key", key, env=os.environ | env) as server:
-        silent = Past(server, False, tls=tls)
         assert Past(server, False, tls=tls, headers="Origin: null\r\n").http_status == 403
         assert Past(server, tls=tls, token="wrong").welcome["code"] == "unauthorized"
         for first, code in (
@@ -198,7 +197,6 @@ def test_the_past_has_the_guards_of_any_other_session(tmp_path):
         assert past.ask(op="seek", tick=10**6)["code"] == "invalid"
         past.send_bytes(b"[")
         assert past.read()["code"] == "bad_frame" and past.read() is None
-        assert silent.read()["code"] == "timeout"
 
 
 @on_linux
@@ -218,7 +216,7 @@ def test_a_few_may_look_at_once_and_each_process_ends_with_its_connection(tmp_pa
             past.close()
         until(lambda: len(descendants(server.pid)) == 1)
         assert status(kept)["paused"]
-    assert not any(map(is_running, workers))
+    until(lambda: not any(map(is_running, workers)))
 
 
 @on_linux
@@ -236,4 +234,4 @@ def test_a_busy_replay_with_requests_waiting_ends_when_the_server_is_killed(tmp_
         assert status(Wire(server))["pause"] is None
         workers = descendants(server.pid)
     assert workers
-    until(lambda: not any(map(is_running, workers)), 10)
+    until(lambda: not any(map(is_running, workers)))

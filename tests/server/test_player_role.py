@@ -152,11 +152,20 @@ def test_a_bad_token_is_refused_with_its_reason(connect):
 
 
 def test_a_connection_ends_with_its_token_unless_that_is_renewed(connect):
-    ending, renewing = (connect(token(exp=int(time.time()) + 2)) for _ in range(2))
+    def renewed_in_time():
+        """After a stall the token may have expired first, and then it begins again."""
+        brief = token(exp=int(time.time()) + 2)
+        pair = connect(brief), connect(brief)
+        answer = pair[1].welcome
+        if answer["op"] == "welcome":
+            answer = pair[1].ask(op="renew", token=token())
+        return "expired" not in answer.get("message", "") and (*pair, answer)
+
+    ending, renewing, renewal = until(renewed_in_time)
+    assert ending.welcome["op"] == "welcome" and renewal["result"]["expires"] > time.time() + 500
     assert renewing.ask(op="renew", token=token("q"))["code"] == "forbidden"
     assert renewing.ask(op="renew", token=GAME)["code"] == "forbidden"
     assert renewing.ask(op="hello", version=1, token=token("q"))["code"] == "forbidden"
-    assert renewing.ask(op="renew", token=token())["result"]["expires"] > time.time() + 500
     assert "expired" in ending.read()["message"] and ending.read() is None
     assert renewing.query("actor", actor="p")["name"] == "p"
 

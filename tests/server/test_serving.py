@@ -6,11 +6,12 @@ import socket
 
 import msgpack
 import pytest
+from past_wire import Past
 
 from garrison.protocol import BlockingClient, Client, ServerError
 from garrison.protocol.framing import with_length
 from garrison.server import World
-from wire import Wire, by_id, field, serving
+from wire import Wire, by_id, field, serving, until, welcomed
 
 
 def crowded(tmp_path, limits):
@@ -150,11 +151,20 @@ def test_a_later_client_can_say_hello(outpost):
         assert wire.ask(op="hello", version=version, features=["new"]).get("code") == answer
 
 
-def test_the_limits_on_connections_greetings_and_requests(tmp_path):
-    limits = "[limits]\nconnections = 2\nhello_seconds = 1\ncommands_per_second = 5"
+def test_a_client_that_does_not_say_hello_in_time_is_closed(tmp_path):
+    with serving(field(tmp_path, "[limits]\nhello_seconds = 1"), "--paused") as server:
+        eager = until(lambda: welcomed(Wire(server)))
+        assert Wire(server, hello=False).read()["code"] == "timeout"
+        assert Past(server, hello=False).read()["code"] == "timeout"
+        assert eager.ask(op="status")["op"] == "result"
+
+
+def test_the_limits_on_connections_and_requests(tmp_path):
+    limits = "[limits]\nconnections = 2\ncommands_per_second = 5"
     with serving(field(tmp_path, limits), "--paused") as server:
         eager, silent, extra = Wire(server), Wire(server, hello=False), Wire(server, hello=False)
-        assert (extra.read()["code"], silent.read()["code"]) == ("limit", "timeout")
+        assert extra.read()["code"] == "limit"
+        silent.close()
         for ref in range(40):
             eager.send(op="pause", ref=ref)
         codes = [eager.read().get("code") for _ in range(40)]

@@ -15,7 +15,18 @@ from clusters import listed
 
 from garrison.server import World
 from scenes import open_ground, scene_text
-from wire import MISBEHAVING, Wire, field, garrison, http_get, reached, serving, until, using
+from wire import (
+    MISBEHAVING,
+    Wire,
+    field,
+    garrison,
+    http_get,
+    reached,
+    serving,
+    until,
+    using,
+    welcomed,
+)
 
 ADMIN, GAME = "the-token-of-the-admin", "the-token-of-the-game"
 PLUGIN = '''
@@ -101,10 +112,10 @@ def test_worlds_are_made_listed_and_destroyed(scenes, tmp_path, through_gateway)
 
 
 def test_a_world_runs_as_its_scenario_and_its_seed_do_alone():
+    alone = json.loads(garrison("run", "outpost", "--seed=5", "--seconds=3", "--json").stdout)
     with serving("outpost", "--speed=0.001") as server:
         create(Wire(server), "other", "outpost", seed=5)
         (other := Wire(server, world="other")).ask(op="step", ticks=90)
-        alone = json.loads(garrison("run", "outpost", "--seed=5", "--seconds=3", "--json").stdout)
         assert other.query("digest") == alone["digest"]
 
 
@@ -338,8 +349,12 @@ def test_a_load_does_not_send_an_actor_again_or_forget_the_next(scenes, tmp_path
 def test_a_world_ends_once_it_has_been_empty_for_a_while(scenes, tmp_path):
     with serving(field(tmp_path), scenes.option) as server:
         main = Wire(server)
-        create(main, "used", empty_seconds=1)
-        client = Wire(server, world="used")
+
+        def make_and_join():
+            create(main, "used", empty_seconds=1)
+            return welcomed(Wire(server, world="used"))
+
+        client = until(make_and_join)
         create(main, "unused", empty_seconds=1.2)
         until(lambda: "unused" not in listed(server))
         assert "used" in listed(server)
