@@ -27,6 +27,7 @@ class Spin(Step[StepTuning]):
 
     def resume(self, npc, woke):
         if cursed() and os.environ.get("IN_ONE_CALL"):
+            Path(os.environ["CURSE"]).with_suffix(".struck").touch()
             re.match("(a+)+b", "a" * 99)
         while cursed():
             pass

@@ -110,11 +110,12 @@ def test_a_port_in_use_is_one_line_and_a_missing_server_exits_1():
 
 
 def test_a_player_sent_in_is_watched_and_killed():
-    with serving("--speed=20") as server:
+    with serving("--speed=20", "--paused") as server:
         to = f"--to={server.address}"
         hero = output("send", "spawn", "type=player", "side=raiders", "name=007", "at=14,20", to)
         wire = Wire(server)
         wire.subscribe(since=0)
+        wire.ask(op="resume")
         while not any(event["kind"] == "died" for event in wire.events()):
             assert wire.read()["tick"] < 20_000
         assert wire.actors[hero["id"]]["name"] == "007"

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from garrison.server.storage.store import Store
-from wire import MISBEHAVING, Wire, await_log, field, started, using
+from wire import MISBEHAVING, Wire, await_log, field, started, until, using
 
 POSIX_ONLY = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such input")
 CHATTY = """
@@ -124,7 +124,8 @@ def test_a_server_that_is_stuck_in_one_call_still_ends_with_its_game(tmp_path, s
     )
     with closing(Wire(server)) as game:
         game.send(op="step", ticks=99)
-        game.socket.settimeout(2)  # long enough for a busy machine to begin the tick
+        until(curse.with_suffix(".struck").exists, 60)
+        game.socket.settimeout(0.5)
         with pytest.raises(TimeoutError):
             game.read()
         server.stdin.close()

@@ -32,7 +32,8 @@ def server():
 
 
 def load(*arguments, env=ENV):
-    return garrison("loadtest", "--clients=6", "--seconds=.5", "--json", *arguments, env=env)
+    """For long enough that some of it is left after a stall."""
+    return garrison("loadtest", "--clients=6", "--seconds=3", "--json", *arguments, env=env)
 
 
 def passed(run):
