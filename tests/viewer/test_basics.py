@@ -5,9 +5,14 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from browsing import PIXEL, browser, click_at, open_viewer, page, show_tab, until  # noqa: F401
+from browsing import PIXEL, browser, click_at, find, open_viewer, page, show_tab, until  # noqa: F401
 from scenes import scene_text
 from wire import serving
+
+
+def step_until(page, wire, done):
+    """Looks at each tick of a paused world, so that no passing state is missed."""
+    until(page, lambda: wire.ask(op="step", ticks=1) and done())
 
 
 def test_an_edit_to_the_size_and_the_nodes_of_the_map_is_shown(page, tmp_path):
@@ -111,8 +116,9 @@ def test_a_player_throws_a_lure_hides_and_changes_the_weather(page):
         page.keyboard.press("h")
         until(page, lambda: wire.query("actor", actor=me)["hidden"])
         click_at(page, 4, 15)
+        wire.ask(op="pause")  # the sentry soon loses interest
         page.keyboard.press("q")
-        until(page, lambda: wire.query("actor", actor="sentry")["step"] == "attract")
+        step_until(page, wire, lambda: wire.query("actor", actor="sentry")["step"] == "attract")
         expect(page.locator("#feed")).to_contain_text("sentry heard a lure")
         show_tab(page, "World")
         page.select_option("#weather", "fog")
@@ -123,8 +129,7 @@ def test_a_name_is_only_ever_text(page):
     name = "<img src=x onerror=alert(1)>"
     with serving("--paused") as server:
         open_viewer(page, server).do("spawn", type="soldier", side=name, name=name, at=[3, 12])
-        page.fill("#name", name)
-        page.press("#name", "Enter")
+        find(page, name)
         for panel in ("#actor-summary h2", "#feed", "#legend"):
             expect(page.locator(panel)).to_contain_text(name)
         assert page.locator("img").count() == 1
@@ -160,16 +165,14 @@ def test_it_notices_a_server_that_has_gone_silent_and_finds_by_any_beginning(pag
         finally:
             server.send_signal(signal.SIGCONT)
         expect(page.locator("#lost")).to_be_hidden()
-        page.fill("#name", " Sent")
-        page.press("#name", "Enter")
+        find(page, " Sent")
         expect(page.locator("#actor-summary")).to_contain_text("sentry")
 
 
 def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):
     with serving("brawl") as server:
         wire = open_viewer(page, server)
-        page.fill("#name", "hero")
-        page.press("#name", "Enter")
+        find(page, "hero")
         show_tab(page, "Knows")
         expect(page.locator("#techniques")).to_contain_text("flurry")
         page.keyboard.press("0")
@@ -178,11 +181,12 @@ def test_a_fight_shows_its_weights_and_the_player_blocks_and_strikes(page):
         player = until(
             page, lambda: page.evaluate("viewer.client.mirror.actors.get(viewer.player)?.id")
         )
+        wire.ask(op="pause")  # a blow is over in a moment
         page.keyboard.down("v")
         until(page, lambda: wire.query("actor", actor=player)["guard"] == "low")
         page.keyboard.up("v")
         page.keyboard.press("3")
-        until(page, lambda: wire.query("actor", actor=player)["action"] == "overhead")
+        step_until(page, wire, lambda: wire.query("actor", actor=player)["action"] == "overhead")
 
 
 def test_a_group_is_read_ordered_and_handed_back(page):
@@ -325,6 +329,7 @@ def test_it_follows_a_player_upstairs_and_clicks_on_the_floor_shown(page, tmp_pa
         wire.do("place", actor="b", at=[5.5, 2.5, 0])
         expect(page.locator("#floor")).to_have_value("0")
 
+        page.evaluate("viewer.scene.draw()")  # or the change of floor could pass for the edit
         before = page.evaluate(PIXEL, [1.5, 3.5])
         wire.do("set_cells", rect=[0, 3, 3, 4], glyph="#")
         until(page, lambda: page.evaluate(PIXEL, [1.5, 3.5]) != before)

@@ -82,6 +82,8 @@ def test_the_filter_matches_kinds_works_under_the_pointer_and_a_click_goes_there
         wire.ask(op="step", ticks=1)
         rows = page.locator("#feed .what")
         expect(rows.filter(has_text="sentry died")).to_have_count(1)
+        # Under the pointer the list takes in nothing new, so the last event must be there first.
+        expect(rows.filter(has_text="now neutral")).to_have_count(1)
 
         rows.first.hover()
         page.fill("#filter", "relation")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from browsing import PIXEL, browser, click_at, open_viewer, page, until  # noqa: F401
+from browsing import PIXEL, browser, click_at, find, open_viewer, page, until  # noqa: F401
 from scenes import scene_text
 from wire import Wire, serving
 
@@ -185,8 +185,7 @@ def test_after_a_load_it_shows_that_world_and_takes_nobody_for_another(page, wir
     expect(page.locator("#no-selection")).to_be_visible()
     until(page, lambda: brightness(page, 4.3, 3.5) == lit)
 
-    page.fill("#name", "a")
-    page.press("#name", "Enter")
+    find(page, "a")
     expect(page.locator("#title")).to_have_text("a")
     wire.ask(op="load", slot="played")
     expect(page.locator("#hint")).to_contain_text("WASD")

@@ -93,6 +93,7 @@ def test_it_says_why_the_world_paused_that_the_player_died_and_that_the_world_is
         find(page, "sentry")
         page.check("#break")
         until(page, lambda: page.evaluate("viewer.selection"))
+        page.evaluate("viewer.client.request({ op: 'status' })")  # answered after the break is set
         wire.do("move", actor="sentry", to=[20, 18])
         expect(page.locator("#state")).to_contain_text("Paused · sentry went from")
 
