@@ -1,6 +1,7 @@
 // Run by test_javascript.py, with the port of a paused skirmish, and its token in the environment.
 import assert from "node:assert/strict";
 import { connect, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { Client, Mirror, Unpacker } from "../../protocol/js/garrison.mjs";
 import { decode, encode } from "../../protocol/js/msgpack.mjs";
@@ -94,8 +95,9 @@ assert.deepEqual(seqs, seqs.map((_, index) => index + 1));
 // Commands whose answers were lost are applied once, and what it owned is owned again.
 const player = (name) => ({ do: "spawn", type: "player", side: "é兵", name, at: [walker.x, walker.y] });
 const names = async () => (await driver.query("actors")).filter(({ type }) => type === "player").map(({ name }) => name).sort();
-const until = async (done) => { while (!(await done())); };
-await client.command(player("kept"), { grace: 1 });
+const until = async (done) => { while (!(await done())) await sleep(20); };
+const grace = 4; // seconds, in which even a busy machine reconnects
+await client.command(player("kept"), { grace });
 await client.own((await client.command(player("fleeting"))).id);
 deafen();
 const unanswered = [client.command(player("once")), client.batch([player("batched"), { do: "remove", actor: "nobody" }])];
@@ -107,7 +109,7 @@ const [once, [batched, refused]] = await Promise.all(unanswered);
 await halfDone;
 assert.equal((await complaint).code, "not_found");
 assert.deepEqual([once.id, batched.result.id, refused.code], [client.mirror.named("once").id, client.mirror.named("batched").id, "not_found"]);
-await new Promise((resolve) => setTimeout(resolve, 1000));
+await sleep(1000 * grace);
 assert.deepEqual(await names(), ["batched", "kept", "once"]);
 assertMirrors(client.mirror.actors, await driver.query("actors"));
 

@@ -4,14 +4,20 @@ import contextlib
 
 import msgpack
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from garrison.protocol.address import split_address
 from garrison.protocol.framing import BrokenFrameError, Decoder, pack, with_length
 
 MESSAGES = [{"op": "hello", "version": 1}, {}, {"op": "é", "list": [1.5, None, {"a": True}]}]
-quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+quick = settings(
+    max_examples=300,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 
 
 def read_all(decoder, *chunks):

@@ -1,6 +1,7 @@
 """What the conformance suite cannot ask about a move: the map, and the commands that connect."""
 
 import json
+import math
 import subprocess
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from clients.worlds import two_worlds
 
 from garrison.protocol import BlockingClient, ServerError
 from tools import need
-from wire import garrison
+from wire import Wire, garrison, until
 
 
 @pytest.fixture
@@ -65,6 +66,7 @@ def test_the_load_test_plays_in_the_world_that_it_is_given(server):
         client.subscribe(events=["spawned"])
         load = "--world", "cave", "--clients", "2", "--seconds", "0.5", "--players"
         ran = garrison("loadtest", server.address, *load, env=WITH_TOKENS)
-        client.poll(0.1)
         assert ran.returncode == 0, ran.stderr
-        assert sum(kind == "event" for kind, _ in client.mirror.due()) == 2
+        ended = Wire(server, token=TOKEN, world="cave").ask(op="status")["tick"]
+        until(lambda: client.poll() or client.mirror.tick > ended)
+        assert sum(kind == "event" for kind, _ in client.mirror.due(math.inf)) == 2

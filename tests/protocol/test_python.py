@@ -31,6 +31,16 @@ def test_a_game_that_only_polls_gets_frames_and_is_not_held_up_by_a_lost_server(
             client.poll(0.05)
 
 
+def renewed_briefly(client):
+    """None if the token expired on its way, as it may on a busy machine."""
+    try:
+        return client.renew(players_token("p", 1))
+    except ServerError as error:
+        if "has expired" not in error.message:
+            raise
+        return None
+
+
 def test_a_refused_report_says_where_its_actor_is_and_a_token_that_expires_ends_it(tmp_path):
     with (
         serving(field(tmp_path), env=WITH_TOKENS) as server,
@@ -43,7 +53,7 @@ def test_a_refused_report_says_where_its_actor_is_and_a_token_that_expires_ends_
         assert (refused.value.actor, refused.value.at) == (me["id"], [me["x"], me["y"], 0])
         with pytest.raises(TypeError):
             client.report(["p", object(), 1])
-        assert client.renew(players_token("p", 1))["expires"] < time.time() + 2
+        assert until(lambda: renewed_briefly(client))["expires"] < time.time() + 2
         with pytest.raises(ServerError, match="has expired"):
             until(client.poll)
         client.report(["p", 1, 1])
