@@ -55,6 +55,18 @@ class Burden(System):
         if variables.get("fail_at") == self.game.tick:
             self.game.core.out_of_memory = lambda: True
 '''
+# Writes down whose each tick is.
+NOTING = """
+from garrison.server.net.host import Host
+
+FILE = open("ticks", "w")
+
+def tick(host, tick=Host.tick):
+    print(host.name, file=FILE, flush=True)
+    return tick(host)
+
+Host.tick = tick
+"""
 
 
 @pytest.fixture
@@ -409,14 +421,18 @@ def test_a_world_that_hangs_is_stopped_and_the_others_go_on(scenes, tmp_path):
 
 def test_a_world_that_overruns_slows_only_itself(scenes, tmp_path, plugin):
     scenes("slow", "[variables]\nsleep = 0.25")
-    with serving(field(tmp_path), scenes.option, plugin) as server:
-        create(main := Wire(server), "slow", "slow")
-        slow = Wire(server, world="slow")
-        first = main.ask(op="status")["tick"], slow.ask(op="status")["tick"]
-        time.sleep(1.5)
-        last = main.ask(op="status")["tick"], slow.ask(op="status")["tick"]
-    # In turn, or with the usual limit on catching up, it would get at most four ticks to one.
-    assert last[0] - first[0] > 5 * (last[1] - first[1]) > 0
+    (tmp_path / "noting.py").write_text(NOTING)
+
+    def keeps_its_pace():
+        """In turn, or with the usual limit on catching up, it never gets over four ticks to one.
+        After a stall within one of its own ticks, it has that limit for some seconds."""
+        turns = (tmp_path / "ticks").read_text().split("slow")[1:-1]
+        return len(turns) >= 6 and all(turn.count("main") > 5 for turn in turns[-6:])
+
+    arguments = field(tmp_path), scenes.option, plugin, "--plugin=noting.py"
+    with serving(*arguments, cwd=tmp_path) as server:
+        create(Wire(server), "slow", "slow")
+        until(keeps_its_pace)
 
 
 def test_each_world_has_its_own_metrics_and_history(scenes, tmp_path):
