@@ -145,6 +145,10 @@ def welcomed(wire):
     return None
 
 
+def status(wire):
+    return wire.ask(op="status")["result"]
+
+
 def by_id(records):
     return {record["id"]: record for record in records}
 

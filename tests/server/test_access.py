@@ -4,7 +4,6 @@ import math
 import os
 import random
 import ssl
-import subprocess
 import urllib.request
 
 import pytest
@@ -13,6 +12,7 @@ from chaos import random_command
 from garrison.protocol import BlockingClient
 from garrison.server import CommandError, World
 from garrison.systems.core import COMMANDS
+from tools import certificate
 from wire import Wire, field, garrison, serving
 
 VIEWER, GAME, ADMIN = "only-for-watching", "for-the-game-itself", "for-the-operator"
@@ -64,13 +64,7 @@ def test_a_token_file_may_be_saved_by_windows(tmp_path, encoding):
 
 
 def test_both_ports_speak_tls(tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    making = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -days 1 -addext"
-    subprocess.run(
-        [*making.split(), "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
-        check=True,
-        capture_output=True,
-    )
+    cert, key = certificate(tmp_path)
     trust = ssl.create_default_context(cafile=cert)
     with serving(field(tmp_path), "--tls-cert", cert, "--tls-key", key) as server:
         with BlockingClient(f"tls://{server.address}", tls=trust) as client:

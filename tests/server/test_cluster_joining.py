@@ -4,13 +4,12 @@ import base64
 import hashlib
 import json
 import os
-import subprocess
 
 import pytest
 from clusters import Cluster, names
 
 from garrison.server.cluster.broker import as_token, from_token
-from tools import need
+from tools import certificate
 from wire import garrison
 
 
@@ -21,13 +20,7 @@ def _refused(cluster, *arguments):
 
 
 def test_it_joins_with_a_password_and_certificates_on_both_sides(tmp_path):
-    need("openssl")
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    make = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
-    )
-    more = "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert
-    subprocess.run([*make.split(), *more], check=True, capture_output=True)
+    cert, key = certificate(tmp_path)
     guarded = "--user=garrison", "--pass=hunter2@/", "--tlsverify", f"--tlscacert={cert}"
     with Cluster(tmp_path, arguments=(*guarded, f"--tlscert={cert}", f"--tlskey={key}")) as cluster:
         tls = f"--nats-ca={cert}", f"--nats-cert={cert}", f"--nats-key={key}"

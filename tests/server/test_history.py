@@ -14,7 +14,8 @@ from garrison.server import World
 from garrison.server.history.ring import History, Window
 from garrison.server.storage.encoder import Encoder
 from garrison.server.storage.journal import ServerState
-from wire import Wire, field, serving, until
+from tools import certificate
+from wire import Wire, field, serving, status, until
 
 VIEWER = "viewer-token-1"
 NO_FORK = 'import os\nvars(os).pop("fork", None)\n'
@@ -33,10 +34,6 @@ class Endless(Query):
             pass
 '''
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
-
-
-def status(wire):
-    return wire.ask(op="status")["result"]
 
 
 def spawn(wire, x, **more):
@@ -169,13 +166,7 @@ def test_a_server_with_no_history_says_why(tmp_path, options, why):
 
 
 def test_the_past_has_the_guards_of_any_other_session(tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    making = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -days 1 -addext"
-    subprocess.run(
-        [*making.split(), "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
-        check=True,
-        capture_output=True,
-    )
+    cert, key = certificate(tmp_path)
     tls, env = ssl.create_default_context(cafile=cert), {"GARRISON_VIEWER_TOKEN": VIEWER}
     scenario = field(tmp_path, "[limits]\nmessage_bytes = 1000\n")
     with serving(scenario, "--tls-cert", cert, "--tls-key", key, env=os.environ | env) as server:

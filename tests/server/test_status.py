@@ -5,13 +5,9 @@ import sys
 
 import pytest
 
-from wire import Wire, field, garrison, serving, until
+from wire import Wire, field, garrison, serving, status, until
 
 SENTRY = {"type": "soldier", "name": "sentry", "side": "red", "at": [50, 1]}
-
-
-def status(wire):
-    return wire.ask(op="status")["result"]
 
 
 def test_a_pause_says_why(tmp_path):
