@@ -36,7 +36,7 @@ class NoAnswerError(CommandError):
 class Calls:
     def __init__(self, broker: Broker, name: str, handle: Handle, start: Start) -> None:
         self._broker, self._name, self._handle, self._start = broker, name, handle, start
-        self._process = secrets.token_hex(8)
+        self._process, self._has_joined = secrets.token_hex(8), False
         self._running: dict[str, asyncio.Task[dict[str, Any]]] = {}
         broker.on_connect.append(self._listen)
 
@@ -47,11 +47,15 @@ class Calls:
     async def _listen(self) -> None:
         client, subject = self._broker.client, self._subject(self._name)
         with suppress(nats.errors.NoRespondersError, TimeoutError):
-            other = await client.request(subject, b"", BUSY_SECONDS)
+            # NATS says at once if nobody listens. A silent listener is stalled, or dead and not yet
+            # missed; or, once this process has joined, its own lost connection.
+            patience = BUSY_SECONDS if self._has_joined else SILENT_SECONDS
+            other = await client.request(subject, b"", patience)
             if other.data != self._process.encode():
                 text = f"another server of the cluster is named {quote(self._name)}"
                 raise JoinError(f"{text}: give this one its own --name")
         await client.subscribe(subject, cb=self._take)
+        self._has_joined = True
 
     async def call(self, server: str, op: str, **fields: Any) -> Any:
         """Raises CommandError."""

@@ -12,6 +12,17 @@ from garrison.server.cluster.broker import as_token, from_token
 from tools import certificate
 from wire import garrison
 
+SLOW_TO_ANSWER = """
+import asyncio
+from garrison.server.cluster.calls import Calls
+
+async def reply(calls, message, reply=Calls._reply):
+    await asyncio.sleep(1.5)
+    await reply(calls, message)
+
+Calls._reply = reply
+"""
+
 
 def _refused(cluster, *arguments):
     done = garrison("serve", "--port=0", "--name=x", f"--nats={cluster.url}", *arguments)
@@ -107,3 +118,10 @@ def test_bad_options_are_refused(arguments, words):
 @pytest.mark.parametrize("name", ["main", "a.b", "é *>=41", "=", "A_b-9"])
 def test_any_name_is_one_word_of_a_subject(name):
     assert from_token(as_token(name)) == name and not set(as_token(name)) & set(" .*>")
+
+
+def test_a_server_that_is_slow_to_answer_keeps_its_name(tmp_path):
+    (slow := tmp_path / "slow.py").write_text(SLOW_TO_ANSWER)
+    with Cluster(tmp_path) as cluster:
+        cluster.server("x", "outpost", f"--plugin={slow}", data=False)
+        assert 'another server of the cluster is named "x"' in _refused(cluster)
