@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf
 from time import perf_counter
+from typing import NamedTuple
 
 import structlog
 
@@ -33,6 +34,13 @@ class _Pace:
     used: float
 
 
+class _LongTick(NamedTuple):
+    seconds: float
+    ended_at: float
+    # The `id` of its host.
+    culprit: int
+
+
 class Clock:
     """Ticks follow absolute deadlines. A world that falls too far behind slows down.
 
@@ -49,8 +57,8 @@ class Clock:
         self._order, self._least_used = count(), 0.0
         self._timer: asyncio.Handle | None = None
         self._wakes_at, self._warned_at = inf, -inf
-        # The longest recent tick: its seconds, when it ended, and whose it was.
-        self._longest: tuple[float, float, int] = 0.0, 0.0, 0
+        # The longest recent tick, and then the longest of any other world.
+        self._longest: list[_LongTick] = []
 
     def add(self, host: Host) -> None:
         host.on_pace = lambda: self._retime(host)
@@ -102,6 +110,13 @@ class Clock:
         if due or sleeping:
             self._wake_by(0 if due else sleeping[0][0])
 
+    def _excuse(self, tick: _LongTick) -> float:
+        """Notes a tick, and returns the seconds of the longest recent tick of another world."""
+        recent = [one for one in self._longest if tick.ended_at <= one.ended_at + MAX_EXCUSED]
+        first, *rest = sorted([*recent, tick], reverse=True)
+        self._longest = [first, *[one for one in rest if one.culprit != first.culprit][:1]]
+        return next((one.seconds for one in self._longest if one.culprit != tick.culprit), 0)
+
     def _tick(self, pace: _Pace) -> None:
         host, began = pace.host, perf_counter()
         period = 1 / (host.world.rate * pace.speed)
@@ -114,10 +129,7 @@ class Clock:
             return
         taken, now = perf_counter() - began, self._loop.time()
         pace.used += taken
-        longest, ended_at, culprit = self._longest
-        if taken > longest or now > ended_at + MAX_EXCUSED:
-            longest, _, culprit = self._longest = min(taken, MAX_EXCUSED), now, id(host)
-        excused = 0 if culprit == id(host) else longest
+        excused = self._excuse(_LongTick(min(taken, MAX_EXCUSED), now, id(host)))
         if (behind := now - pace.deadline - MAX_CATCH_UP * period - excused) > 0:
             pace.deadline += behind
             host.counters.lost_seconds += behind

@@ -424,8 +424,7 @@ def test_a_world_that_overruns_slows_only_itself(scenes, tmp_path, plugin):
     (tmp_path / "noting.py").write_text(NOTING)
 
     def keeps_its_pace():
-        """In turn, or with the usual limit on catching up, it never gets over four ticks to one.
-        After a stall within one of its own ticks, it has that limit for some seconds."""
+        """In turn, or with the usual limit on catching up, it never gets over four ticks to one."""
         turns = (tmp_path / "ticks").read_text().split("slow")[1:-1]
         return len(turns) >= 6 and all(turn.count("main") > 5 for turn in turns[-6:])
 
