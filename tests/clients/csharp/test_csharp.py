@@ -246,7 +246,7 @@ def test_a_unity_player_with_a_players_token_takes_over_its_actor_and_is_put_bac
         )
     assert (joined["name"], joined["object"][:3], joined["drawn"]) == ("ann", [-5, 1, 20], 0)
     assert (refused["refused"], refused["object"][:3]) == ("refused", [-5.25, 1, 20])
-    assert refused["warnings"] == [] and again["object"][:3] == [-9, 1, 20]
+    assert refused["warnings"] == [] and again["object"][:3] == [-35, 1, 20]
 
 
 @pytest.mark.parametrize("role", ["game", "player"])

@@ -174,7 +174,7 @@ internal static class UnityPlay
         Until(() => refusals.Count > 0);
         Print(("refused", refusals[0]), ("object", Show(Player.transform)), ("warnings", Warnings()));
         game.Wait(game.SendAsync(new RemoveCommand("ann")));
-        Spawn(9);
+        Spawn(35); // too far for a report of the old actor, still on its way, to move the new one
         Stage.Quit();
     }
 
