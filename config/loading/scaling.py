@@ -1,13 +1,14 @@
 """Resizes a scenario to a number of NPCs, as its [scale] table says."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar, cast
+from itertools import zip_longest
+from typing import Any, TypeVar, cast
 
 from ...native import Spot
 from ..maps.city_walls import transform_city
-from ..schema.armies import ArmySpec
+from ..schema.armies import ArmySpec, GroupSpec
 from ..schema.dungeon import PlacedPacks
 from ..schema.map import Area, MapSpec
 from ..schema.population import SpawnerSpec
@@ -61,22 +62,25 @@ def _scale_point(at: P, origin: tuple[float, float], spread: float) -> P:
     return cast(P, Spot(x, y, at.z) if isinstance(at, Spot) else (x, y))
 
 
+def _resize_group(
+    group: GroupSpec, count: int, moved: Callable[[Any], Any], spread: float
+) -> GroupSpec:
+    width = group.width and max(round(group.width * spread), 1)
+    return group.model_copy(update={"count": count, "at": moved(group.at), "width": width})
+
+
 def _resize_army(
     army: ArmySpec, counts: Iterator[int], origin: tuple[float, float], spread: float
 ) -> ArmySpec:
     moved = partial(_scale_point, origin=origin, spread=spread)
     groups = [
-        group.model_copy(
-            update={
-                "count": count,
-                "at": moved(group.at),
-                "width": group.width and max(round(group.width * spread), 1),
-            }
-        )
+        _resize_group(group, count, moved, spread)
         for group in army.groups
         if (count := next(counts))
     ]
-    return army.model_copy(update={"groups": groups or army.groups[:1], "at": moved(army.at)})
+    # An army cannot be empty, so one with no share keeps a single figure.
+    groups = groups or [_resize_group(army.groups[0], 1, moved, spread)]
+    return army.model_copy(update={"groups": groups, "at": moved(army.at)})
 
 
 def _spread_places(scenario: Scenario, spread: float) -> Scenario:
@@ -131,7 +135,7 @@ def resize(scenario: Scenario, npcs: int, issues: list[ValidationIssue]) -> Scen
     ]
     growing = [index for index in npc_entries if "count" in actors[index].model_fields_set]
     figures = [group.count for army in scenario.armies for group in army.groups]
-    if "actors" not in grows and {"spawners", "armies"} & set(grows):
+    if "actors" not in grows and {"spawners", "armies", "packs"} & set(grows):
         growing = []
     packs = list(scenario.packs)
     growing_packs = [at for at, pack in enumerate(packs) if "packs" in grows and pack.within]
@@ -144,10 +148,16 @@ def resize(scenario: Scenario, npcs: int, issues: list[ValidationIssue]) -> Scen
         "spawners" in grows
     )
     if not sum(counts) or npcs < fixed:
-        reason = f"{fixed} NPCs have no count" if sum(counts) else "no [[actors]] entry has a count"
-        issues.append((("scale",), f"cannot make {npcs} NPCs: {reason}"))
+        reason = f"{fixed} NPCs do not grow" if sum(counts) else "nothing that grows has a count"
+        issues.append((("scale",), f"cannot be resized to --npcs {npcs}: {reason}"))
         return scenario
     shares = _split_total(counts, npcs - fixed)
+    units = [_npcs_per_count(actors[index]) for index in growing]
+    units += [_npcs_per_count(packs[index]) for index in growing_packs]
+    if not (fixed or any(share // unit for share, unit in zip_longest(shares, units, fillvalue=1))):
+        reason = "that is too few for one rider and its mount, or for one pack"
+        issues.append((("scale",), f"cannot be resized to --npcs {npcs}: {reason}"))
+        return scenario
     ground, factor = scenario.map, npcs / (sum(counts) + fixed)
     if "actors" in grows:
         for index, count in zip(growing, shares, strict=False):

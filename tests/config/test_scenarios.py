@@ -398,3 +398,31 @@ def test_npcs_counts_the_mounts_and_packs_that_do_not_grow(grows):
         packs = [{{ creatures = ["gnawer", "gnawer", "gnawer"], side = "crypt", at = [50, 50] }}]
     """
     assert len(load_text(text, npcs=20).actors()) == 20
+
+
+def test_npcs_leaves_no_army_at_its_full_size():
+    for npcs in range(6, 10):
+        assert npcs <= len(World.load("field-battle", npcs=npcs).actors()) <= npcs + 1
+
+
+def test_npcs_goes_to_the_packs_if_only_they_grow():
+    text = """
+        scale.grows = ["packs"]
+        map.size = [100, 100]
+        actors = [{ type = "soldier", side = "watch", within = "map", count = 10 }]
+        packs = [{ creatures = ["gnawer", "gnawer"], side = "crypt", within = "map", count = 2 }]
+    """
+    assert len(load_text(text, npcs=50).actors()) == 50
+    with pytest.raises(ScenarioError, match="--npcs 9: 10 NPCs do not grow"):
+        load_text(text, npcs=9)
+
+
+def test_npcs_that_would_leave_nobody_is_refused():
+    text = """
+        scale.grows = ["actors"]
+        map.size = [100, 100]
+        actors = [{ type = "soldier", side = "watch", within = "map", count = 5, mount = "horse" }]
+    """
+    assert len(load_text(text, npcs=2).actors()) == 2
+    with pytest.raises(ScenarioError, match="--npcs 1: that is too few"):
+        load_text(text, npcs=1)
