@@ -24,6 +24,11 @@ from .common import (
 )
 
 DEFAULT_NPCS = 10_000
+# The options that each measure something else in place of ticks.
+MEASURES = (
+    *("churn", "loads", "reloads", "saves", "starts", "history", "seeks"),
+    *("worlds", "transfers", "two_servers"),
+)
 
 
 def _serve_options(seed: int | None = None, npcs: int | None = None) -> list[str]:
@@ -31,6 +36,12 @@ def _serve_options(seed: int | None = None, npcs: int | None = None) -> list[str
     options = [("seed", seed), ("npcs", npcs), ("threads", meta["threads"])]
     options += [("plugin", plugin) for plugin in meta["plugins"]]
     return [f"--{name}={value}" for name, value in options if value is not None]
+
+
+def _check_one_measure() -> None:
+    given = click.get_current_context().params
+    if len(chosen := [f"--{name.replace('_', '-')}" for name in MEASURES if given[name]]) > 1:
+        raise click.UsageError(f"give only one of {' and '.join(chosen)}.")
 
 
 @click.command()
@@ -146,6 +157,7 @@ def bench(
     WORKLOAD is a scenario, `paths`, or for --seeks a recording. With none, it is skirmish with
     10,000 NPCs.
     """
+    _check_one_measure()
     if workload == "paths":
         if map_file is None:
             raise click.UsageError("bench paths needs --map.")

@@ -140,10 +140,11 @@ def verify(file: Path, as_json: bool) -> None:
     differs = found["differs"]
     if as_json:
         print_json(found)
-    elif not (differs or found["snapshots"]):
-        click.echo("Nothing was checked: the recording has no snapshot after its first.")
     elif not differs:
-        click.echo(f"{found['ticks']} ticks replay to the same {found['snapshots']} snapshots.")
+        if found["snapshots"]:
+            click.echo(f"{found['ticks']} ticks replay to the same {found['snapshots']} snapshots.")
+        else:
+            click.echo("Nothing was checked: the recording has no snapshot after its first.")
         if unchecked := found["unchecked_ticks"]:
             click.echo(f"The last {unchecked} ticks have no snapshot to be compared with.")
     if differs:

@@ -88,6 +88,7 @@ def test_check_reports_on_every_file(tmp_path):
         (["run", "outpost", "--plugin=nothing.py"], "nothing.py: no such file"),
         (["serve", "--host=0.0.0.0"], "--open"),
         (["bench", "paths"], "--map"),
+        (["bench", "outpost", "--loads=1", "--reloads=1"], "only one of --loads and --reloads"),
         (["send", "mvoe"], 'did you mean "move"'),
         (["send", "SPAWN"], 'did you mean "spawn"'),
         (["send", "move", "hero"], "key=value"),
